@@ -1,0 +1,50 @@
+"""The errors that users see. Each message stands alone, so none needs a traceback."""
+
+import importlib
+from os import PathLike
+from types import ModuleType
+
+
+class MazeExplorerError(ValueError):
+    """Something that the user can put right."""
+
+
+class SettingsError(MazeExplorerError):
+    """A setting is out of range or cannot be met. `problem` says what would work."""
+
+    def __init__(self, setting: str, problem: str) -> None:
+        # Passing every argument on lets the error cross from a worker process.
+        super().__init__(setting, problem)
+        self.setting = setting
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.setting}: {self.problem}"
+
+
+class DataError(MazeExplorerError):
+    """A file or folder cannot be read or written."""
+
+    def __init__(self, source: str | PathLike[str], problem: str, line: int | None = None) -> None:
+        super().__init__(source, problem, line)
+        self.source = str(source)
+        self.problem = problem
+        self.line = line
+
+    def __str__(self) -> str:
+        place = self.source if self.line is None else f"{self.source}, line {self.line}"
+        return f"{place}: {self.problem}"
+
+
+class MissingExtraError(MazeExplorerError, ImportError):
+    """An optional dependency is not installed."""
+
+
+def require_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f'{purpose} needs {module}. In your clone of Maze Explorer, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,102 @@
+"""Long jobs: progress reports, and an ordered map over worker processes."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from maze_explorer.errors import MazeExplorerError
+from maze_explorer.validation import whole_number
+
+Progress = Callable[[int, int], None]
+"""Called with (done, total). It cancels the job by raising."""
+
+MAX_WORKERS = 256
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def no_progress(done: int, total: int) -> None:
+    """The default `Progress`, for callers that want no reports."""
+
+
+class WorkerPool:
+    """Worker processes that end with the `with` block, or with their parent if it is killed.
+
+    loky is used because the standard pool either forks a threaded server or re-runs the user's script.
+    `workers=None` uses every core. One worker means no process at all, unless `isolate` asks for one
+    to keep the caller's interpreter free. Keep tasks under a second or so: leaving waits for those under way.
+    """
+
+    def __init__(self, workers: int | None = None, *, isolate: bool = False) -> None:
+        import loky
+
+        self.size: int = (
+            loky.cpu_count() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+        )
+        self._executor: Any = None
+        if self.size > 1 or isolate:
+            one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+            self._executor = loky.ProcessPoolExecutor(
+                self.size, initializer=_follow_parent, initargs=(os.getpid(),), env=one_thread
+            )
+
+    def __enter__(self) -> "WorkerPool":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._executor is not None:
+            self._executor.shutdown(wait=True)
+
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        """Results in task order. Only a few tasks run ahead, so `tasks` may be endless."""
+        if self._executor is None:
+            yield from map(function, tasks)
+            return
+        pending: deque[Future[Result]] = deque()
+        try:
+            for task in tasks:
+                with _interrupts_held():
+                    pending.append(self._executor.submit(function, task))
+                if len(pending) > 2 * self.size:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        except BrokenExecutor as error:
+            raise MazeExplorerError(
+                "A worker process was stopped, perhaps for lack of memory. Try again with fewer workers."
+            ) from error
+        finally:
+            for future in pending:
+                future.cancel()
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers inherit the mask, so Ctrl-C prints no traceback from one that is still starting."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, previous)
+
+
+def _follow_parent(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
