@@ -1,0 +1,3 @@
+"""Files and folders: safe writes, tolerant reading, the dataset card and the Hub."""
+
+SPLITS = ("train", "validation", "test")
