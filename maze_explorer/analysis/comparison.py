@@ -1,0 +1,28 @@
+"""Two runs, row by row."""
+
+import numpy as np
+import pandas as pd
+
+from maze_explorer.analysis.run import Run
+
+CHANGES = ("fixed", "broken", "still failing", "still solved")
+NOT_IN_BOTH = "not in both"
+
+
+def compare(before: Run, after: Run) -> pd.DataFrame:
+    """For each row of `after`: its `change` since `before`, and its position there (-1 if it has none).
+
+    Rows are paired by the question they answer, and repeats of one question in their order.
+    """
+    partner = _numbered(before._keys).get_indexer(_numbered(after._keys))
+    partner[after._keys.isna().to_numpy() | (before.task != after.task)] = -1
+    was = np.append(before.table["success"].to_numpy(bool), False)[partner]
+    now = after.table["success"].to_numpy(bool)
+    cases = [partner < 0, ~was & now, was & ~now, ~was & ~now, was & now]
+    names = [NOT_IN_BOTH, *CHANGES]
+    change = pd.Categorical.from_codes(np.argmax(cases, axis=0), pd.Index(names))
+    return pd.DataFrame({"change": change, "before": partner}, after.table.index)
+
+
+def _numbered(keys: pd.Series) -> pd.MultiIndex:
+    return pd.MultiIndex.from_arrays([keys, keys.groupby(keys, dropna=False, sort=False).cumcount()])
