@@ -1,0 +1,1 @@
+"""Speed and growth, each figure beside its baseline from the same run."""

@@ -1,0 +1,24 @@
+"""`python -m benchmarks [NAME...]` runs each named module's `measure()`, or all of them."""
+
+import importlib
+import os
+import platform
+import sys
+
+NAMES = ("generation", "growth", "exits", "scoring", "page", "startup")
+
+
+def main(names: list[str]) -> int:
+    if unknown := set(names) - set(NAMES):
+        sys.exit(f"No benchmark is called {', '.join(sorted(unknown))}. Choose from {', '.join(NAMES)}.")
+    print(f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores", flush=True)
+    missed = 0
+    for name in names or NAMES:
+        for figure in importlib.import_module(f"benchmarks.{name}").measure():
+            print(figure, flush=True)
+            missed += not figure.holds
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

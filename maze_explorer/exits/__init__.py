@@ -1,0 +1,1 @@
+"""Exit reachability: which labelled exit can, or cannot, be reached from START?"""

@@ -1,0 +1,1 @@
+"""Subgoal planning: walk one fixed maze through ordered subgoals."""

@@ -1,0 +1,31 @@
+"""One row of a planning dataset."""
+
+from dataclasses import dataclass, field
+
+from maze_explorer.maze.grid import Maze
+
+TOKEN_OFFSET = 7
+"""xlm-core's token id of a cell is the cell plus this."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """A walk through ordered subgoals, with `path[subgoal_pos[i]] == subgoals[i]`."""
+
+    maze: Maze = field(repr=False)
+    path: tuple[int, ...]
+    subgoals: tuple[int, ...]
+    subgoal_pos: tuple[int, ...]
+
+    def to_dict(self) -> dict[str, list[int]]:
+        """The row as its JSONL file holds it."""
+        return {
+            "path": list(self.path),
+            "subgoals": list(self.subgoals),
+            "subgoal_pos": list(self.subgoal_pos),
+        }
+
+    def _repr_png_(self) -> bytes:
+        from maze_explorer.maze.picture import draw_maze, png_bytes
+
+        return png_bytes(draw_maze(self.maze.grid, self.path, self.subgoals))

@@ -1,0 +1,1 @@
+"""The explorer page. Nothing outside this package imports Panel, Bokeh or param."""
