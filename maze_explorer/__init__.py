@@ -1,0 +1,43 @@
+"""See, export and score maze tasks. The names in `__all__` are the public API."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from maze_explorer.errors import MazeExplorerError
+
+if TYPE_CHECKING:
+    from maze_explorer.api import check, examples, exit_instance, export, open_dataset, push, score
+    from maze_explorer.exits.settings import ExitSettings
+    from maze_explorer.planning.settings import PlanningSettings
+    from maze_explorer.ui.explorer import Explorer
+
+__all__ = [
+    "ExitSettings",
+    "Explorer",
+    "MazeExplorerError",
+    "PlanningSettings",
+    "check",
+    "examples",
+    "exit_instance",
+    "export",
+    "open_dataset",
+    "push",
+    "score",
+]
+
+_MODULES = {
+    "Explorer": "ui.explorer",
+    "ExitSettings": "exits.settings",
+    "PlanningSettings": "planning.settings",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Names load on first use, so that a script that only exports never pays for Panel."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

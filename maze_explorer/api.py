@@ -1,0 +1,188 @@
+"""The public functions. Each picks the task and imports only that task's code."""
+
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
+
+from maze_explorer.errors import DataError, SettingsError
+from maze_explorer.exits.settings import ExitSettings
+from maze_explorer.planning.settings import PlanningSettings
+from maze_explorer.storage import SPLITS
+from maze_explorer.storage.report import CheckReport
+from maze_explorer.validation import one_of
+from maze_explorer.workers import Progress, no_progress
+
+if TYPE_CHECKING:
+    from maze_explorer.analysis.run import Run
+    from maze_explorer.exits.dataset import ExitsDataset
+    from maze_explorer.exits.instance import ExitInstance
+    from maze_explorer.planning.dataset import PlanningDataset
+    from maze_explorer.planning.example import Example
+
+Location: TypeAlias = str | PathLike[str]
+Settings: TypeAlias = PlanningSettings | ExitSettings
+Dataset: TypeAlias = "PlanningDataset | ExitsDataset"
+
+
+@overload
+def examples(settings: PlanningSettings, split: str = "train") -> "Iterator[Example]": ...
+@overload
+def examples(settings: ExitSettings, split: str = "train") -> "Iterator[ExitInstance]": ...
+def examples(settings: Settings, split: str = "train") -> "Iterator[Example | ExitInstance]":
+    """The rows that an export writes to `split`, in order, made as they are asked for."""
+    indices = range(_checked(settings).split_sizes[one_of("split", split, SPLITS)])
+    if isinstance(settings, ExitSettings):
+        from maze_explorer.exits.generation import instance_at
+
+        return (instance_at(settings, split, index) for index in indices)
+    from maze_explorer.planning.sampling import row_stream
+
+    return map(row_stream(settings, split).row, indices)
+
+
+def exit_instance(instance_seed: int, settings: ExitSettings | None = None) -> "ExitInstance":
+    """One exit-reachability instance with its picture, prompt, ground truth and record."""
+    from maze_explorer.exits.generation import make_instance
+
+    return make_instance(instance_seed, settings or ExitSettings())
+
+
+@overload
+def export(
+    settings: PlanningSettings,
+    folder: Location,
+    *,
+    overwrite: bool = ...,
+    workers: int | None = ...,
+    progress: Progress | None = ...,
+) -> "PlanningDataset": ...
+@overload
+def export(
+    settings: ExitSettings,
+    folder: Location,
+    *,
+    overwrite: bool = ...,
+    workers: int | None = ...,
+    progress: Progress | None = ...,
+) -> "ExitsDataset": ...
+def export(
+    settings: Settings,
+    folder: Location,
+    *,
+    overwrite: bool = False,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Dataset:
+    """Write the dataset and open it. `progress(done, total)` may cancel the export by raising."""
+    path = Path(folder).expanduser()
+    write_dataset(
+        _checked(settings), path, overwrite=overwrite, workers=workers, progress=progress or no_progress
+    )
+    return open_dataset(path)
+
+
+def write_dataset(settings: Settings, folder: Path, **options: Any) -> None:
+    if isinstance(settings, ExitSettings):
+        from maze_explorer.exits.export import export_exits
+
+        export_exits(settings, folder, **options)
+    else:
+        from maze_explorer.planning.export import export_planning
+
+        export_planning(settings, folder, **options)
+
+
+def open_dataset(location: Location) -> Dataset:
+    """A dataset of either task: a folder, a bare maze.json, Trace's flat export, or a Hub id."""
+    from maze_explorer.exits.dataset import is_exits_dataset, open_exits
+    from maze_explorer.planning.dataset import open_planning
+
+    path = _local(location)
+    return open_exits(path) if is_exits_dataset(path) else open_planning(path)
+
+
+def check(location: Location, *, progress: Progress | None = None) -> CheckReport:
+    """Verify every row of a dataset. `report.ok` is the result, and `print(report)` explains it."""
+    from maze_explorer.exits.check import check_exits
+    from maze_explorer.exits.dataset import is_exits_dataset
+    from maze_explorer.planning.check import check_planning
+
+    path = _local(location)
+    return (check_exits if is_exits_dataset(path) else check_planning)(path, progress or no_progress)
+
+
+def score(
+    predictions: Any,
+    dataset: "Location | Dataset | Settings",
+    split: str | None = None,
+    *,
+    name: str | None = None,
+    form: str | None = None,
+    field: str | None = None,
+    match: str | None = None,
+    values: str | None = None,
+    point_scale: str | None = None,
+    progress: Progress | None = None,
+) -> "Run":
+    """Score a model's outputs: a file, a list, an array or a DataFrame. `run.table` is the DataFrame.
+
+    `split` defaults to test, or to the only split. The other options override what the reader would guess.
+    """
+    if isinstance(predictions, str | PathLike):
+        predictions = Path(predictions).expanduser()
+    reference: Any = open_dataset(dataset) if isinstance(dataset, str | PathLike) else dataset
+    given = {"form": form, "field": field, "match": match, "values": values, "point_scale": point_scale}
+    options: dict[str, Any] = {option: value for option, value in given.items() if value is not None}
+    options |= {"split": split, "name": name, "progress": progress or no_progress}
+    if task_of(reference) == "exits":
+        from maze_explorer.exits.scoring import score_exits
+
+        if "values" in options:
+            raise SettingsError("values", "applies to planning datasets only; leave it out")
+        return score_exits(predictions, reference, **options)
+    from maze_explorer.planning.scoring import score_planning
+
+    if "point_scale" in options:
+        raise SettingsError("point_scale", "applies to exits datasets only; leave it out")
+    return score_planning(predictions, reference, **options)
+
+
+def push(folder: Location, repo_id: str, *, private: bool = False) -> str:
+    """Upload a dataset's own files to the Hugging Face Hub, and return its address."""
+    from maze_explorer.storage import hub
+
+    return hub.push(Path(folder).expanduser(), repo_id, private=private)
+
+
+def task_of(source: object) -> str:
+    if isinstance(source, PlanningSettings | ExitSettings):
+        return "exits" if isinstance(source, ExitSettings) else "planning"
+    task = getattr(source, "task", None)
+    if task is None or not hasattr(source, "splits"):
+        raise SettingsError(
+            "dataset", f"use a path, an opened dataset or settings, not {type(source).__name__}"
+        )
+    return str(task)
+
+
+def _checked(settings: Settings) -> Settings:
+    if not isinstance(settings, PlanningSettings | ExitSettings):
+        raise SettingsError(
+            "settings", f"use PlanningSettings or ExitSettings, not {type(settings).__name__}"
+        )
+    return settings
+
+
+def _local(location: Location) -> Path:
+    from maze_explorer.storage import hub
+
+    path = Path(location).expanduser()
+    try:
+        if path.exists():
+            return path
+    except OSError as error:
+        raise DataError(path, f"cannot be read: {error.strerror}") from None
+    if isinstance(location, str) and hub.is_hub_id(location):
+        return hub.fetch(location)
+    raise DataError(path, "no such folder or file")
