@@ -4,7 +4,7 @@ import codecs
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,7 @@ from maze_explorer.errors import DataError
 MAX_FILE_BYTES = 2**30
 """For a file that is read whole, before and after gunzip. Dataset splits are streamed and have no limit."""
 MAX_LINE_BYTES = 2**24
+MAX_LINES = 50_000_000
 MAX_JSON_BYTES = 2**26
 
 _CHUNK = 2**20
@@ -67,7 +68,7 @@ def encoding_of(head: bytes) -> str:
     return "utf-8"
 
 
-def utf8_chunks(source: Source, limit: int | None = None) -> Iterator[bytes]:
+def utf8_chunks(source: Source, limit: int | None = None) -> Generator[bytes, None, None]:
     """The text as UTF-8, in pieces. Invalid UTF-8 passes through, so that it spoils only its own line."""
     with open_binary(source) as file:
         if limit and isinstance(source, Path) and source.stat().st_size > limit:
@@ -76,6 +77,7 @@ def utf8_chunks(source: Source, limit: int | None = None) -> Iterator[bytes]:
         encoding = encoding_of(chunk)
         decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)("replace")
         total = 0
+        chunk = chunk.removeprefix(codecs.BOM_UTF8)
         while chunk:
             total += len(chunk)
             if limit and total > limit:
@@ -84,31 +86,60 @@ def utf8_chunks(source: Source, limit: int | None = None) -> Iterator[bytes]:
             chunk = file.read(_CHUNK)
 
 
-def iter_lines(source: Source, limit: int | None = None) -> Iterator[tuple[int, bytes]]:
-    """(line number, stripped UTF-8 line) for each line that is not blank."""
+def count_lines(source: Source) -> int:
+    """Refuses a file beyond the limits before any of it is parsed, so a gzip bomb costs little."""
+    feeds = returns = 0
+    last = b"\n"
+    for chunk in utf8_chunks(source, MAX_FILE_BYTES):
+        feeds += chunk.count(b"\n")
+        returns += 0 if feeds else chunk.count(b"\r")
+        last = chunk[-1:] or last
+        if max(feeds, returns) > MAX_LINES:
+            raise DataError(
+                str(source), f"has more than the limit of {MAX_LINES:,} lines. Split it into parts"
+            )
+    return (feeds or returns) + (last not in b"\r\n")
+
+
+def all_lines(source: Source, limit: int | None = None) -> Iterator[bytes]:
+    """Every line as UTF-8, with its line end."""
     number, rest = 0, b""
     for chunk in utf8_chunks(source, limit):
         lines = (rest + chunk).splitlines(keepends=True)
-        # The last piece waits for more: it may be half a line, or the CR of a CRLF.
-        rest = lines.pop() if lines else b""
-        if len(rest) > MAX_LINE_BYTES:
+        # Only the first line can have begun in an earlier chunk, so only it can be too long.
+        if lines and len(lines[0]) > MAX_LINE_BYTES:
             problem = f"longer than the limit of {MAX_LINE_BYTES >> 20} MiB for one line"
-            raise DataError(str(source), problem, number + len(lines) + 1)
-        for line in lines:
-            number += 1
-            if text := clean_line(line):
-                yield number, text
-    if text := clean_line(rest):
-        yield number + 1, text
+            raise DataError(str(source), problem, number + 1)
+        # A last piece without LF waits for more: it may be half a line, or end in the CR of a CRLF.
+        rest = lines.pop() if lines and not lines[-1].endswith(b"\n") else b""
+        number += len(lines)
+        yield from lines
+    if rest:
+        yield rest
+
+
+def iter_lines(source: Source, limit: int | None = None) -> Iterator[tuple[int, bytes]]:
+    """(line number, stripped UTF-8 line) for each line that is not blank."""
+    for number, line in enumerate(all_lines(source, limit), 1):
+        if text := clean_line(line):
+            yield number, text
+
+
+def decode(text: bytes) -> str:
+    """What is not UTF-8 is nearly always from Excel or Notepad, in Windows-1252."""
+    try:
+        return text.decode()
+    except UnicodeDecodeError:
+        return text.decode("cp1252", "replace")
 
 
 def clean_line(line: bytes) -> bytes:
-    # A BOM can start any line of files that were joined with `cat`.
-    return line.removeprefix(codecs.BOM_UTF8).strip()
+    # A BOM can start any line of files that were joined with `cat`, and DOS tools end a file with Ctrl-Z.
+    return line.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\n\f\v\x1a")
 
 
 def read_json(source: Source) -> Any:
-    text = b"".join(utf8_chunks(source, MAX_JSON_BYTES)).removeprefix(codecs.BOM_UTF8)
+    text = b"".join(utf8_chunks(source, MAX_JSON_BYTES))
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:

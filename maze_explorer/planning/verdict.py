@@ -1,0 +1,177 @@
+"""Whether one sequence solves its subgoals, and if not, why.
+
+A sequence succeeds when every cell is free, every step is a move to one of the four neighbours, and the
+subgoals occur in order. The primary kind of a failure is that of its first bad step. With no bad step it is
+`out_of_order`, else `skipped_subgoal`, else `stopped_short`.
+"""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from maze_explorer.maze.grid import Maze
+from maze_explorer.planning.tokens import token_name
+
+__all__ = ["KINDS", "SUBGOAL_STATUSES", "Verdict", "judge", "token_name", "unparseable"]
+
+KINDS = (
+    "unparseable",
+    "empty",
+    "bad_token",
+    "wall",
+    "jump",
+    "stay",
+    "stopped_short",
+    "skipped_subgoal",
+    "out_of_order",
+)
+SUBGOAL_STATUSES = ("reached", "out_of_order", "missed")
+_STATUS_COLOURS = {"reached": "#007a5a", "out_of_order": "#a8568a", "missed": "#c24e00"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Step N is `cells[N]`. `kinds` starts with the primary one, and is empty for a success."""
+
+    maze: Maze = field(repr=False)
+    cells: tuple[int, ...] = field(repr=False)
+    subgoals: tuple[int, ...]
+    kinds: tuple[str, ...]
+    bad_steps: Mapping[int, str] = field(repr=False, hash=False)
+    subgoal_status: tuple[str, ...]
+    subgoal_steps: tuple[int | None, ...]
+    """The visit that counts for a reached subgoal, and the first visit of one that is out of order."""
+    sentence: str
+
+    @property
+    def success(self) -> bool:
+        return not self.kinds
+
+    @property
+    def kind(self) -> str:
+        return self.kinds[0] if self.kinds else "ok"
+
+    @property
+    def first_bad_step(self) -> int | None:
+        return min(self.bad_steps, default=None)
+
+    def _repr_png_(self) -> bytes:
+        from maze_explorer.maze.picture import draw_maze, png_bytes
+
+        drawn = [
+            (cell, _STATUS_COLOURS[status])
+            for cell, status in zip(self.subgoals, self.subgoal_status, strict=True)
+            if 0 <= cell < self.maze.size
+        ]
+        # A bad token has no place in the grid, so the cell before it is marked.
+        upto = () if self.first_bad_step is None else self.cells[: self.first_bad_step + 1]
+        picture = draw_maze(
+            self.maze.grid,
+            self.cells,
+            [cell for cell, _ in drawn],
+            subgoal_colours=[colour for _, colour in drawn],
+            bad_cell=next((cell for cell in reversed(upto) if 0 <= cell < self.maze.size), None),
+        )
+        return png_bytes(picture)
+
+
+def judge(maze: Maze, cells: Sequence[int], subgoals: Sequence[int]) -> Verdict:
+    """`cells` is the path alone, without prompt, EOS or padding. Any value outside the grid is a bad token."""
+    cells, subgoals = tuple(map(int, cells)), tuple(map(int, subgoals))
+    if not cells or not subgoals:
+        sentence = "There are no subgoals to visit." if cells else "The prediction is empty."
+        return _failure(maze, cells, subgoals, "empty", sentence)
+    bad_steps = {step: kind for step in range(len(cells)) if (kind := _step_fault(maze, cells, step))}
+    status, steps = _visits(cells, subgoals)
+    unmet = _unmet(status)
+    kinds = tuple(dict.fromkeys([*bad_steps.values(), *unmet]))
+    if bad_steps:
+        sentence = _step_sentence(cells, *next(iter(bad_steps.items())))
+    elif unmet:
+        sentence = _subgoal_sentence(cells, subgoals, steps, *next(iter(unmet.items())))
+    else:
+        goals = {1: "the subgoal", 2: "both subgoals in order"}.get(len(subgoals))
+        length = f"{len(cells):,} cells" if len(cells) > 1 else "1 cell"
+        sentence = f"The path reaches {goals or f'all {len(subgoals)} subgoals in order'}, in {length}."
+    return Verdict(maze, cells, subgoals, kinds, bad_steps, status, steps, sentence)
+
+
+def unparseable(maze: Maze, subgoals: Sequence[int], reason: str) -> Verdict:
+    return _failure(maze, (), tuple(subgoals), "unparseable", f"This row cannot be scored: {reason}.")
+
+
+def _failure(maze: Maze, cells: tuple[int, ...], goals: tuple[int, ...], kind: str, sentence: str) -> Verdict:
+    return Verdict(maze, cells, goals, (kind,), {}, ("missed",) * len(goals), (None,) * len(goals), sentence)
+
+
+def _step_fault(maze: Maze, cells: Sequence[int], step: int) -> str | None:
+    cell = cells[step]
+    if not 0 <= cell < maze.size:
+        return "bad_token"
+    if maze.walls[cell]:
+        return "wall"
+    if step == 0 or not 0 <= cells[step - 1] < maze.size:
+        return None
+    (row, column), (last_row, last_column) = maze.position(cell), maze.position(cells[step - 1])
+    return {0: "stay", 1: None}.get(abs(row - last_row) + abs(column - last_column), "jump")
+
+
+def _visits(cells: Sequence[int], subgoals: Sequence[int]) -> tuple[tuple[str, ...], tuple[int | None, ...]]:
+    """The reached subgoals are the most that the path visits in order, so one slip marks one subgoal."""
+    visits: dict[int, list[int]] = {cell: [] for cell in subgoals}
+    for step, cell in enumerate(cells):
+        if cell in visits:
+            visits[cell].append(step)
+    # chains[n] holds n (subgoal, step) pairs in order, and ends as early as any such chain can.
+    chains: list[tuple[tuple[int, int], ...]] = [()]
+    for index, subgoal in enumerate(subgoals):
+        for chain in chains[::-1]:
+            later = bisect_right(visits[subgoal], chain[-1][1] if chain else -1)
+            if later < len(visits[subgoal]):
+                longer = (*chain, (index, visits[subgoal][later]))
+                if len(longer) == len(chains):
+                    chains.append(longer)
+                elif longer[-1][1] < chains[len(longer)][-1][1]:
+                    chains[len(longer)] = longer
+    reached = dict(chains[-1])
+    status = tuple(
+        "reached" if index in reached else "out_of_order" if visits[cell] else "missed"
+        for index, cell in enumerate(subgoals)
+    )
+    steps = tuple(reached.get(index, next(iter(visits[cell]), None)) for index, cell in enumerate(subgoals))
+    return status, steps
+
+
+def _unmet(status: Sequence[str]) -> dict[str, int]:
+    """Each kind of unmet subgoal with the first subgoal that shows it, the primary kind first."""
+    after_last_visited = max((index + 1 for index, one in enumerate(status) if one != "missed"), default=0)
+    unmet = {}
+    if "out_of_order" in status:
+        unmet["out_of_order"] = status.index("out_of_order")
+    if "missed" in status[:after_last_visited]:
+        unmet["skipped_subgoal"] = status.index("missed")
+    if after_last_visited < len(status):
+        unmet["stopped_short"] = after_last_visited
+    return unmet
+
+
+def _step_sentence(cells: Sequence[int], step: int, kind: str) -> str:
+    cell = cells[step]
+    if kind == "bad_token":
+        return f"Step {step} is {token_name(cell)}, which is not a cell of this maze."
+    if kind == "wall":
+        return f"Step {step} enters the wall at cell {cell}."
+    if kind == "stay":
+        return f"Step {step} stays on cell {cell}."
+    return f"Step {step} jumps from cell {cells[step - 1]} to cell {cell}."
+
+
+def _subgoal_sentence(
+    cells: Sequence[int], subgoals: Sequence[int], steps: Sequence[int | None], kind: str, index: int
+) -> str:
+    subgoal = f"subgoal {index + 1} (cell {token_name(subgoals[index])})"
+    if kind == "out_of_order":
+        return f"The path visits {subgoal} at step {steps[index]}, but never in its turn."
+    if kind == "skipped_subgoal":
+        return f"The path skips {subgoal} and goes on to a later one."
+    return f"The path stops at cell {cells[-1]} without reaching {subgoal}."

@@ -1,0 +1,127 @@
+"""Rows from JSON: one to a line, in one array, or pretty-printed one after another."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import orjson
+
+from maze_explorer.storage.record import Record, with_plain_keys
+from maze_explorer.storage.text import Source, decode, iter_lines, utf8_chunks
+
+MAX_DEPTH = 200
+_MAX_LITERAL = 2**16
+_DECODER = json.JSONDecoder(strict=False)
+_GAP = re.compile(r"[\s,\ufeff\x1a]*")
+_STRUCTURE = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{},]')
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
+
+ARRAY_START = re.compile(
+    r"""\s*(?:\{ (?:\s*"[^"]*"\s*:\s*(?:"[^"]*"|[\w.+-]+|\{[^{}]*\})\s*,)*?
+        \s*"(?:predictions|results|outputs|responses|replies|rows|records|data|items|samples|paths)"\s*:\s*)?
+        \[(?=\s*(?:[\[{"\]]|null))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""Up to the bracket of an array of rows, which may be wrapped as in {"model": "m", "predictions": [...]}."""
+
+
+def json_lines(source: Source) -> Iterator[Record]:
+    for number, line in iter_lines(source):
+        yield parse_record(number, decode(line))
+
+
+def parse_record(line: int, raw: str) -> Record:
+    if _too_deep(raw):
+        return Record(line, None, raw, _TOO_DEEP)
+    try:
+        return Record(line, with_plain_keys(orjson.loads(raw)), raw)
+    except orjson.JSONDecodeError as error:
+        problem = f"not valid JSON ({error.msg})"
+    try:
+        return Record(line, with_plain_keys(_as_python_writes(raw.removesuffix(","))), raw)
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        return Record(line, None, raw, problem)
+
+
+def _too_deep(raw: str) -> bool:
+    # The first two tests are quick, and spare ordinary rows and lists of pairs the scan.
+    if (
+        raw.count("[") + raw.count("{") <= MAX_DEPTH
+        or raw.count("[") + raw.count("{") - raw.count("],[") - raw.count("], [") <= MAX_DEPTH
+    ):
+        return False
+    depth = 0
+    for mark in _STRUCTURE.finditer(raw):
+        depth += (mark[0] in "[{") - (mark[0] in "]}")
+        if depth > MAX_DEPTH:
+            return True
+    return False
+
+
+def _as_python_writes(raw: str) -> Any:
+    """`json.dumps` lets NaN and half a surrogate pair through, and `print` uses single quotes."""
+    try:
+        value = _DECODER.decode(raw)
+    except ValueError:
+        if len(raw) > _MAX_LITERAL or not raw.startswith(("{", "[")):
+            raise
+        with warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(raw)
+    return json.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
+
+
+def json_values(source: Source, *, in_array: bool) -> Iterator[Record]:
+    """Rows that need not keep to one line. Where all share a line, their numbers stand in for lines."""
+    text = decode(b"".join(utf8_chunks(source))).rstrip()
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    one_line = "\n" not in text
+    line, counted = 1, 0
+    for number, (start, end) in enumerate(_spans(text, in_array), 1):
+        line += text.count("\n", counted, start)
+        counted = start
+        yield parse_record(number if one_line else line, text[start:end].rstrip(", \n"))
+
+
+def _spans(text: str, in_array: bool) -> Iterator[tuple[int, int]]:
+    opening = ARRAY_START.match(text) if in_array else None
+    start = _after_gap(text, opening.end() if opening else 0)
+    while start < len(text):
+        if opening and text[start] == "]":
+            # A second evaluation may have appended an array of its own.
+            wrapped = "{" in opening[0]
+            start = _after_gap(text, start + 1)
+            opening = ARRAY_START.match(text, start)
+            if wrapped and not opening:
+                return
+            end = opening.end() if opening else start
+        else:
+            end = _end_of_value(text, start)
+            yield start, end
+        start = _after_gap(text, end)
+
+
+def _after_gap(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
+
+
+def _end_of_value(text: str, start: int) -> int:
+    """A broken row ends where the next one starts at the same indent, or else where its brackets close."""
+    with suppress(ValueError, RecursionError):
+        return _DECODER.raw_decode(text, start)[1]
+    before = text[max(0, start - 80) : start]
+    indent = before.rpartition("\n")[2]
+    starts_line = not indent.strip()
+    if starts_line and (following := re.compile(rf'\n{indent}[\[{{"]').search(text, start)):
+        return following.start()
+    depth = 0
+    for mark in _STRUCTURE.finditer(text, start):
+        depth += (mark[0] in "[{") - (mark[0] in "]}")
+        if depth < 0 or (depth == 0 and mark[0] == ","):
+            return max(mark.start(), start + 1)
+    return len(text)

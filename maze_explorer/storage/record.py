@@ -1,0 +1,21 @@
+"""One row of a file of model outputs, whatever the file's form."""
+
+from typing import Any, NamedTuple
+
+
+class Record(NamedTuple):
+    """`problem` says why the row cannot be read, and `value` is then None."""
+
+    line: int
+    value: Any
+    raw: str
+    problem: str | None = None
+
+
+def key_name(key: object) -> str:
+    return str(key).strip().lower()
+
+
+def with_plain_keys(value: Any) -> Any:
+    """An object's top-level keys in lower case and without outer spaces. Anything else stays as it is."""
+    return {key_name(key): item for key, item in value.items()} if isinstance(value, dict) else value

@@ -1,0 +1,114 @@
+"""The rows of a file of model outputs, in whichever form it was saved. A bad row spoils only itself."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+from maze_explorer.errors import DataError, SettingsError
+from maze_explorer.storage.json_records import ARRAY_START, json_lines, json_values, parse_record
+from maze_explorer.storage.record import Record
+from maze_explorer.storage.table_records import Header, find_header, table_records
+from maze_explorer.storage.text import Source, count_lines, decode, iter_lines, utf8_chunks
+from maze_explorer.validation import one_of
+
+__all__ = ["FORMS", "MAX_ROWS", "Record", "Records", "read_records"]
+
+JSON_LINES, JSON_ARRAY, JSON_VALUES, PLAIN = "JSON lines", "one JSON array", "indented JSON", "plain text"
+FORMS = ("auto", "jsonl", "json", "csv", "tsv", "text")
+MAX_ROWS = 2_000_000
+
+_SAMPLE_LINES = 200
+_BINARY_FORMS = {
+    b"PK\x03\x04": "a zip archive (.zip, .xlsx, .npz or .pt)",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"PAR1": "a Parquet file",
+    b"\x93NUMPY": "a NumPy array",
+    b"\x89PNG": "a picture",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd",
+    b"\xfd7zXZ": "compressed with xz",
+    b"BZh9": "compressed with bzip2",
+    **{bytes([0x80, protocol]): "a pickle, which could run code when loaded" for protocol in range(2, 6)},
+}
+
+
+@dataclass(frozen=True)
+class Records:
+    """Iterates the rows, and can do so again. Blank lines are not rows. `line_count` includes them."""
+
+    source: Source
+    form: str
+    line_count: int
+    header: Header | None = None
+
+    def __iter__(self) -> Iterator[Record]:
+        for count, record in enumerate(self._rows()):
+            if count == MAX_ROWS:
+                problem = f"has more than the limit of {MAX_ROWS:,} rows. Split it into parts"
+                raise DataError(str(self.source), problem)
+            yield record
+
+    def _rows(self) -> Iterator[Record]:
+        if self.header:
+            return table_records(self.source, self.header)
+        if self.form == JSON_LINES:
+            return json_lines(self.source)
+        if self.form == PLAIN:
+            return (Record(number, text := decode(line), text) for number, line in iter_lines(self.source))
+        return json_values(self.source, in_array=self.form == JSON_ARRAY)
+
+
+def read_records(source: Source, form: str = "auto", *, columns: Collection[str] = ()) -> Records:
+    """The content decides the form, unless `form` does. Names in `columns` help to find a table's header."""
+    one_of("form", form, FORMS)
+    head = _head(source)
+    line_count = count_lines(source)
+    lines = re.split(r"\r\n|\r|\n", head, maxsplit=_SAMPLE_LINES)[:_SAMPLE_LINES]
+    if form in ("jsonl", "text"):
+        return Records(source, JSON_LINES if form == "jsonl" else PLAIN, line_count)
+    named_table = bool(re.search(r"\.[ct]sv(\.gz)?$", source.name, re.IGNORECASE))
+    if form in ("auto", "json") and (found := _json_form(head, lines, named_table)):
+        return Records(source, found, line_count)
+    if form == "json":
+        return Records(source, JSON_VALUES, line_count)
+    if header := find_header(lines, named_table or form != "auto", columns):
+        return Records(source, "TSV" if header.separator == "\t" else "CSV", line_count, header)
+    if form != "auto":
+        raise SettingsError("form", f"{source} has no header that names its columns; add one, or use text")
+    return Records(source, PLAIN, line_count)
+
+
+def _head(source: Source) -> str:
+    with closing(utf8_chunks(source)) as chunks:
+        head = next(chunks, b"")
+    what = next((name for magic, name in _BINARY_FORMS.items() if head.startswith(magic)), None)
+    if what or b"\0" in head[:256]:
+        raise DataError(str(source), f"this is {what or 'not text'}. Save the outputs as JSONL or CSV")
+    return head.decode("utf-8", "replace")
+
+
+def _json_form(head: str, lines: list[str], named_table: bool) -> str | None:
+    lines = [line for line in lines if line.strip()]
+    if not lines:
+        return None
+    first = lines[0].strip()
+    first_is_whole = _is_row(first)
+    whole = sum(_is_row(line.strip()) and not line.rstrip().endswith(",") for line in lines[1:])
+    in_array = ARRAY_START.match(head)
+    if in_array and len(lines) == 1:
+        return JSON_ARRAY
+    if first in ("[", "{") or (not first_is_whole and 2 * whole < len(lines) - 1):
+        if in_array:
+            return JSON_ARRAY
+        if re.match(r'\s*(\{\s*"|\[\s*\n)', head):
+            return JSON_LINES if len(lines) == 1 else JSON_VALUES
+    if first.startswith('"') and (named_table or re.fullmatch(r'"[a-zA-Z_]{4,}"', first)):
+        return None  # A column whose cells are all quoted.
+    if not first_is_whole and not first.startswith(("{", "[")) and find_header(lines[:1], named_table):
+        return None  # A column of JSON under its name.
+    rows = first_is_whole + sum(_is_row(line.strip()) for line in lines[1:])
+    return JSON_LINES if 2 * rows >= len(lines) or first.startswith('{"') else None
+
+
+def _is_row(line: str) -> bool:
+    return line.startswith(("{", "[", '"')) and parse_record(0, line).problem is None

@@ -1,0 +1,114 @@
+"""Rows from CSV and its relatives."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from maze_explorer.errors import DataError
+from maze_explorer.storage.record import Record, key_name
+from maze_explorer.storage.text import MAX_LINE_BYTES, Source, all_lines, decode
+
+SEPARATORS = ",\t;|"
+_USUAL_COLUMNS = frozenset(
+    {"path", "prediction", "pred", "output", "response", "text", "cells", "pred_ids", "reply", "instance_id"}
+)
+_NAME = re.compile(r"(?:# ?)?[^\W\d][\w./()-]*(?::? [\w./()#%-]+){0,3}|#")
+_MOST_TITLE_LINES = 12
+
+# The limit is shared by the whole process, and its default is less than a long reply.
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    separator: str
+    names: tuple[str, ...]
+
+
+def find_header(lines: Sequence[str], expected: bool, columns: Collection[str] = ()) -> Header | None:
+    """The header among a file's first lines, which may be titles. `expected` asks for less evidence."""
+    known = _USUAL_COLUMNS.union(columns)
+    candidates = []
+    for index in islice((index for index, line in enumerate(lines) if line.strip()), _MOST_TITLE_LINES):
+        for separator in SEPARATORS:
+            cells = _cells(lines[index], separator)
+            header = Header(index + 1, separator, tuple(key_name(cell).lstrip("# ") for cell in cells))
+            if _are_names(header.names) and not lines[index].lower().startswith("sep="):
+                candidates.append(header)
+        if re.match(r"[\W_]*\d+[\s,;|]+\d+[\s,;|]", lines[index]):
+            break
+    for header in candidates:
+        if _is_numbered(header.names) or any(name.replace(" ", "_") in known for name in header.names):
+            return header
+    candidates.sort(key=lambda header: -sum(map(bool, header.names)))
+    for header in candidates:
+        wide = len(header.names) > 1
+        rows = [row for row in islice(_rows(lines, header), 20) if row[1]]
+        fits = 2 * sum(len(row[1] or ()) == len(header.names) for row in rows) > len(rows)
+        # Lines of prose can hold equally many commas too, but then the first looks like the rest.
+        differs = not any(key_name(row[1][0]) == header.names[0] for row in rows if row[1])
+        if (expected and (fits or not wide)) or (wide and fits and differs):
+            return header
+    return None
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line.strip("\r\n\ufeff")], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+
+
+def _are_names(names: Sequence[str]) -> bool:
+    named = [name for name in names if name]
+    return _is_numbered(names) or 2 * sum(bool(_NAME.fullmatch(name)) for name in named) > len(named)
+
+
+def _is_numbered(names: Sequence[str]) -> bool:
+    """The header that pandas gives a matrix."""
+    named = [name for name in names if name]
+    return len(named) > 2 and named == [str(number) for number in range(len(named))]
+
+
+def table_records(source: Source, header: Header) -> Iterator[Record]:
+    names = header.names
+    if repeated := next((name for name in names if name and names.count(name) > 1), None):
+        raise DataError(str(source), f"two columns are called {repeated!r}. Rename one", header.line)
+    lines = [decode(line).removeprefix("\ufeff") for line in all_lines(source)]
+    for line, cells, raw in _rows(lines, header):
+        if cells is None:
+            yield Record(line, None, raw, "a quote is not closed")
+        elif any(cells[len(names) :]):
+            problem = f"{len(cells)} cells under {len(names)} columns; is a cell missing its quotes?"
+            yield Record(line, None, raw, problem)
+        elif tuple(map(key_name, cells)) != names:
+            yield Record(line, dict(zip(names, [*cells, *[""] * len(names)], strict=False)), raw)
+
+
+def _rows(lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[str] | None, str]]:
+    """(line number, cells, raw text). A quote that is left open spoils its own line and no other."""
+    index, width = header.line, len(header.names)
+    while index < len(lines):
+        cells, used = _row_at(lines, index, header.separator, width)
+        raw = "".join(lines[index : index + used]).strip("\r\n")
+        if raw.strip(f" \t\x1a{header.separator}"):
+            unquoted_column = width == 1 and cells is not None and len(cells) > 1 and any(cells[1:])
+            yield index + 1, [raw] if unquoted_column else cells, raw
+        index += used
+
+
+def _row_at(lines: Sequence[str], index: int, separator: str, width: int) -> tuple[list[str] | None, int]:
+    """The cells of the row that starts at `index`, and the number of lines that it takes."""
+    following = (lines[later].rstrip("\r\n") + "\n" for later in range(index, len(lines)))
+    reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        cells = next(reader)
+        if reader.line_num == 1 or not any(cells[width:]):
+            return cells, reader.line_num
+    except csv.Error:
+        if lines[index].count('"') % 2 == 0:
+            return _cells(lines[index], separator), 1
+    return None, 1
