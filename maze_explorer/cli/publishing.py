@@ -26,6 +26,6 @@ def published(folder: Path, repo_id: str | None, private: bool) -> Iterator[None
         return
     from maze_explorer.storage import hub
 
-    hub.check_login(repo_id)
+    hub.check_login(repo_id, private=private)
     yield
     click.echo(f"Uploaded to {hub.push(folder, repo_id, private=private)}")
