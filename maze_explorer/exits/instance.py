@@ -1,0 +1,67 @@
+"""One question: a picture, a prompt and its ground truth."""
+
+import io
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from maze_explorer.errors import DataError
+from maze_explorer.exits.geometry import Box, Point
+from maze_explorer.exits.layout import Layout
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ExitInstance:
+    """What a source does not hold is None or empty. Only `png` and `picture` draw or read the picture.
+
+    Two instances are equal when they ask the same question, whether generated or read from a folder.
+    """
+
+    instance_id: str
+    instance_seed: int | None
+    file_name: str | None = field(compare=False)
+    prompt: str
+    prompt_variant: str
+    answer: str
+    point: Point
+    target: str | None
+    variant: str | None
+    tier: str | None
+    size: tuple[int, int] | None
+    exit_points: Mapping[str, Point] = field(hash=False)
+    exit_boxes: Mapping[str, Box] = field(hash=False)
+    record: dict[str, Any] = field(hash=False)
+    _load_layout: Callable[[], Layout] | None = field(compare=False)
+    _load_png: Callable[[], bytes] = field(compare=False)
+
+    @cached_property
+    def layout(self) -> Layout | None:
+        """The solved maze, or None where the source has no topology."""
+        return self._load_layout() if self._load_layout else None
+
+    @cached_property
+    def png(self) -> bytes:
+        return self._load_png()
+
+    @property
+    def picture(self) -> "Image":
+        """A new RGB image."""
+        from PIL import Image
+
+        try:
+            with Image.open(io.BytesIO(self.png), formats=["PNG", "JPEG", "WEBP"]) as image:
+                return image.convert("RGB")
+        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+            if isinstance(error, DataError):
+                raise
+            raise DataError(self.file_name or self.instance_id, "the picture is damaged") from None
+
+    def __repr__(self) -> str:
+        return f"<ExitInstance {self.instance_id}: the {self.target or 'right'} exit is {self.answer}>"
+
+    def _repr_png_(self) -> bytes:
+        return self.png

@@ -1,0 +1,186 @@
+"""What decides an exits dataset."""
+
+from dataclasses import dataclass, fields, replace
+
+from maze_explorer.errors import SettingsError
+from maze_explorer.exits.geometry import MAX_WALL_SHARE, MIN_PITCH, fit
+from maze_explorer.maze import FAMILIES
+from maze_explorer.randomness import MAX_SEED
+from maze_explorer.storage import SPLITS
+from maze_explorer.validation import one_of, real_number, whole_number
+
+CONSTRUCTIONS = ("decoy", "sealed")
+TARGETS = ("reachable", "unreachable")
+VARIANTS = ("classic_wall_maze", "paper_labyrinth_maze", "block_wall_maze")
+THEMES = ("light", "sand", "mint", "dark", "ocean", "plum")
+FONTS = ("sans", "slab", "rounded")
+MARKER_SHAPES = ("circle", "square", "tab")
+PROMPT_VARIANTS = ("answer_and_annotation", "answer_only")
+
+MAX_INSTANCES = 1_000_000
+MAX_CANVAS = 4096
+
+
+@dataclass(frozen=True)
+class TierConfig:
+    min_rows: int
+    max_rows: int
+    min_columns: int
+    max_columns: int
+    min_exits: int
+    max_exits: int
+    door_depth: int
+
+
+TIER_CONFIGS = {
+    "easy": TierConfig(6, 8, 7, 10, 4, 4, 4),
+    "medium": TierConfig(10, 12, 12, 15, 4, 6, 6),
+    "hard": TierConfig(15, 18, 18, 22, 6, 8, 10),
+}
+CHOICES = {
+    "family": FAMILIES,
+    "tier": tuple(TIER_CONFIGS),
+    "construction": CONSTRUCTIONS,
+    "target": TARGETS,
+    "variant": VARIANTS,
+    "theme": THEMES,
+    "font": FONTS,
+    "marker_shape": MARKER_SHAPES,
+    "prompt_variant": PROMPT_VARIANTS,
+}
+WHOLE_NUMBER_RANGES = {
+    "seed": (0, MAX_SEED),
+    **dict.fromkeys(("min_rows", "max_rows", "min_columns", "max_columns"), (4, 64)),
+    **dict.fromkeys(("min_exits", "max_exits"), (2, 26)),
+    "door_depth": (1, 200),
+    **dict.fromkeys(("width", "height"), (256, MAX_CANVAS)),
+    "wall_width": (2, 200),
+    **{f"num_{split}": (0, MAX_INSTANCES) for split in SPLITS},
+}
+REAL_NUMBER_RANGES = {"door_fraction": (0.0, 1.0), "braid_fraction": (0.0, 1.0), "scale": (0.3, 1.0)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExitSettings:
+    """A size left at None follows the tier. Any other None is drawn anew for each instance."""
+
+    family: str = "perfect"
+    tier: str = "easy"
+    seed: int = 2025
+    construction: str = "decoy"
+    target: str | None = None
+    min_rows: int | None = None
+    max_rows: int | None = None
+    min_columns: int | None = None
+    max_columns: int | None = None
+    min_exits: int | None = None
+    max_exits: int | None = None
+    door_depth: int | None = None
+    door_fraction: float = 0.3
+    braid_fraction: float = 1.0
+    variant: str | None = None
+    theme: str | None = None
+    font: str | None = None
+    marker_shape: str | None = None
+    width: int = 1200
+    height: int = 900
+    wall_width: int | None = None
+    scale: float | None = None
+    noise: bool = False
+    prompt_variant: str = "answer_and_annotation"
+    num_train: int = 1_000
+    num_validation: int = 100
+    num_test: int = 100
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if value is not None or field.default is not None:
+                object.__setattr__(self, field.name, _checked(field.name, value))
+        self._check_ranges()
+        self._check_room_for_exits()
+        self._check_canvas()
+
+    @property
+    def tier_config(self) -> TierConfig:
+        """The tier's values with the overrides applied."""
+        given = {f.name: value for f in fields(TierConfig) if (value := getattr(self, f.name)) is not None}
+        return replace(TIER_CONFIGS[self.tier], **given)
+
+    @property
+    def split_sizes(self) -> dict[str, int]:
+        return {split: getattr(self, f"num_{split}") for split in SPLITS}
+
+    def _check_ranges(self) -> None:
+        config = self.tier_config
+        for what in ("rows", "columns", "exits"):
+            low, high = getattr(config, f"min_{what}"), getattr(config, f"max_{what}")
+            if low > high and getattr(self, f"min_{what}") is None:
+                raise SettingsError(
+                    f"max_{what}", f"{high} is below min_{what} ({low}); raise it, or lower min_{what}"
+                )
+            if low > high:
+                raise SettingsError(
+                    f"min_{what}", f"{low} is above max_{what} ({high}); lower it, or raise max_{what}"
+                )
+        if self.construction == "sealed" and self.door_depth is not None:
+            raise SettingsError("door_depth", "a sealed exit's door is in its own cell; leave this unset")
+
+    def _check_room_for_exits(self) -> None:
+        config = self.tier_config
+        smallest = f"a maze of {config.min_rows} x {config.min_columns}"
+        remedy = "or raise min_rows and min_columns"
+        # No two exits touch, so at most every other room of the rim is one.
+        most_exits = config.min_rows + config.min_columns - 2
+        if config.max_exits > most_exits:
+            raise SettingsError(
+                "max_exits", f"{smallest} cannot have more than {most_exits} exits; use fewer, {remedy}"
+            )
+        deepest = (config.min_rows * config.min_columns - 1) // config.max_exits - 1
+        if self.construction == "decoy" and config.door_depth > deepest:
+            raise SettingsError(
+                "door_depth",
+                f"{config.max_exits} exits with doors {config.door_depth} steps deep do not fit in {smallest}; "
+                f"use less than {deepest + 1}, lower max_exits, {remedy}",
+            )
+
+    def _check_canvas(self) -> None:
+        config = self.tier_config
+        rows, columns, scale = config.max_rows, config.max_columns, self.scale or 1.0
+        pitch = fit(rows, columns, self.width, self.height, scale).pitch
+        if pitch < MIN_PITCH:
+            problem = f"{rows} x {columns} rooms are too small to read on {self.width} x {self.height} pixels"
+            if fit(rows, columns, self.width, self.height, 1.0).pitch >= MIN_PITCH:
+                raise SettingsError("scale", f"at {scale:g}, {problem}; raise it, or use a larger canvas")
+            width, height = _canvas_for(rows, columns)
+            raise SettingsError(
+                "width" if self.width < width else "height",
+                f"{problem}; use a width of {width} and a height of {height}, "
+                "or lower max_rows and max_columns",
+            )
+        if self.wall_width is not None and self.wall_width > MAX_WALL_SHARE * pitch:
+            raise SettingsError(
+                "wall_width",
+                f"{self.wall_width} pixels would choke rooms that are {pitch} pixels apart; "
+                f"use at most {int(MAX_WALL_SHARE * pitch)}",
+            )
+
+
+def _checked(name: str, value: object) -> object:
+    if name in CHOICES:
+        return one_of(name, value, CHOICES[name])
+    if name in WHOLE_NUMBER_RANGES:
+        return whole_number(name, value, *WHOLE_NUMBER_RANGES[name])
+    if name in REAL_NUMBER_RANGES:
+        return real_number(name, value, *REAL_NUMBER_RANGES[name])
+    if not isinstance(value, bool):
+        raise SettingsError(name, f"use True or False, not {value!r}")
+    return value
+
+
+def _canvas_for(rows: int, columns: int) -> tuple[int, int]:
+    """A canvas, in round figures, on which a maze of this size can be read."""
+    width, height = ((count * MIN_PITCH // 100 + 2) * 100 for count in (columns, rows))
+    while fit(rows, columns, width, height, 1.0).pitch < MIN_PITCH:
+        width, height = width + 100, height + 100
+    return width, height
