@@ -27,6 +27,11 @@ def parse_line(source: Source, number: int, text: bytes) -> Any:
         raise DataError(str(source), f"not valid JSON ({error.msg})", number) from None
 
 
+def has_rows(source: Source) -> bool:
+    """Whether any line is not blank. It reads only as far as the first."""
+    return any(True for _ in iter_lines(source))
+
+
 class JsonlFile:
     """Rows as (line number, parsed value). Blank lines are not rows."""
 
