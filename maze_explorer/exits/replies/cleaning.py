@@ -1,0 +1,128 @@
+"""From a raw reply to plain text in which capitals are labels and nothing else is.
+
+"**Exits A, c and D** are open. A wall hides 'B'." becomes "ACD are open. a wall hides B.", so later
+patterns write a group of labels as `[A-Z]+`. Throughout this package a repeat that could be rescanned
+has a bound, which keeps the time linear in the length of the reply.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+_THOUGHT = r"(?:think|thinking|thoughts?|reason|reasoning|analysis|scratchpad|reflection)"
+_REASONING_MARK = re.compile(
+    rf"(?P<open><{_THOUGHT}>|\[think\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis)"
+    rf"|</{_THOUGHT}>|\[/think\]|◁/think▷|<\|end_of_thought\|>|<\|channel\|>final|assistantfinal",
+    re.IGNORECASE,
+)
+_ANSWER_TAG = re.compile("<answer>", re.IGNORECASE)
+_CONTROL_TOKEN = re.compile(r"<\|[\w ▁]{1,30}\|>|</?s>|<(?:eos|pad|end_of_turn|end_of_utterance)>")
+_PUNCTUATION = str.maketrans("“”„‘’–—−•。\t\r", '"""\'\'----. \n', "*`$\u200b\ufeff")  # noqa: RUF001
+
+_REWRITES = [
+    (re.compile(pattern, re.IGNORECASE | re.MULTILINE), replacement)
+    for pattern, replacement in [
+        (r"\\n(?![a-z]{2})|<br ?/?>", "\n"),
+        (r"\\(?:text|math)[a-z]{0,4} ?\{([^{}]{0,200})\}", r"\1"),
+        (r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{[^{}]{0,200}\}){0,200}+)\}", r"<answer>\1</answer>"),
+        (r"<\|begin_of_box\|>|<(?:final_answer|final|solution|conclusion)>", "<answer>"),
+        (r"<\|end_of_box\|>|</(?:final_answer|final|solution|conclusion)>", "</answer>"),
+        (r"<\|(box|point)_start\|>", r" \1: "),
+        (_CONTROL_TOKEN.pattern + r"|</?(?:[biup]|em|strong|code|span|div|li|ul)>|\\[()\[\]]", " "),
+        (r"\\(?=[\"'{} ])", ""),
+        # Free text in another field of an object is reasoning too.
+        (r'"\w{0,20}(?:reason|expla|thought|think|analysis|rationale)\w{0,20}" ?: ?"[^\n]{0,4000}?"'
+         r'(?= ?(?:,\s{0,20}"\w{1,30}" ?:|\s{0,20}\}))', ""),
+        (r"_+", " "),
+        (r" {2,}", " "),
+        (r" ?\n\s*", "\n"),
+        (r"^(?:[-#>+|] ?|\d{1,2}[.)] )+", ""),
+        (r"\bn/a\b", "none"),
+        (r"[\[(]x, ?y[\])]", "[]"),
+        (r"\bit's\b", "it is"),
+    ]
+]  # fmt: skip
+
+_WORD = "A-Za-z0-9À-ɏ"
+_LETTER = re.compile(rf"(?<![{_WORD}])(?<![{_WORD}]')([A-Za-z])(?![{_WORD}]|\.[a-z]\.|-[a-z]{{2}}|'[a-rt-z])")
+_ABBREVIATION = re.compile(r"\b(e)\.(g)\.?|\b(i)\.(e)\.?", re.IGNORECASE)
+_INTRODUCED = re.compile(r"\b(?:exits?|label(?:l?ed)?|letter|option) [\"'(]?$", re.IGNORECASE)
+_COORDINATE = re.compile(r"\d?[\"']? ?[:=] ?[\"']?-?\d")
+_NEXT_WORD = re.compile(r" [\"']?[A-Za-z0-9]")
+_AFTER_A_NAME = re.compile(
+    r" (?:(?:is|isn't|was|has|and|or|nor|can|cannot|can't|does|doesn't|seems|appears|looks|leads|connects"
+    r"|remains|because|since|as|at|but|would|must|should|with|to|from|instead)\b"
+    r"|(?:not )?(?:(?:un)?reachable|blocked|open)(?! \w))",
+    re.IGNORECASE,
+)
+
+_NAMING = re.compile(r"\b(?:the )?(?:exits?|option|letter) (?:(?:label(?:l?ed)?|marked) )?(?=[\"'(]?[A-Z])")
+_WRAPPED = re.compile(r"([\"'])([A-Z])\.?\1|\(([A-Z])\)")
+_ON_ITS_OWN_LINE = re.compile(r"(?:(?<=^[A-Z])|(?<=:))\n(?=[A-Z]$)", re.MULTILINE)
+_NEW_SUBJECT = r"(?! (?:is|isn't|has|was|does|doesn't)\b)"
+_LIST = re.compile(
+    rf"[A-Z](?:(?:, ?| ?[/&+-] ?| )[A-Z]{_NEW_SUBJECT})*"
+    rf"(?:,? and [A-Z]{_NEW_SUBJECT}|(?:,? \(?(?:or|nor|and/or)(?: maybe| possibly| perhaps)? [A-Z])+)?"
+)
+_RULED_OUT = re.compile(r"\b(?:not|rather than|instead of) [A-Z]+(?:,? but(?: rather)? (?=[A-Z]))?")
+
+
+def without_reasoning(text: str) -> str:
+    """A block that is never closed runs to the end, and one that was never opened runs from the start."""
+    kept: list[str] = []
+    start, inside = 0, False
+    for mark in _REASONING_MARK.finditer(text):
+        if mark["open"] and not inside:
+            kept.append(text[start : mark.start()])
+        elif not mark["open"] and not inside:
+            kept.clear()
+        start, inside = mark.end(), bool(mark["open"])
+    if not inside:
+        kept.append(text[start:])
+    elif tag := _ANSWER_TAG.search(text, start):
+        kept.append(text[tag.start() :])
+    return "\n".join(kept)
+
+
+def without_control_tokens(text: str) -> str:
+    return _CONTROL_TOKEN.sub("", text)
+
+
+def plain_text(text: str, labels: Collection[str]) -> str:
+    text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    text = _only_labels_in_capitals(_ABBREVIATION.sub(r"\1\2\3\4", text).strip(), labels)
+    text = _WRAPPED.sub(r"\2\3", _NAMING.sub("", text))
+    text = _LIST.sub(_as_group, _ON_ITS_OWN_LINE.sub(" ", text))
+    return _RULED_OUT.sub(lambda found: "" if found[0].endswith(" ") else "not that", text)
+
+
+def _as_group(listed: re.Match[str]) -> str:
+    return "".join(dict.fromkeys(filter(str.isupper, listed[0])))
+
+
+def _only_labels_in_capitals(text: str, labels: Collection[str]) -> str:
+    pieces, start = [], 0
+    for found in _LETTER.finditer(text):
+        at = found.start()
+        if _is_label(found[0], text[max(0, at - 12) : at], text[at + 1 : at + 24], labels):
+            pieces += [text[start:at].lower(), found[0].upper()]
+            start = at + 1
+    return "".join(pieces) + text[start:].lower()
+
+
+def _is_label(letter: str, before: str, after: str, labels: Collection[str]) -> bool:
+    """Tell a label from the article, the pronoun and the name of a coordinate."""
+    introduced = bool(_INTRODUCED.search(before))
+    stands_alone = not _NEXT_WORD.match(after)
+    if letter == "A":
+        mid_sentence = before.endswith(" ") and (before[-2:-1].islower() or before[-2:-1] == ",")
+        return introduced or stands_alone or mid_sentence or bool(_AFTER_A_NAME.match(after))
+    if letter == "a":
+        return stands_alone or bool(_AFTER_A_NAME.match(after))
+    if letter in "Ii":
+        return (stands_alone and not after.startswith("'")) or after.startswith(" is ") or before[-2:] == " '"
+    if letter in "xyXY" and _COORDINATE.match(after):
+        return False
+    return introduced or letter.upper() in labels or stands_alone or after.startswith(" is ")

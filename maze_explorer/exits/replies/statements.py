@@ -1,0 +1,91 @@
+"""What plain text says about each exit: that it can be reached, or that it cannot."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+SENTENCE = re.compile(r"(?:[^.!?;\n]|\.(?=\d))+\??")
+LABELS = re.compile("[A-Z]+")
+DOUBT = re.compile(
+    r"\?|\b(?:if|whether|unless|suppose|assum\w+|thought|at first|initially|unsure|unclear"
+    r"|let me|let's|need to|start(?:ing)? with|checking|consider"
+    r"|(?:not|n't|cannot|unable to|hard to) (?:sure|certain|tell|say|determine|see|think|believe|know))\b"
+    r"|n't (?:tell|say|determine|see|think|believe|know)\b"
+)
+
+_CLAUSE_BREAK = re.compile(
+    r",|\b(?:and|(?<!all )(?<!exits )but|while|whereas|so|because|since|although|though|however|which)\b"
+    r"|(?=\b(?:except|apart from|other than)\b)|\((?=[A-Z])"
+)
+_EXCEPTION = re.compile(r"(?:except|apart from|other than)\b")
+_ALL_BUT = re.compile(r"\b(?:all but|exits but|except(?: for)?|apart from|other than) [A-Z]")
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|unable|impossible|without|lacks|fails)\b|n't\b")
+_DENIAL = re.compile(r"(?:\bnot|\bcannot|n't)(?: be)? ?$")
+_ANSWERED_NO = re.compile(r" ?[:?-] ?(?:no|false)\b(?! \w)")
+_ABOUT_OTHERS = re.compile(r"\b(?:exits?|others?|rest|all|every|one|they)\b")
+# The most telling words come first: "the path to B is blocked" is about a block, not a path.
+_STATUS_WORDS = [
+    re.compile(r"\b(?:(?P<shut>unreachable|inaccessible)|reachable|accessible|reach(?:ed|es)?)\b"),
+    re.compile(
+        r"\b(?P<shut>block(?:ed|s)|seal(?:ed|s)|closed|walled|cut off|isolated|disconnected|enclosed"
+        r"|separated|dead[ -]ends?)\b"
+    ),
+    re.compile(r"\b(?:connect(?:s|ed|ion)?|open|get to|leads? to|path|route|way)\b(?P<shut>(?!))?"),
+]
+
+
+@dataclass(frozen=True)
+class Status:
+    reachable: bool
+    outright: bool
+    """Said with a word like "unreachable", not implied by one like "blocked"."""
+
+    def opposite(self) -> "Status":
+        return Status(not self.reachable, self.outright)
+
+
+def status_in(clause: str) -> Status | None:
+    for rank, words in enumerate(_STATUS_WORDS):
+        if found := words.search(clause):
+            negated = _NEGATION.search(clause, 0, found.start()) or _ANSWERED_NO.match(clause, found.end())
+            return Status(bool(found["shut"]) == bool(negated), outright=rank == 0)
+    return None
+
+
+def statuses(text: str) -> dict[str, Status]:
+    """The last thing said of each label. What is only implied never undoes what was said outright."""
+    said: dict[str, Status] = {}
+    for labels, status in _statements(text):
+        for label in labels:
+            if status.outright or label not in said or not said[label].outright:
+                said[label] = status
+    return said
+
+
+def singled_out(said: dict[str, Status], wanted: bool | None) -> list[str]:
+    """The labels with the wanted status. If that is unknown, the smaller side is the answer."""
+    sides = {side: [label for label in said if said[label].reachable == side] for side in (True, False)}
+    if wanted is not None:
+        return sides[wanted]
+    if len(sides[True]) == len(sides[False]):
+        return list(said)
+    return min(filter(None, sides.values()), key=len)
+
+
+def _statements(text: str) -> Iterator[tuple[str, Status]]:
+    subject = ""
+    for sentence in SENTENCE.findall(text):
+        previous = None
+        in_doubt = False
+        for clause in _CLAUSE_BREAK.split(sentence):
+            labels = "".join(LABELS.findall(clause))
+            subject = labels or ("" if _ABOUT_OTHERS.search(clause) else subject)
+            in_doubt = in_doubt or bool(DOUBT.search(clause))
+            status = status_in(clause)
+            if status and not previous and _ALL_BUT.search(clause):
+                status = status.opposite()
+            elif not status and previous and (_EXCEPTION.match(clause) or _DENIAL.search(clause)):
+                status = previous.opposite()
+            if status and not in_doubt and (labels or (len(subject) == 1 and status.outright)):
+                yield subject, status
+            previous = status or previous
