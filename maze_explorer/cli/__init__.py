@@ -8,7 +8,7 @@ import click
 
 from maze_explorer.errors import MazeExplorerError, SettingsError
 
-_COMMANDS = ("serve", "generate", "exits", "check", "score")
+_COMMANDS = ("serve", "generate", "exits", "check", "score", "xlm-configs")
 
 
 class _Commands(click.Group):
@@ -18,7 +18,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        return getattr(importlib.import_module(f"maze_explorer.cli.{cmd_name}"), cmd_name)
+        name = cmd_name.replace("-", "_")
+        return getattr(importlib.import_module(f"maze_explorer.cli.{name}"), name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,0 +1,45 @@
+"""Writing configs into a user's folder. A first line with a digest tells an edited file from one of ours."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from maze_explorer.errors import DataError
+
+
+def write_configs(texts: Mapping[str, str], folder: Path, *, overwrite: bool = False) -> None:
+    """If any file holds the user's own work, nothing is written without `overwrite`."""
+    try:
+        edited = [name for name in texts if _is_edited(folder / name)]
+        if edited and not overwrite:
+            names = ", ".join(edited[:3]) + (f" and {len(edited) - 3} more" if len(edited) > 3 else "")
+            advice = "Choose another folder, or use overwrite"
+            raise DataError(folder, f"nothing was written, to keep your edits in {names}. {advice}")
+        for name, text in texts.items():
+            _replace(folder / name, _stamped(text))
+    except OSError as error:
+        raise DataError(error.filename or folder, f"cannot be written: {error.strerror}") from error
+
+
+def _stamped(text: str) -> str:
+    digest = hashlib.sha256(text.encode()).hexdigest()[:12]
+    return (
+        f"# From `maze-explorer xlm-configs`, which keeps this file if you edit it. Digest {digest}\n{text}"
+    )
+
+
+def _is_edited(path: Path) -> bool:
+    if not path.exists():
+        return False
+    text = path.read_text("utf-8-sig", "replace")
+    return text != _stamped(text.partition("\n")[2])
+
+
+def _replace(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    new = path.with_name(f".{path.name}.new")
+    try:
+        new.write_text(text, "utf-8")
+        new.replace(path)
+    finally:
+        new.unlink(missing_ok=True)
