@@ -44,7 +44,7 @@ _PHRASES = [
 _DESCRIPTIONS = [
     re.compile(pattern)
     for pattern in [
-        rf"\bthe (?=(?:only |sole |single |one )?(?:\w{{1,20}}able |inaccessible |accessible |blocked |sealed "
+        rf"\bthe (?=(?:only |sole |single |one )?(?:\w{{1,20}}[ai]ble |blocked |sealed "
         rf"|isolated )?(?:exit|one)\b){_QUALITY} {_IS}(?:the one )?(?:label(?:l?ed)? )?{_CHOICE}{_NO_VERB}",
         r"(?<![A-Z])(?P<labels>[A-Z]+) is the (?P<quality>(?:only|sole|one|(?:un)?reachable)\b"
         r"[^.!?;,\nA-Z]{0,100})",

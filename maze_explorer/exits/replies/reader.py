@@ -14,6 +14,8 @@ from maze_explorer.exits.replies.points import Mention, as_point, loose_points, 
 from maze_explorer.exits.replies.statements import LABELS, singled_out, statuses
 
 _USUAL_LABELS = "ABCDEFGH"
+_EACH_END = 20_000
+"""Characters read from each end of a runaway reply."""
 _OBJECT_REACH = 300
 _SENTENCE_BREAK = re.compile(r"\n|[.;] ")
 _BRACE = re.compile("[{}]")
@@ -22,6 +24,8 @@ _CALLED_AN_EXAMPLE = re.compile(
     r"\b(?:example|eg|for instance|template)(?: (?:json|format|output|reply|given|was|is)){0,3}"
     r"[\s:,(]{0,4}(?:json\s)?$"
 )
+
+_Example = tuple[str, Point | None] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,15 +53,18 @@ def read_reply(
     The true answer plays no part. `prompt` serves to recognise an echo of it or of its example.
     """
     visible = without_reasoning(text.replace(prompt, "") if "\n" in prompt else text)
+    example = _example_in(prompt[prompt.rfind("{") :])
     formatted = _formatted_ending(visible, asks_for_point)
-    if formatted and visible.count("{") == 1 and (formatted.label, formatted.point) != _example_in(prompt):
+    if formatted and not _may_be_an_echo(visible, formatted, example):
         return formatted
+    if len(visible) > 2 * _EACH_END:
+        visible = f"{visible[:_EACH_END].rpartition(' ')[0]}\n{visible[-_EACH_END:].split(' ', 1)[-1]}"
     plain = plain_text(visible, labels or _USUAL_LABELS)
     if not plain:
-        return Reading(None, None, False, "has only reasoning" if visible != text else "is empty")
+        return Reading(None, None, False, "is empty" if visible == text else "ends before it gives an answer")
     wanted = None if target is None else target == "reachable"
     answers = given_answers(plain, wanted)
-    if echoes := _echoes(plain, answers, _example_in(prompt)):
+    if echoes := _echoes(plain, answers, example):
         own = _without(plain, echoes)
         reading = _reading(own, given_answers(own, wanted), wanted, followed_format=False)
         if reading.label:
@@ -92,15 +99,20 @@ def _formatted_ending(text: str, asks_for_point: bool) -> Reading | None:
     return Reading(label, as_point(pair or ()), True, "in the answer field")
 
 
+def _may_be_an_echo(text: str, ending: Reading, example: _Example) -> bool:
+    lead = text[: text.rfind("{")][-60:].lower().replace("`", "")
+    return bool(_CALLED_AN_EXAMPLE.search(lead)) or (ending.label, ending.point) == example
+
+
 @lru_cache(maxsize=256)
-def _example_in(prompt: str) -> tuple[str, Point | None] | None:
+def _example_in(end_of_prompt: str) -> _Example:
     """The label and the point of the prompt's example, if it shows a real label."""
-    plain = plain_text(prompt[prompt.rfind("{") :], _USUAL_LABELS)
+    plain = plain_text(end_of_prompt, _USUAL_LABELS)
     answers = given_answers(plain, None)
     return (answers[-1].labels, _point_beside(plain, answers[-1])) if answers else None
 
 
-def _echoes(text: str, answers: list[Answer], example: tuple[str, Point | None] | None) -> list[Answer]:
+def _echoes(text: str, answers: list[Answer], example: _Example) -> list[Answer]:
     """The answers that copy the prompt's example, or that the reply itself calls an example."""
     echoes, previous_end = [], 0
     for answer in answers:
