@@ -1,0 +1,50 @@
+"""An instance is a pure function of its seed, the settings and GENERATOR_VERSION."""
+
+import hashlib
+from dataclasses import fields
+from functools import partial
+
+from maze_explorer.exits.construction import build_puzzle
+from maze_explorer.exits.instance import ExitInstance
+from maze_explorer.exits.look import draw_look
+from maze_explorer.exits.picture import render_png
+from maze_explorer.exits.reading import Place, read_instance
+from maze_explorer.exits.records import full_record
+from maze_explorer.exits.settings import ExitSettings
+from maze_explorer.randomness import MAX_SEED, derive_seed
+from maze_explorer.storage import SPLITS
+from maze_explorer.validation import one_of, whole_number
+
+GENERATOR_VERSION = 1
+
+
+def make_instance(instance_seed: int, settings: ExitSettings) -> ExitInstance:
+    """The picture is drawn only when it is asked for. The settings' own seed and sizes play no part."""
+    instance_seed = whole_number("instance_seed", instance_seed, 0, MAX_SEED)
+    puzzle = build_puzzle(instance_seed, settings)
+    layout = puzzle.layout
+    look = draw_look(instance_seed, layout.rows, layout.columns, settings)
+    record = full_record(_instance_id(instance_seed, settings), instance_seed, settings, puzzle, look)
+    place = Place(f"instance {instance_seed}")
+    draw = partial(render_png, layout, look)
+    return read_instance(record, place, record, place, file_name=None, load_png=draw, solved=layout)
+
+
+def instance_at(settings: ExitSettings, split: str, index: int) -> ExitInstance:
+    """The instance that an export with these settings writes at this place."""
+    fold = SPLITS.index(one_of("split", split, SPLITS))
+    drawn = derive_seed(settings.seed, f"exits/{split}", whole_number("index", index, 0, MAX_SEED))
+    # The remainder by three keeps the instance to its split's frames.
+    return make_instance(drawn % (MAX_SEED // len(SPLITS)) * len(SPLITS) + fold, settings)
+
+
+def _instance_id(instance_seed: int, settings: ExitSettings) -> str:
+    """Only settings that differ from their defaults count, so adding a setting later changes no id."""
+    recipe = [
+        f"{field.name}={value}"
+        for field in fields(settings)
+        if field.name != "seed" and not field.name.startswith("num_")
+        if (value := getattr(settings, field.name)) != field.default
+    ]
+    key = " ".join([str(GENERATOR_VERSION), str(instance_seed), *sorted(recipe)])
+    return f"exits-{hashlib.sha256(key.encode()).hexdigest()[:16]}"

@@ -1,0 +1,117 @@
+"""The three variants. Each paints its background and walls onto a canvas of palette indices."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maze_explorer.exits import palette
+from maze_explorer.exits.geometry import page_margin
+from maze_explorer.exits.look import Look
+
+Canvas = NDArray[np.uint8]
+Grid = NDArray[np.uint8]
+
+
+def paint_classic(canvas: Canvas, grid: Grid, look: Look) -> None:
+    """Crisp thin lines on a plain floor."""
+    canvas[:] = palette.PAGE
+    x0, y0, x1, y1 = look.geometry.wall_box(look.wall_width)
+    canvas[y0:y1, x0:x1] = palette.FLOOR
+    for view, x, y, length in _wall_runs(canvas, grid, look):
+        x, y = x - look.wall_width // 2, y - look.wall_width // 2
+        view[y : y + look.wall_width, x : x + length + look.wall_width] = palette.WALL
+
+
+def paint_paper(canvas: Canvas, grid: Grid, look: Look) -> None:
+    """Pen strokes on a dotted sheet that lies on a desk. Dots, unlike ruled lines, cannot pass for walls."""
+    edge = page_margin(look.width, look.height)
+    drop = edge // 3
+    canvas[:] = palette.DESK
+    canvas[edge + drop : drop - edge, edge + drop : drop - edge] = palette.DESK_SHADOW
+    sheet = canvas[edge:-edge, edge:-edge]
+    sheet[:] = palette.FLOOR
+    spacing = 2 * max(edge, 8)
+    down, across = (side % spacing // 2 + spacing // 2 for side in sheet.shape)
+    for dy, dx in np.ndindex(2, 2):
+        sheet[down + dy : -spacing // 2 + 2 : spacing, across + dx : -spacing // 2 + 2 : spacing] = (
+            palette.TEXTURE
+        )
+    rng = np.random.default_rng(look.texture_seed)
+    for view, x, y, length in _wall_runs(canvas, grid, look):
+        stroke = _pen_stroke(length, look.wall_width, look.geometry.pitch, rng)
+        reach = len(stroke) // 2
+        under = view[y - reach : y + reach + 1, x - reach : x + length + reach + 1]
+        np.maximum(under, stroke, out=under)
+
+
+def paint_blocks(canvas: Canvas, grid: Grid, look: Look) -> None:
+    """Bevelled blocks that cast a shadow on a tiled floor."""
+    geometry, thickness = look.geometry, look.wall_width
+    x0, y0, x1, y1 = geometry.wall_box(thickness)
+    widths = [thickness, geometry.pitch_x - thickness] * geometry.columns + [thickness]
+    heights = [thickness, geometry.pitch_y - thickness] * geometry.rows + [thickness]
+    xs, ys = (np.cumsum([origin, *sizes]).tolist() for origin, sizes in ((x0, widths), (y0, heights)))
+    canvas[:] = palette.PAGE
+    canvas[y0:y1, x0:x1] = palette.FLOOR
+    drop = max(1, thickness // 5)
+    floor = canvas[y0:y1, x0:x1]
+    for view, x, y, length in _wall_runs(canvas, grid, look):
+        x, y = x - thickness // 2 + drop, y - thickness // 2 + drop
+        under = view[y : y + thickness, x : x + length + thickness]
+        under[under == palette.FLOOR] = palette.SHADOW
+    del floor
+    for row, column in np.argwhere(grid).tolist():
+        canvas[ys[row] : ys[row + 1], xs[column] : xs[column + 1]] = _blocks(heights[row], widths[column])
+
+
+PAINTERS = {
+    "classic_wall_maze": paint_classic,
+    "paper_labyrinth_maze": paint_paper,
+    "block_wall_maze": paint_blocks,
+}
+
+
+def _wall_runs(canvas: Canvas, grid: Grid, look: Look) -> Iterator[tuple[Canvas, int, int, int]]:
+    """Each unbroken straight wall as (view, x, y, length). Upright ones lie flat in a transposed view."""
+    geometry = look.geometry
+    for view, walls, left, top, along, between in (
+        (canvas, grid[::2, 1::2], geometry.left, geometry.top, geometry.pitch_x, geometry.pitch_y),
+        (canvas.T, grid.T[::2, 1::2], geometry.top, geometry.left, geometry.pitch_y, geometry.pitch_x),
+    ):
+        ends = np.argwhere(np.diff(walls, axis=1, prepend=0, append=0)).reshape(-1, 4)
+        for line, first, _, last in ends.tolist():
+            yield view, left + first * along, top + line * between, (last - first) * along
+
+
+def _pen_stroke(length: int, width: int, pitch: int, rng: np.random.Generator) -> Canvas:
+    """A level line with round ends that drifts and swells a little, as a hand would draw it."""
+    sway = min(0.022 * pitch, 0.3 * width)
+    reach = int(0.6 * width + sway) + 1
+    x = np.arange(-reach, length + reach + 1, dtype=np.float32)
+    phase, swell_phase, pace = rng.random(3).tolist()
+    angle = x * ((2 + 2 * pace) / pitch)
+    middle = sway * np.sin(angle + 6.3 * phase)
+    radius = width * (0.5 + 0.08 * np.sin(0.7 * angle + 6.3 * swell_phase))
+    beyond = x - x.clip(0, length)
+    y = np.arange(-reach, reach + 1, dtype=np.float32)[:, None] - middle
+    cover = (radius + 0.5 - np.sqrt(y * y + beyond * beyond)).clip(0, 1)
+    levels = (cover * (palette.LEVELS - 1) + 0.5).astype(np.uint8)
+    return (levels + palette.WALL_RAMP) * (levels > 0)
+
+
+@lru_cache(maxsize=256)
+def _blocks(height: int, width: int) -> Canvas:
+    """A row or column of nearly square blocks, lit from the top left."""
+    if height > width:
+        return _blocks(width, height).T
+    piece = np.full((height, width), palette.WALL, np.uint8)
+    bevel = max(1, height // 11)
+    piece[:bevel], piece[-bevel:] = palette.LIT, palette.SHADED
+    count = round(width / height)
+    for index in range(count):
+        first, last = index * width // count, (index + 1) * width // count
+        piece[:-bevel, first : first + bevel] = palette.LIT
+        piece[:, last - bevel : last] = palette.SHADED
+    return piece
