@@ -23,6 +23,12 @@ def _sha1(content):
     return hashlib.sha1(content).hexdigest()
 
 
+def files_in(folder):
+    """A folder in the form of `Repo.files`."""
+    paths = [path for path in folder.rglob("*") if path.is_file()]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
 @dataclass
 class Repo:
     private: bool = False

@@ -1,0 +1,1 @@
+from tests.hub_fixture import mock_hub  # noqa: F401

@@ -1,0 +1,99 @@
+from itertools import product
+from pathlib import Path
+
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from maze_explorer.cli import main
+from tests.mock_hub import files_in
+
+CONFIGS = Path("configs")
+SHARED = {"datasets/maze.yaml", "metrics/maze_success.yaml"}
+SUFFIXES = ("train", "val", "val_pred", "test", "test_pred")
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(*flags):
+    return CliRunner().invoke(main, ["xlm-configs", str(CONFIGS), *flags], catch_exceptions=False)
+
+
+def config(name):
+    return yaml.safe_load((CONFIGS / "datasets" / f"maze_{name}.yaml").read_text())
+
+
+def dataset_in(folder, manifest='{"family": "braided", "tier": "easy"}'):
+    Path(folder).mkdir(parents=True)
+    Path(folder, "maze.json").write_text(manifest)
+
+
+def test_nine_datasets_in_five_splits_point_at_the_hub():
+    assert write().exit_code == 0
+    names = product(("perfect", "imperfect", "braided"), ("easy", "medium", "hard"), SUFFIXES)
+    assert set(files_in(CONFIGS)) == SHARED | {f"datasets/maze_{'_'.join(name)}.yaml" for name in names}
+    assert config("perfect_hard_val_pred")["full_name"] == "brozonoyer/maze-perfect-hard/validation"
+    assert write("--hub", "ada").exit_code == 0
+    assert config("braided_easy_test")["full_name"] == "ada/maze-braided-easy/test"
+
+
+def test_a_folder_of_exports_gives_all_nine(tmp_path):
+    dataset_in("maze_data/braided-easy")
+    assert write("--local", "maze_data").exit_code == 0
+    assert config("perfect_hard_train")["folder"] == str(tmp_path / "maze_data" / "perfect-hard")
+
+
+def test_one_export_gives_the_configs_of_its_family_and_tier(tmp_path):
+    dataset_in("mine")
+    assert write("--local", "mine").exit_code == 0
+    assert set(files_in(CONFIGS)) == SHARED | {f"datasets/maze_braided_easy_{one}.yaml" for one in SUFFIXES}
+    assert config("braided_easy_train")["folder"] == str(tmp_path / "mine")
+
+
+def test_edits_are_kept_until_overwrite():
+    write()
+    with (CONFIGS / "datasets/maze_perfect_easy_val.yaml").open("a") as file:
+        file.write("shuffle_seed: 1\n")
+    (CONFIGS / "datasets/mine.yaml").write_text("a: 1")
+    before = files_in(CONFIGS)
+    result = write("--hub", "ada")
+    assert result.exit_code == 1
+    assert "edits in datasets/maze_perfect_easy_val.yaml. " in result.output
+    assert "--overwrite" in result.output
+    assert files_in(CONFIGS) == before
+    assert write("--overwrite").exit_code == 0
+    assert "shuffle_seed" not in config("perfect_easy_val")
+    assert (CONFIGS / "datasets/mine.yaml").read_text() == "a: 1"
+
+
+def test_windows_line_ends_are_no_edit():
+    write()
+    path = CONFIGS / "datasets/maze.yaml"
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    assert write().exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--hub", "ada/mazes"], "--hub: use a namespace alone"),
+        (["--local", "absent"], "no planning dataset here"),
+        (["--local", "bare"], 'needs a known "family" and "tier"'),
+        (["--local", "bare", "--hub", "ada"], "not both"),
+    ],
+)
+def test_bad_flags_write_nothing(flags, message):
+    dataset_in("bare", '{"grid": [[0]]}')
+    result = write(*flags)
+    assert result.exit_code != 0
+    assert message in result.output
+    assert not CONFIGS.exists()
+
+
+def test_a_file_in_the_way_is_named():
+    CONFIGS.mkdir()
+    (CONFIGS / "datasets").touch()
+    assert "configs/datasets: cannot be written" in write().output
