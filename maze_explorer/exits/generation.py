@@ -10,12 +10,10 @@ from maze_explorer.exits.look import draw_look
 from maze_explorer.exits.picture import render_png
 from maze_explorer.exits.reading import Place, read_instance
 from maze_explorer.exits.records import full_record
-from maze_explorer.exits.settings import ExitSettings
+from maze_explorer.exits.settings import GENERATOR_VERSION, ExitSettings
 from maze_explorer.randomness import MAX_SEED, derive_seed
 from maze_explorer.storage import SPLITS
 from maze_explorer.validation import one_of, whole_number
-
-GENERATOR_VERSION = 1
 
 
 def make_instance(instance_seed: int, settings: ExitSettings) -> ExitInstance:

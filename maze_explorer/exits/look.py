@@ -8,9 +8,9 @@ from maze_explorer.exits.settings import FONTS, MARKER_SHAPES, THEMES, VARIANTS,
 from maze_explorer.randomness import derive_seed
 
 _WALL_SHARES = {
-    "classic_wall_maze": (0.055, 0.095),
-    "paper_labyrinth_maze": (0.07, 0.11),
-    "block_wall_maze": (0.26, 0.32),
+    "classic_wall_maze": (0.06, 0.1),
+    "paper_labyrinth_maze": (0.08, 0.115),
+    "block_wall_maze": (0.29, 0.35),
 }
 """A wall's width as a share of the distance between walls."""
 _THINNEST_WALL = 3

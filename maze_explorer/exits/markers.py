@@ -31,7 +31,7 @@ def exit_marker(label: str, side: str, shape: str, size: int, font: str) -> Patc
 
 @lru_cache(maxsize=256)
 def start_badge(room_width: int, room_height: int, font: str) -> Patch:
-    """A badge that stays clear of the room's walls. In a small room its letters narrow, and keep their height."""
+    """It stays clear of the room's walls. In a small room its letters narrow, and keep their height."""
     gap = max(1, (room_width - 24) // 14)
     width = room_width - 2 * gap
     height = min(room_height - 2 * gap, max(26, round(0.5 * width)))

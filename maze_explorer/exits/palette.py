@@ -38,23 +38,21 @@ class Theme:
     text: str
 
 
-# fmt: off
 _THEMES = {
-    #              page       floor      wall       paper      ink        desk       block      marker     start      text
-    "light": Theme("#eef1f6", "#ffffff", "#1e2838", "#fbf8ef", "#1d3578", "#aeb7c6", "#4a5a75", "#1559c0", "#b93c0b", "#ffffff"),
-    "sand":  Theme("#f3e9d8", "#fffcf5", "#3d2c1e", "#f7ecd2", "#43291a", "#b08e66", "#a04f30", "#0f6470", "#8a2a6b", "#ffffff"),
-    "mint":  Theme("#e1f0e8", "#fbfffc", "#15392f", "#f7f7e8", "#1b332e", "#7fa594", "#36705a", "#5b3fb5", "#b3381f", "#ffffff"),
-    "dark":  Theme("#101318", "#1c212a", "#e4e9f1", "#2b2d31", "#f1ede2", "#08090b", "#98a3b6", "#7cc0ff", "#ffb454", "#10131a"),
-    "ocean": Theme("#071a2b", "#0d2a44", "#c6ecff", "#17457a", "#f2f8ff", "#0a1422", "#5fb0cc", "#ffd666", "#ff9f8e", "#0a1a2a"),
-    "plum":  Theme("#1a1124", "#291c39", "#eedfff", "#3d2843", "#fdeadf", "#110a16", "#b192d6", "#7fe3c8", "#ffc46b", "#1a1124"),
-}
-# fmt: on
+    #         page    floor   wall    paper   ink     desk    block   marker  start   text
+    "light": "#eef1f6 #ffffff #1e2838 #fbf8ef #1d3578 #aeb7c6 #4a5a75 #1559c0 #b93c0b #ffffff",
+    "sand":  "#f3e9d8 #fffcf5 #3d2c1e #f7ecd2 #43291a #b08e66 #a04f30 #0f6470 #8a2a6b #ffffff",
+    "mint":  "#e1f0e8 #fbfffc #15392f #f7f7e8 #1b332e #7fa594 #36705a #5b3fb5 #b3381f #ffffff",
+    "dark":  "#101318 #1c212a #e4e9f1 #2b2d31 #f1ede2 #08090b #98a3b6 #7cc0ff #ffb454 #10131a",
+    "ocean": "#071a2b #0d2a44 #c6ecff #17457a #f2f8ff #0a1422 #5fb0cc #ffd666 #ff9f8e #0a1a2a",
+    "plum":  "#1a1124 #291c39 #eedfff #3d2843 #fdeadf #110a16 #b192d6 #7fe3c8 #ffc46b #1a1124",
+}  # fmt: skip
 
 
 @cache
 def palette(theme_name: str, variant: str, noise: bool) -> bytes:
     colours = np.zeros((BANK_SIZE, 3), np.int16)
-    bank = _bank(_THEMES[theme_name], variant)
+    bank = _bank(Theme(*_THEMES[theme_name].split()), variant)
     colours[: len(bank)] = bank
     banks = [colours + shift for shift in (GRAIN if noise else GRAIN[:1])]
     return np.concatenate(banks).clip(0, 255).astype(np.uint8).tobytes()
@@ -70,7 +68,7 @@ def _bank(theme: Theme, variant: str) -> list[Colour]:
     flat = [
         floor,
         page,
-        _mix(floor, wall, 0.2 if variant == "paper_labyrinth_maze" else 0.05),
+        _mix(floor, wall, 0.2),
         _mix(floor, black, 0.4) if is_dark else _mix(floor, wall, 0.2),
         desk,
         _mix(desk, black, 0.25),

@@ -1,6 +1,5 @@
 """Turning rows and records, ours or Trace's, into instances. Whatever they hold is validated here."""
 
-import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -165,7 +164,6 @@ def _whole(fields: Any, name: str, most: int) -> int:
 
 
 def _numbers(values: Any, count: int, name: str) -> tuple[Any, ...]:
-    if type(values) is list and len(values) == count:
-        if all(type(value) in (int, float) and math.isfinite(value) for value in values):
-            return tuple(values)
+    if type(values) is list and len(values) == count and all(type(value) in (int, float) for value in values):
+        return tuple(values)
     raise ValueError(f"{name} must hold {count} numbers, not {str(values)[:60]}")

@@ -1,5 +1,6 @@
 """Writing an instance's full record and its metadata row. A cell there is [column, row]."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -122,8 +123,6 @@ def _render_map(layout: Layout, look: Look) -> dict[str, Any]:
 
 def _execution_trace(puzzle: Puzzle) -> dict[str, Any]:
     layout = puzzle.layout
-    reachable = [each for each in layout.exits if each.reachable]
-    unreachable = [each for each in layout.exits if not each.reachable]
     return {
         "query_id": "single",
         "internal_query_id": _SCOPE,
@@ -133,19 +132,24 @@ def _execution_trace(puzzle: Puzzle) -> dict[str, Any]:
         "start_cell": list(layout.room(layout.start)),
         "open_edges": _open_edges(layout),
         "exits": [_exit_entry(layout, each) for each in layout.exits],
-        "reachable_exit_labels": [each.label for each in reachable],
-        "unreachable_exit_labels": [each.label for each in unreachable],
+        "reachable_exit_labels": [each.label for each in layout.qualifying("reachable")],
+        "unreachable_exit_labels": [each.label for each in layout.qualifying("unreachable")],
         "answer_value": puzzle.answer.label,
         "supporting_item_ids": [puzzle.answer.item_id],
-        "solver_trace": {
-            "routes": {
-                each.item_id: [list(layout.room(cell)) for cell in each.route[::2]] for each in reachable
-            },
-            "closed_doors": {
-                each.item_id: [list(layout.room(room)) for room in layout.rooms_beside(each.door)]
-                for each in unreachable
-                if each.door is not None
-            },
+        "solver_trace": solver_trace(layout),
+    }
+
+
+def solver_trace(layout: Layout) -> dict[str, Any]:
+    def rooms(cells: Iterable[int]) -> list[list[int]]:
+        return [list(layout.room(cell)) for cell in cells]
+
+    return {
+        "routes": {each.item_id: rooms(each.route[::2]) for each in layout.exits if each.reachable},
+        "closed_doors": {
+            each.item_id: rooms(layout.rooms_beside(each.door))
+            for each in layout.exits
+            if each.door is not None
         },
     }
 

@@ -17,6 +17,9 @@ FONTS = ("sans", "slab", "rounded")
 MARKER_SHAPES = ("circle", "square", "tab")
 PROMPT_VARIANTS = ("answer_and_annotation", "answer_only")
 
+GENERATOR_VERSION = 1
+"""Raise it with any change to the records that given settings produce."""
+
 MAX_INSTANCES = 1_000_000
 MAX_CANVAS = 4096
 
@@ -140,8 +143,8 @@ class ExitSettings:
         if self.construction == "decoy" and config.door_depth > deepest:
             raise SettingsError(
                 "door_depth",
-                f"{config.max_exits} exits with doors {config.door_depth} steps deep do not fit in {smallest}; "
-                f"use less than {deepest + 1}, lower max_exits, {remedy}",
+                f"{config.max_exits} exits with doors {config.door_depth} steps deep do not fit in "
+                f"{smallest}; use less than {deepest + 1}, lower max_exits, {remedy}",
             )
 
     def _check_canvas(self) -> None:

@@ -47,7 +47,7 @@ def paint_paper(canvas: Canvas, grid: Grid, look: Look) -> None:
 
 
 def paint_blocks(canvas: Canvas, grid: Grid, look: Look) -> None:
-    """Bevelled blocks that cast a shadow on a tiled floor."""
+    """Bevelled blocks that cast a shadow on the floor."""
     geometry, thickness = look.geometry, look.wall_width
     x0, y0, x1, y1 = geometry.wall_box(thickness)
     widths = [thickness, geometry.pitch_x - thickness] * geometry.columns + [thickness]
@@ -56,12 +56,10 @@ def paint_blocks(canvas: Canvas, grid: Grid, look: Look) -> None:
     canvas[:] = palette.PAGE
     canvas[y0:y1, x0:x1] = palette.FLOOR
     drop = max(1, thickness // 5)
-    floor = canvas[y0:y1, x0:x1]
     for view, x, y, length in _wall_runs(canvas, grid, look):
         x, y = x - thickness // 2 + drop, y - thickness // 2 + drop
         under = view[y : y + thickness, x : x + length + thickness]
         under[under == palette.FLOOR] = palette.SHADOW
-    del floor
     for row, column in np.argwhere(grid).tolist():
         canvas[ys[row] : ys[row + 1], xs[column] : xs[column + 1]] = _blocks(heights[row], widths[column])
 
@@ -91,7 +89,7 @@ def _pen_stroke(length: int, width: int, pitch: int, rng: np.random.Generator) -
     reach = int(0.6 * width + sway) + 1
     x = np.arange(-reach, length + reach + 1, dtype=np.float32)
     phase, swell_phase, pace = rng.random(3).tolist()
-    angle = x * ((2 + 2 * pace) / pitch)
+    angle = x * ((1.4 + 1.6 * pace) / max(pitch, 70))
     middle = sway * np.sin(angle + 6.3 * phase)
     radius = width * (0.5 + 0.08 * np.sin(0.7 * angle + 6.3 * swell_phase))
     beyond = x - x.clip(0, length)
