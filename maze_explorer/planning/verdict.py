@@ -5,7 +5,8 @@ subgoals occur in order. The primary kind of a failure is that of its first bad 
 `out_of_order`, else `skipped_subgoal`, else `stopped_short`.
 """
 
-from bisect import bisect_right
+import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -76,7 +77,7 @@ class Verdict:
 
 
 def judge(maze: Maze, cells: Sequence[int], subgoals: Sequence[int]) -> Verdict:
-    """`cells` is the path alone, without prompt, EOS or padding. Any value outside the grid is a bad token."""
+    """`cells` is the path alone, without prompt, EOS or padding. A value outside the grid is a bad token."""
     cells, subgoals = tuple(map(int, cells)), tuple(map(int, subgoals))
     if not cells or not subgoals:
         sentence = "There are no subgoals to visit." if cells else "The prediction is empty."
@@ -122,24 +123,33 @@ def _visits(cells: Sequence[int], subgoals: Sequence[int]) -> tuple[tuple[str, .
     for step, cell in enumerate(cells):
         if cell in visits:
             visits[cell].append(step)
-    # chains[n] holds n (subgoal, step) pairs in order, and ends as early as any such chain can.
-    chains: list[tuple[tuple[int, int], ...]] = [()]
-    for index, subgoal in enumerate(subgoals):
-        for chain in chains[::-1]:
-            later = bisect_right(visits[subgoal], chain[-1][1] if chain else -1)
-            if later < len(visits[subgoal]):
-                longer = (*chain, (index, visits[subgoal][later]))
-                if len(longer) == len(chains):
-                    chains.append(longer)
-                elif longer[-1][1] < chains[len(longer)][-1][1]:
-                    chains[len(longer)] = longer
-    reached = dict(chains[-1])
+    reached: dict[int, int] = {}
+    last = -1
+    for index in _longest_chain(visits, subgoals):
+        own = visits[subgoals[index]]
+        last = reached[index] = own[bisect_right(own, last)]
     status = tuple(
         "reached" if index in reached else "out_of_order" if visits[cell] else "missed"
         for index, cell in enumerate(subgoals)
     )
     steps = tuple(reached.get(index, next(iter(visits[cell]), None)) for index, cell in enumerate(subgoals))
     return status, steps
+
+
+def _longest_chain(visits: Mapping[int, list[int]], subgoals: Sequence[int]) -> tuple[int, ...]:
+    """Built from the end, so that of two subgoals that swapped places, the one visited early is left out."""
+    # chains[n] is the latest step at which n subgoals in order can start, and those subgoals.
+    chains: list[tuple[float, tuple[int, ...]]] = [(math.inf, ())]
+    for index in reversed(range(len(subgoals))):
+        own = visits[subgoals[index]]
+        for start, chain in chains[::-1]:
+            if earlier := bisect_left(own, start):
+                longer = (own[earlier - 1], (index, *chain))
+                if len(chain) + 1 == len(chains):
+                    chains.append(longer)
+                elif longer[0] >= chains[len(chain) + 1][0]:
+                    chains[len(chain) + 1] = longer
+    return chains[-1][1]
 
 
 def _unmet(status: Sequence[str]) -> dict[str, int]:

@@ -48,11 +48,9 @@ def parse_record(line: int, raw: str) -> Record:
 
 
 def _too_deep(raw: str) -> bool:
-    # The first two tests are quick, and spare ordinary rows and lists of pairs the scan.
-    if (
-        raw.count("[") + raw.count("{") <= MAX_DEPTH
-        or raw.count("[") + raw.count("{") - raw.count("],[") - raw.count("], [") <= MAX_DEPTH
-    ):
+    # Counting is quick, and spares ordinary rows and lists of pairs the scan.
+    openings = raw.count("[") + raw.count("{")
+    if openings <= MAX_DEPTH or openings - raw.count("],[") - raw.count("], [") <= MAX_DEPTH:
         return False
     depth = 0
     for mark in _STRUCTURE.finditer(raw):

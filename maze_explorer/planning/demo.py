@@ -1,0 +1,24 @@
+"""Two real runs that ship with the package, for trying the inspector without a model."""
+
+from pathlib import Path
+
+from maze_explorer.analysis.run import Run
+from maze_explorer.planning.dataset import open_planning
+from maze_explorer.planning.scoring import Prediction, score_planning
+
+FOLDER = Path(__file__).with_name("demo_data")
+DESCRIPTION = (
+    "Two checkpoints of one small autoregressive transformer (3 layers, 399k parameters), trained on "
+    "braided-easy and saved after 296 and 1,274 steps. Each answers the same 300 test rows. "
+    "The outputs are xlm-core's prediction logs, unedited."
+)
+
+
+def demo_runs() -> tuple[Run[Prediction], Run[Prediction]]:
+    """The early and the late checkpoint."""
+    dataset = open_planning(FOLDER)
+    early, late = (
+        score_planning(FOLDER / f"step-{step}.jsonl.gz", dataset, name=f"{stage} (step {step})")
+        for stage, step in (("early", 296), ("late", 1274))
+    )
+    return early, late

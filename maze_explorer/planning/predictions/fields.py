@@ -1,0 +1,110 @@
+"""Which key or column of a row holds the path, the subgoals and the row's number."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from maze_explorer.errors import SettingsError
+from maze_explorer.maze.grid import Maze
+from maze_explorer.planning.predictions.sequences import UnreadableError, sequence_of
+
+_OUTPUT_KEYS = (
+    *("pred_ids", "prediction", "pred", "predicted_path", "pred_path", "pred_cells", "predictions", "preds"),
+    *("output", "response", "completion", "generated", "generation"),
+)
+# A file that copies the dataset's row has the target under `path`, so these come after any output.
+_NEUTRAL_KEYS = ("text", "path", "cells", "ids", "token_ids", "tokens", "sequence", "answer")
+PATH_KEYS = (*_OUTPUT_KEYS, *_NEUTRAL_KEYS)
+SUBGOAL_KEYS = ("subgoals", "prompt_ids", "prompt_token_ids", "subgoal_ids", "subgoal_cells", "prompt")
+INDEX_KEYS = (
+    *(
+        "index",
+        "idx",
+        "row",
+        "row_index",
+        "row_id",
+        "example_index",
+        "example_id",
+        "example",
+        "id",
+        "custom_id",
+    ),
+    *("unnamed:_0", ""),
+)
+_MASK_KEYS = ("mask", "pred_mask")
+_OUTPUT_WORD = re.compile("pred|output|generat|complet|response|model|sampled")
+_NOT_OUTPUT = re.compile("truth|target|gold|label|reference|subgoal|prompt|input|anchor|mask|history|_pos")
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Keys as the file spells them. A row is read from the first of `paths` that it has."""
+
+    paths: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+    """In place of `paths`, the columns of a table that has one for each step."""
+    subgoals: str | None = None
+    index: str | None = None
+    mask: str | None = None
+    rivals: tuple[str, ...] = ()
+    """Other keys that could have been the prediction."""
+
+
+def plain_name(key: str) -> str:
+    return re.sub(r"[\s-]+", "_", key.strip().lower())
+
+
+def choose_fields(rows: Sequence[dict[str, Any]], field: str | None, maze: Maze) -> Fields:
+    """From a file's first rows that are objects."""
+    keys = {plain_name(key): key for row in rows for key in row}
+    if not rows and field is None:
+        return Fields()
+
+    def holds_sequences(key: str, least: int, prose: bool) -> bool:
+        return any(_length(row.get(key), maze, prose) >= least for row in rows)
+
+    def first(names: Iterable[str]) -> str | None:
+        return next((keys[name] for name in names if name in keys), None)
+
+    subgoals = first(name for name in SUBGOAL_KEYS if name != "prompt" or holds_sequences(name, 2, False))
+    others: dict[str, Any] = {"subgoals": subgoals, "index": first(INDEX_KEYS), "mask": first(_MASK_KEYS)}
+    if field is not None:
+        if plain_name(field) not in keys:
+            raise SettingsError("field", f"no row has {field!r}; {_on_offer(list(keys.values()))}")
+        return Fields((keys[plain_name(field)],), **others)
+    unknown = [
+        name
+        for name, key in list(keys.items())[:200]
+        if name not in PATH_KEYS and not _NOT_OUTPUT.search(name) and holds_sequences(key, 3, True)
+    ]
+    ranked = [*_OUTPUT_KEYS, *filter(_OUTPUT_WORD.search, unknown), *_NEUTRAL_KEYS]
+    found = [keys[name] for name in ranked if name in keys]
+    if found:
+        best = next((key for key in found if key == "path" or holds_sequences(key, 2, True)), found[0])
+        # An output that is never readable is still the output: the target beside it would score 100%.
+        best = found[0] if best == "path" and found[0] != "text" else best
+        beside = {key for row in rows if best in row for key in row}
+        rivals = [key for key in (*found, *map(keys.__getitem__, unknown)) if key in beside and key != best]
+        paths = (best, *(key for key in found if key not in beside))
+        return Fields(paths, rivals=tuple(dict.fromkeys(rivals)), **others)
+    steps = [key for name, key in keys.items() if re.fullmatch(r"(?:[a-z]+_?)?\d+", name)]
+    if len(steps) > 2 and not unknown:
+        return Fields(steps=tuple(steps), **others)
+    if len(unknown) != 1:
+        offer = _on_offer([keys[name] for name in unknown or keys])
+        raise SettingsError("field", f"cannot tell which key or column holds the predictions; {offer}")
+    return Fields((keys[unknown[0]],), **others)
+
+
+def _length(value: Any, maze: Maze, prose: bool) -> int:
+    try:
+        return len(sequence_of(value, maze, prose=prose))
+    except UnreadableError:
+        return 0
+
+
+def _on_offer(keys: Sequence[str]) -> str:
+    return (
+        f"name one of {', '.join(key for key in keys[:20] if key)}" if any(keys) else "the rows have no keys"
+    )

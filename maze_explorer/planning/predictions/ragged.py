@@ -1,0 +1,86 @@
+"""Many integer sequences of different lengths in one array."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.integer]
+Flags = NDArray[np.bool_]
+
+_PART_VALUES = 2**18
+"""Small enough for the temporary arrays to stay in the processor's cache."""
+
+
+@dataclass(frozen=True)
+class Ragged:
+    """Row i is `values[starts[i]:ends[i]]`. Cutting or choosing rows copies no values."""
+
+    values: Integers
+    starts: Integers
+    ends: Integers
+
+    @classmethod
+    def packed(cls, values: Integers, lengths: Integers) -> "Ragged":
+        ends = np.cumsum(lengths, dtype=np.int64)
+        return cls(values, ends - lengths, ends)
+
+    @classmethod
+    def of(cls, rows: Collection[Collection[int]]) -> "Ragged":
+        lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+        return cls.packed(np.fromiter(chain.from_iterable(rows), np.int32), lengths)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, row: int) -> list[int]:
+        return self.values[self.starts[row] : self.ends[row]].tolist()
+
+    @property
+    def lengths(self) -> Integers:
+        return self.ends - self.starts
+
+    def between(self, starts: Integers, ends: Integers) -> "Ragged":
+        return Ragged(self.values, starts, ends)
+
+    def take(self, rows: Integers | Flags | slice) -> "Ragged":
+        return Ragged(self.values, self.starts[rows], self.ends[rows])
+
+    def at(self, places: Integers, default: int) -> Integers:
+        """Each row's value at its place in `values`, or `default` where that is outside the row."""
+        inside = (places >= self.starts) & (places < self.ends)
+        found = np.full(len(self), default, np.int64)
+        found[inside] = self.values[places[inside]]
+        return found
+
+    def compact(self) -> "Ragged":
+        """The same rows with nothing between them."""
+        if len(self) and (self.starts[1:] == self.ends[:-1]).all():
+            return Ragged.packed(self.values[self.starts[0] : self.ends[-1]], self.lengths)
+        shifts = self.ends - np.cumsum(self.lengths)
+        places = np.repeat(shifts, self.lengths) + np.arange(self.lengths.sum())
+        return Ragged.packed(self.values[places], self.lengths)
+
+    def parts(self, most_rows: int = 2**14) -> Iterator[tuple[slice, "Ragged"]]:
+        """Consecutive groups of rows, each compact, so that work on them needs little memory."""
+        totals = np.cumsum(self.lengths)
+        start = 0
+        while start < len(self):
+            fitting = int(np.searchsorted(totals, totals[start] + _PART_VALUES, side="right"))
+            rows = slice(start, min(fitting, start + most_rows))
+            yield rows, self.take(rows).compact()
+            start = rows.stop
+
+    def find(self, test: Callable[[Integers], Flags]) -> Integers:
+        """The place in `values` of each row's first value that passes the test, or else the row's end."""
+        places = self.ends.copy()
+        for rows, part in self.parts():
+            places[rows] = self.starts[rows] + part.first(test(part.values)) - part.starts
+        return places
+
+    def first(self, flags: Flags) -> Integers:
+        """`find` for flags that are at hand, one for each of `values`."""
+        raised = np.append(np.flatnonzero(flags), len(flags))
+        return np.minimum(raised[np.searchsorted(raised, self.starts)], self.ends)

@@ -1,0 +1,101 @@
+"""The rows that predictions are scored against: a dataset's split, or the one that settings would give."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from maze_explorer.errors import SettingsError
+from maze_explorer.planning.dataset import PlanningDataset, Split
+from maze_explorer.planning.example import Example
+from maze_explorer.planning.predictions.ragged import Integers
+from maze_explorer.planning.settings import PlanningSettings
+from maze_explorer.storage import SPLITS
+from maze_explorer.validation import one_of
+from maze_explorer.workers import Progress, no_progress
+
+Reference = PlanningDataset | PlanningSettings
+
+_REPORT_EVERY = 2000
+
+
+@dataclass(frozen=True)
+class Targets:
+    """`subgoals` has each row's, or those of the first rows only where `size` is larger."""
+
+    split: str | None
+    size: int
+    subgoals: Sequence[tuple[int, ...]]
+    examples: Sequence[Example]
+
+    def __len__(self) -> int:
+        return len(self.subgoals)
+
+    @cached_property
+    def rows(self) -> dict[tuple[int, ...], int]:
+        """The first row that has these subgoals."""
+        return {subgoals: row for row, subgoals in reversed(list(enumerate(self.subgoals)))}
+
+    @cached_property
+    def ends(self) -> tuple[Integers, Integers]:
+        firsts, lasts = (np.array([own[end] for own in self.subgoals], np.int64) for end in (0, -1))
+        return firsts, lasts
+
+
+def split_names(reference: Reference) -> list[str]:
+    if isinstance(reference, PlanningSettings):
+        return [split for split, size in reference.split_sizes.items() if size]
+    return list(reference.splits)
+
+
+def choose_split(reference: Reference, split: str | None) -> str | None:
+    """None where there are no rows at all, as with a bare maze.json."""
+    names = split_names(reference)
+    if split is not None:
+        one_of("split", split, SPLITS)
+    if not names:
+        return None
+    if split is None and len(names) == 1:
+        return names[0]
+    if (split or "test") not in names:
+        raise SettingsError("split", f"the dataset has no {split or 'test'} rows; use {' or '.join(names)}")
+    return split or "test"
+
+
+def load_targets(
+    reference: Reference, split: str | None, most: int, progress: Progress = no_progress
+) -> Targets:
+    """At most `most` rows are read or generated."""
+    if split is None:
+        return Targets(None, 0, (), ())
+    if isinstance(reference, PlanningSettings):
+        from maze_explorer.planning.sampling import MAX_BROWSED_ROWS, row_stream
+
+        size, stream = reference.split_sizes[split], row_stream(reference, split)
+        count = min(size, most, MAX_BROWSED_ROWS)
+        # A stream can end before the split is full, and `head` then gives what there is.
+        with suppress(SettingsError):
+            for done in range(_REPORT_EVERY, count, _REPORT_EVERY):
+                stream.row(done)
+                progress(done, count)
+        examples = stream.head(count)
+        return Targets(split, size, [example.subgoals for example in examples], examples)
+    rows = reference.splits[split]
+    subgoals = list(islice(_subgoals(rows, progress), most))
+    return Targets(split, len(subgoals) if len(subgoals) < most else len(rows), subgoals, rows)
+
+
+def _subgoals(split: Split, progress: Progress) -> Iterator[tuple[int, ...]]:
+    """Checks the subgoals alone: to build every example would take longer than scoring."""
+    cells, size = frozenset(range(split.maze.size)), len(split) if progress is not no_progress else 0
+    for count, (line, row) in enumerate(split.file):
+        if count % _REPORT_EVERY == 0:
+            progress(count, size)
+        own = row.get("subgoals") if isinstance(row, dict) else None
+        if isinstance(own, list) and set(map(type, own)) == {int} and cells.issuperset(own):
+            yield tuple(own)
+        else:
+            yield split.parse(line, row).subgoals

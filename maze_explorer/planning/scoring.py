@@ -1,0 +1,229 @@
+"""Scoring a model's outputs on a planning dataset."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from maze_explorer.analysis.run import Run
+from maze_explorer.maze.grid import Maze
+from maze_explorer.planning.dataset import PlanningDataset
+from maze_explorer.planning.predictions.bulk import CODES, NO_STEP, OUTCOMES, judge_all
+from maze_explorer.planning.predictions.doubts import maze_doubts, row_doubts
+from maze_explorer.planning.predictions.entries import Entries, read_entries
+from maze_explorer.planning.predictions.fields import Fields
+from maze_explorer.planning.predictions.layout import find_layout
+from maze_explorer.planning.predictions.matching import MATCHES, NO_ROW, Matching, match_rows
+from maze_explorer.planning.predictions.prediction import Prediction
+from maze_explorer.planning.predictions.ragged import Integers, Ragged
+from maze_explorer.planning.predictions.sequences import read_cells
+from maze_explorer.planning.predictions.sources import open_rows
+from maze_explorer.planning.predictions.targets import Targets, choose_split, load_targets
+from maze_explorer.planning.predictions.values import VALUES, decide_values, to_cells
+from maze_explorer.planning.predictions.variables import VARIABLES, nullable, row_variables
+from maze_explorer.planning.settings import PlanningSettings
+from maze_explorer.planning.tokens import EOS, PAD, token_name
+from maze_explorer.planning.verdict import judge, unparseable
+from maze_explorer.storage.records import FORMS, MAX_ROWS
+from maze_explorer.validation import one_of
+from maze_explorer.workers import Progress, no_progress
+
+__all__ = ["FORMS", "MATCHES", "VALUES", "Prediction", "read_cells", "score_planning"]
+
+_LEAST_GENERATED_ROWS = 50_000
+_STOP_REASONS = {EOS: "EOS", PAD: "padding"}
+
+
+def score_planning(
+    predictions: Any,
+    dataset: PlanningDataset | PlanningSettings,
+    *,
+    split: str | None = None,
+    name: str | None = None,
+    values: str = "auto",
+    field: str | None = None,
+    match: str = "auto",
+    form: str = "auto",
+    progress: Progress = no_progress,
+) -> Run[Prediction]:
+    """`predictions` is a file, or rows in memory. `values`, `field`, `match` and `form` override a guess.
+
+    `progress` gets per cent done.
+    """
+    one_of("values", values, VALUES)
+    one_of("match", match, MATCHES)
+    one_of("form", form, FORMS)
+    maze, split = dataset.maze, choose_split(dataset, split)
+    source = open_rows(predictions, form, field)
+    entries, fields = read_entries(source, field, maze, _stage(progress, 0, 50))
+    generated = isinstance(dataset, PlanningSettings)
+    most = max(_LEAST_GENERATED_ROWS, len(entries)) if generated else MAX_ROWS
+    targets = load_targets(dataset, split, most, _stage(progress, 50, 75))
+
+    reading = decide_values(entries, fields, values, maze, targets)
+    to_cells(entries.paths, reading.paths)
+    to_cells(entries.subgoals, reading.subgoals)
+    layout = find_layout(entries, reading.paths, not maze.is_free(0))
+    matching = match_rows(layout.entries, targets, match)
+    entries, tails = layout.entries.take(matching.kept), layout.tails.take(matching.kept)
+    matching = replace(matching, rows=matching.rows[matching.kept])
+
+    counts = _counts(matching.rows, targets)
+    warnings = (
+        *reading.warnings,
+        *layout.warnings,
+        *_field_doubts(fields),
+        *maze_doubts(entries, matching, maze),
+        *row_doubts(entries, matching, counts, targets, dataset),
+    )
+    scored = _Scored(maze, _with_questions(entries, matching, targets), tails, matching.rows, targets)
+    table, clusters = scored.table(progress), scored.end_pairs()
+    notes = (
+        _form_note(source.form, fields, entries),
+        reading.note,
+        *layout.notes,
+        _match_note(matching, counts, targets),
+        f"Distinct end pairs: {clusters.nunique():,}. The interval resamples them whole.",
+    )
+    progress(100, 100)
+    return Run(
+        name=name or PurePath(source.name).name,
+        task="planning",
+        table=table,
+        variables=VARIABLES,
+        notes=notes,
+        warnings=warnings,
+        counts=counts,
+        _keys=scored.keys(),
+        _clusters=clusters,
+        _case=scored.prediction,
+    )
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """Entries with the subgoals that they are scored on."""
+
+    maze: Maze
+    entries: Entries
+    tails: Ragged
+    rows: Integers
+    targets: Targets
+
+    def table(self, progress: Progress) -> pd.DataFrame:
+        paths, subgoals = self.entries.paths, self.entries.subgoals
+        scored = ~self.entries.problems.astype(bool)
+        kinds, steps = judge_all(self.maze, paths, subgoals, _stage(progress, 75, 95))
+        kinds[~scored] = CODES["unparseable"]
+        columns = {
+            "line": self.entries.lines,
+            "row": nullable(self.rows, self.rows != NO_ROW),
+            "success": kinds == CODES["ok"],
+            "kind": pd.Categorical.from_codes(kinds, pd.Index(OUTCOMES)),
+            **row_variables(self.maze, subgoals, paths.lengths, scored, _stage(progress, 95, 99)),
+            "first_bad_step": nullable(steps, scored & (steps != NO_STEP)),
+        }
+        return pd.DataFrame(columns)
+
+    def keys(self) -> pd.Series:
+        subgoals = self.entries.subgoals
+        maze = int.from_bytes(hashlib.sha256(self.maze.walls).digest()[:7])
+        keys = [hash((maze, self.maze.width, *subgoals[entry])) for entry in range(len(subgoals))]
+        # Kept within 53 bits, so that they stay distinct where pandas turns them into floats.
+        return pd.Series(nullable(np.array(keys) >> 11, subgoals.lengths > 0))
+
+    def end_pairs(self) -> pd.Series:
+        subgoals = self.entries.subgoals
+        ends = subgoals.at(subgoals.starts, 0), subgoals.at(subgoals.ends - 1, 0)
+        return pd.Series(
+            nullable(np.minimum(*ends) * self.maze.size + np.maximum(*ends), subgoals.lengths > 0)
+        )
+
+    def prediction(self, position: int) -> Prediction:
+        entries, row, tail = self.entries, int(self.rows[position]), self.tails[position]
+        if problem := entries.problems[position]:
+            verdict = unparseable(self.maze, entries.subgoals[position], problem)
+        else:
+            verdict = judge(self.maze, entries.paths[position], entries.subgoals[position])
+        return Prediction(
+            line=int(entries.lines[position]),
+            verdict=verdict,
+            target=None if row == NO_ROW else self.targets.examples[row],
+            raw=entries.raws[position],
+            stop_reason=_STOP_REASONS[tail[0]] if tail else "end of output",
+            after_stop=tuple(token_name(token) for token in tail[1:] if token != PAD),
+        )
+
+
+def _stage(progress: Progress, start: int, end: int) -> Progress:
+    if progress is no_progress:
+        return progress
+    reached = start
+
+    def report(done: int, total: int) -> None:
+        nonlocal reached
+        reached = max(reached, start + (end - start) * min(done, total) // max(total, 1))
+        progress(reached, 100)
+
+    return report
+
+
+def _with_questions(entries: Entries, matching: Matching, targets: Targets) -> Entries:
+    if matching.method == "subgoals":
+        subgoals, asked, lack = (
+            entries.subgoals,
+            entries.has_subgoals,
+            "it has no subgoals, unlike other rows",
+        )
+    else:
+        subgoals = Ragged.of(
+            [() if row == NO_ROW else targets.subgoals[row] for row in matching.rows.tolist()]
+        )
+        asked, lack = matching.rows != NO_ROW, f"no {targets.split} row matches its {matching.method}"
+    problems = entries.problems.copy()
+    problems[~asked & ~problems.astype(bool)] = lack
+    return replace(entries, subgoals=subgoals, problems=problems)
+
+
+def _counts(rows: Integers, targets: Targets) -> dict[str, int]:
+    found = rows[rows != NO_ROW]
+    matched = len(np.unique(found))
+    return {
+        "matched": matched,
+        "missing": targets.size - matched,
+        "repeated": len(found) - matched,
+        "unmatched": len(rows) - len(found),
+    }
+
+
+def _form_note(form: str, fields: Fields, entries: Entries) -> str:
+    note = f"Read {len(entries):,} {'row' if len(entries) == 1 else 'rows'} as {form}"
+    if fields.steps:
+        note += ", with a column for each step"
+    elif fields.paths:
+        note += f", with the path under {' or '.join(map(repr, fields.paths))}"
+    if fields.subgoals:
+        note += f" and the subgoals under {fields.subgoals!r}"
+    if len(bad := entries.lines[entries.problems.astype(bool)]):
+        note += f". {len(bad):,} cannot be read, the first on line {bad[0]:,}"
+    return f"{note}."
+
+
+def _field_doubts(fields: Fields) -> Iterator[str]:
+    if fields.rivals and fields.paths[0] == "path":
+        yield (
+            f"The rows have {' and '.join(map(repr, fields.rivals))} beside 'path', which was scored. "
+            "If 'path' is the target, name the field that holds the prediction."
+        )
+
+
+def _match_note(matching: Matching, counts: dict[str, int], targets: Targets) -> str:
+    if targets.split is None:
+        return "The dataset has no rows, so each prediction is scored on its own subgoals."
+    others = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count and name != "matched")
+    note = f"Matched {counts['matched']:,} of {targets.size:,} {targets.split} rows {matching.how}"
+    return f"{note} ({others})." if others else f"{note}."
