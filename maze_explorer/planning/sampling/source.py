@@ -1,0 +1,40 @@
+"""What the two strategies have in common."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Protocol
+
+from maze_explorer.errors import SettingsError
+
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+"""`map`, or a pool's. Every task is a pure function of its arguments, so the rows are the same."""
+
+
+class RowSource(Protocol):
+    """Each split is a stream of records: whatever little is needed to give its rows again."""
+
+    def records(self, split: str, wanted: int) -> Iterator[bytes]:
+        """At least `wanted` records, or those that exist and then a SettingsError."""
+
+    def lines(self, records: Iterable[bytes]) -> Iterator[Sequence[bytes]]:
+        """The records' JSON lines, in batches."""
+
+    def refuse_excess(self, split: str, wanted: int) -> None:
+        """Raise now if the stream is sure to end early, and would take long to do so."""
+
+
+def shortage(split: str, found: int, setting: str, cause: str, remedy: str) -> SettingsError:
+    """A stream has ended after `found` rows. `setting` is the one to blame if there were none."""
+    if not found:
+        return SettingsError(setting, f"these settings give no {split} rows, as {cause}; {remedy}")
+    return SettingsError(
+        f"num_{split}",
+        f"these settings give only {found:,} {split} rows, as {cause}; use at most {found:,}, or {remedy}",
+    )
+
+
+def growing(first: int, most: int) -> Iterator[int]:
+    """Block sizes: small at first, so that the first row comes at once, and then large for speed."""
+    size = min(first, most)
+    while True:
+        yield size
+        size = min(4 * size, most)
