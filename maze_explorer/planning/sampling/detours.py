@@ -29,7 +29,7 @@ def find_detours(maze: Maze, paths: Routes, keys: Words, wanted: int) -> list[li
         pending = pending[missing[owner[pending]] > 0]
         owners = owner[pending]
         rank = np.arange(len(pending)) - np.searchsorted(owners, np.arange(len(found)))[owners]
-        quota = np.minimum(generosity * missing + 1, _ROUND_SEARCHES / max(1, np.count_nonzero(missing)))
+        quota = np.minimum(generosity * missing + 1, _ROUND_SEARCHES / max(1, int(np.count_nonzero(missing))))
         is_due = rank < quota[owners]
         due, pending = pending[is_due], pending[~is_due]
         stretches, search = np.unique(stretch[due], return_inverse=True)

@@ -35,7 +35,7 @@ def words(key: int, height: int, width: int) -> Words:
 
 def swapped(word: Words) -> Words:
     """The word with its low half on top. `below` and `uniform` read the top, so this is a second draw."""
-    return word << 32
+    return np.left_shift(word, np.uint64(32))
 
 
 def below(word: Words, bound: int | Ints) -> Ints:
@@ -44,7 +44,7 @@ def below(word: Words, bound: int | Ints) -> Ints:
 
 
 def uniform(word: Words) -> Floats:
-    return (word >> 32).view(np.int64) * 2.0**-32
+    return np.multiply((word >> 32).view(np.int64), 2.0**-32)
 
 
 def distinct_below(word: Words, bound: int | Ints) -> Ints:

@@ -147,7 +147,7 @@ class Flood:
             at[:count] += jump.take(way)
         place = np.empty_like(order)
         place[order] = np.arange(len(order))
-        return self._routes(searches, ways, place, (masks & (masks - 1)).any(0)[place])
+        return self._routes(searches, ways, place, (masks & (masks - 1)).max(0)[place] > 0)
 
     def _routes(self, searches: Ints, ways: Bits, place: Ints, tied: NDArray[np.bool]) -> Routes:
         """Turn the direction that each route came from at each level into its cells."""

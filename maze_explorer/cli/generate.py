@@ -1,0 +1,113 @@
+"""`maze-explorer generate`: write a subgoal-planning dataset."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from maze_explorer.cli.publishing import hub_options, published
+from maze_explorer.errors import DataError, SettingsError
+from maze_explorer.maze import FAMILIES, TIERS
+from maze_explorer.planning.settings import STRATEGIES, SUBGOAL_MIXES, PlanningSettings
+
+_PREVIEW = "maze.png"
+
+
+def _setting(name: str, kind: Any, text: str) -> Callable[..., Any]:
+    default = getattr(PlanningSettings, name)
+    return click.option(f"--{name.replace('_', '-')}", type=kind, default=default, help=text)
+
+
+@click.command()
+@click.option(
+    "--family", type=click.Choice(FAMILIES), required=True, help="A tree, or a tree with loops added."
+)
+@_setting("tier", click.Choice(TIERS), "Sets the maze size, the subgoal range and the path cap.")
+@_setting(
+    "strategy",
+    click.Choice(STRATEGIES),
+    "How rows are drawn.  [default: subgoals_first for perfect, else path_first]",
+)
+@_setting("seed", int, "Decides the maze and the rows.")
+@_setting("maze_size", int, "Rooms a side; the grid has 2 x this + 1.  [default: the tier's]")
+@_setting("min_subgoals", int, "Fewest subgoals, with both ends.  [default: the tier's]")
+@_setting("max_subgoals", int, "Most subgoals, with both ends.  [default: the tier's]")
+@_setting("max_path_length", int, "Longest path, in cells.  [default: the tier's]")
+@_setting("door_fraction", float, "imperfect: the share of inner walls to open.")
+@_setting("braid_fraction", float, "braided: the share of dead ends to open.")
+@_setting("paths_per_pair", int, "path_first: paths for each pair of ends, with the shortest.")
+@_setting(
+    "subgoal_mix",
+    click.Choice(SUBGOAL_MIXES),
+    "subgoals_first: every count equally often, or as often as it fits the cap (xlm-core's mix).",
+)
+@_setting("num_train", int, "Rows in train.jsonl.")
+@_setting("num_validation", int, "Rows in validation.jsonl.")
+@_setting("num_test", int, "Rows in test.jsonl.")
+@click.option(
+    "--output-dir",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Where to write.  [default: maze_data/<family>-<tier>]",
+)
+@click.option(
+    "--plot",
+    is_flag=False,
+    flag_value="",
+    metavar="[FILE]",
+    help=f"Save a PNG of the maze and its first row, to FILE or to {_PREVIEW} in the dataset's folder.",
+)
+@click.option("--overwrite", is_flag=True, help="Replace a dataset in the folder. Other files are kept.")
+@click.option(
+    "--workers", type=int, help="Processes to use. The rows stay the same.  [default: as many as help]"
+)
+@hub_options
+def generate(
+    output_dir: Path | None,
+    plot: str | None,
+    overwrite: bool,
+    workers: int | None,
+    push: str | None,
+    private: bool,
+    **values: Any,
+) -> None:
+    """Write a subgoal-planning dataset: one maze, and walks through ordered subgoals."""
+    settings = PlanningSettings(**values)
+    folder = (output_dir or Path("maze_data", f"{settings.family}-{settings.tier}")).expanduser()
+    picture = None if plot is None else Path(plot).expanduser() if plot else folder / _PREVIEW
+    included = picture.name if picture and picture.parent.resolve() == folder.resolve() else None
+    if picture:
+        _refuse_bad_picture(picture, replaceable=overwrite or bool(included))
+
+    from maze_explorer.cli.progress import progress_bar
+    from maze_explorer.planning.export import export_planning, preview_png
+
+    with published(folder, push, private):
+        with progress_bar("Generating", "rows") as progress:
+            export_planning(
+                settings, folder, overwrite=overwrite, progress=progress, workers=workers, preview=included
+            )
+        sizes = ", ".join(f"{rows:,} {split}" for split, rows in settings.split_sizes.items())
+        click.echo(f"Wrote {sizes} rows to {folder}")
+        if picture:
+            if not included:
+                _save(picture, preview_png(settings))
+            click.echo(f"Saved a preview as {picture}")
+
+
+def _refuse_bad_picture(path: Path, *, replaceable: bool) -> None:
+    if path.suffix.lower() != ".png":
+        raise SettingsError("plot", f"use a file name that ends in .png, not {path.name!r}")
+    if path.exists() and not replaceable:
+        raise DataError(path, "already exists. Choose another file, or use overwrite")
+
+
+def _save(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise DataError(
+            path, f"the dataset is complete, but its preview cannot be saved: {error.strerror}"
+        ) from None

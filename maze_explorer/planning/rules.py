@@ -1,0 +1,73 @@
+"""What makes a dataset's row right. A prediction needs far less: see the verdicts."""
+
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maze_explorer.maze.grid import Maze
+from maze_explorer.maze.search import distances
+from maze_explorer.planning.example import Example
+from maze_explorer.planning.sampling.tree import tree_of
+from maze_explorer.planning.settings import PlanningSettings
+
+_KEPT_DISTANCES = 50_000_000
+
+
+class RowRules:
+    """With `settings`, a row must also keep to their limits and their strategy."""
+
+    def __init__(self, maze: Maze, settings: PlanningSettings | None) -> None:
+        self._maze = maze
+        self._moves = frozenset((cell, other) for cell in maze.free_cells for other in maze.neighbours[cell])
+        self._config = settings.tier_config if settings else None
+        self._strategy = settings.effective_strategy if settings else None
+        self._is_tree = settings is not None and settings.maze == maze and tree_of(maze) is not None
+        self._distances = lru_cache(_KEPT_DISTANCES // maze.size)(self._distances_from)
+
+    def fault(self, example: Example) -> str | None:
+        """The first thing wrong with the row."""
+        return self._bad_step(example.path) or self._bad_extent(example) or self._off_strategy(example)
+
+    def _bad_step(self, path: tuple[int, ...]) -> str | None:
+        if self._maze.is_free(path[0]) and self._moves.issuperset(pairwise(path)):
+            return None
+        for position, cell in enumerate(path):
+            if not self._maze.is_free(cell):
+                return f"path[{position}] is cell {cell}, a wall"
+            if position and (path[position - 1], cell) not in self._moves:
+                return (
+                    f"path[{position}] is cell {cell}, not a neighbour of cell {path[position - 1]} before it"
+                )
+        return None
+
+    def _bad_extent(self, example: Example) -> str | None:
+        count, length, config = len(example.subgoals), len(example.path), self._config
+        if (example.subgoal_pos[0], example.subgoal_pos[-1]) != (0, length - 1):
+            return "the first and the last subgoal must be the ends of the path"
+        if len(set(example.subgoals)) < count:
+            return "a cell occurs twice among the subgoals"
+        if config and not config.min_subgoals <= count <= config.max_subgoals:
+            return f"{count} subgoals, outside the recorded {config.min_subgoals} to {config.max_subgoals}"
+        if config and length > config.max_path_length:
+            return f"the path has {length} cells, above the recorded cap of {config.max_path_length}"
+        return None
+
+    def _off_strategy(self, example: Example) -> str | None:
+        path = example.path
+        if self._strategy == "path_first" and len(set(path)) < len(path):
+            return "the path visits a cell twice, which no path_first row does"
+        if self._strategy == "subgoals_first":
+            for number, (begin, end) in enumerate(pairwise(example.subgoal_pos), 1):
+                if not self._is_shortest(path[begin : end + 1]):
+                    return f"the walk from subgoal {number} to {number + 1} is not a shortest path"
+        return None
+
+    def _is_shortest(self, leg: tuple[int, ...]) -> bool:
+        if self._is_tree:
+            return len(set(leg)) == len(leg)
+        return self._distances(leg[0])[leg[-1]] == len(leg) - 1
+
+    def _distances_from(self, cell: int) -> NDArray[np.int32]:
+        return np.array(distances(self._maze, cell), np.int32)
