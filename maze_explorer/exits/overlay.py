@@ -12,11 +12,11 @@ TRUE_COLOUR, PREDICTED_COLOUR = "#0072b2", "#d55e00"
 _OVERSAMPLING = 3
 _STROKES_PER_DIAGONAL = 125
 """Thick enough to survive in a thumbnail."""
-_DIAGONALS = ((1, 1), (1, -1), (-1, 1), (-1, -1))
+_DIAGONALS = [math.radians(degrees) for degrees in (45, 135, 225, 315)]
 
 
 def with_points(instance: ExitInstance, predicted: Point | None = None) -> Image.Image:
-    """Both marks leave the label readable. A point beyond the picture is an arrowhead at the edge."""
+    """Both marks leave the label readable. A point on or beyond the edge gets an arrowhead."""
     picture = instance.picture
     stroke = math.hypot(*picture.size) / _STROKES_PER_DIAGONAL
     left, top, right, bottom = instance.exit_boxes.get(instance.answer, (0, 0, 0, 0))
@@ -25,8 +25,10 @@ def with_points(instance: ExitInstance, predicted: Point | None = None) -> Image
     if predicted is None:
         return picture
     x, y = predicted
-    if 0 <= x <= picture.width and 0 <= y <= picture.height:
-        _stamp(picture, _cross(stroke), predicted)
+    if stroke <= x <= picture.width - stroke and stroke <= y <= picture.height - stroke:
+        centres = (instance.point, *instance.exit_points.values())
+        over_a_label = any(math.dist(predicted, centre) < 2 * stroke for centre in centres)
+        _stamp(picture, _cross(stroke, hollow=over_a_label), predicted)
     else:
         inset = 3.5 * stroke
         edge = min(max(x, inset), picture.width - inset), min(max(y, inset), picture.height - inset)
@@ -58,30 +60,27 @@ def _ring(radius: float, stroke: float) -> Image.Image:
     return sheet
 
 
-def _cross(stroke: float) -> Image.Image:
-    sheet, pen, middle = _sheet(5 * stroke)
-    reaches = [share * stroke * _OVERSAMPLING for share in (1.7, 4)]
+def _cross(stroke: float, *, hollow: bool) -> Image.Image:
+    sheet, pen, middle = _sheet(6 * stroke)
+    reaches = [share * stroke * _OVERSAMPLING for share in ((2.5, 4.4) if hollow else (0, 3.2))]
     for colour, width in _coats(PREDICTED_COLOUR, stroke):
-        for across, down in _DIAGONALS:
-            ends = [(middle + across * reach, middle + down * reach) for reach in reaches]
+        for turn in _DIAGONALS:
+            ends = [_from(middle, reach, turn) for reach in reaches]
             _round_line(pen, ends, colour, width)
-        pen.circle((middle, middle), width / 4, colour)
     return sheet
 
 
 def _arrowhead(stroke: float, angle: float) -> Image.Image:
-    sheet, pen, middle = _sheet(5 * stroke)
-    corners = [
-        (middle + reach * math.cos(angle + turn), middle + reach * math.sin(angle + turn))
-        for turn, reach in [
-            (-2, 4 * stroke * _OVERSAMPLING),
-            (0, 2 * stroke * _OVERSAMPLING),
-            (2, 4 * stroke * _OVERSAMPLING),
-        ]
-    ]
+    sheet, pen, middle = _sheet(6 * stroke)
+    shape = [(-2.1, 3), (0, 1.8), (2.1, 3)]
+    corners = [_from(middle, share * stroke * _OVERSAMPLING, angle + turn) for turn, share in shape]
     for colour, width in _coats(PREDICTED_COLOUR, stroke):
         _round_line(pen, corners, colour, width)
     return sheet
+
+
+def _from(middle: int, reach: float, angle: float) -> Point:
+    return middle + reach * math.cos(angle), middle + reach * math.sin(angle)
 
 
 def _round_line(pen: ImageDraw.ImageDraw, points: list[Point], colour: str, width: int) -> None:

@@ -95,7 +95,7 @@ MEANS_B = [
     "Unreachable exit:\n- B\n\nReachable exits:\n- A\n- C\n- D",
     "- **A**: reachable\n- **B**: not reachable\n- **C**: reachable\n- **D**: reachable",
     "| Exit | Status |\n|---|---|\n| A | Reachable |\n| B | Unreachable |\n| C | Reachable |",
-    "1. Exit A: go left, then up. It is reachable.\n2. Exit B: walls all round. It is unreachable.\n3. Exit C: open.",
+    "1. Exit A: go left, then up. It is reachable.\n2. Exit B: walls all round. It is unreachable.",
     "Exit A: the first try is a dead end, but it is reachable from below. Exit B is walled off.",
     "B\n\nExits A, C and D all have a corridor.",
     "B. The others (A, C, D) connect to START.",

@@ -14,7 +14,8 @@ DOUBT = re.compile(
 )
 
 _CLAUSE_BREAK = re.compile(
-    r",(?! ?\d)|\b(?:and|(?<!all )(?<!exits )but|while|whereas|so|because|since|although|though|however|which)\b"
+    r",(?! ?\d)|\b(?:and|(?<!all )(?<!exits )but"
+    r"|while|whereas|so|because|since|although|though|however|which)\b"
     r"|(?=\b(?:except|apart from|other than)\b)|\((?=[A-Z])"
 )
 _EXCEPTION = re.compile(r"(?:except|apart from|other than)\b")

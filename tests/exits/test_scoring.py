@@ -1,0 +1,332 @@
+import csv
+import gzip
+import io
+import json
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from maze_explorer.analysis.comparison import compare
+from maze_explorer.analysis.export import verdict_rows, write_jsonl
+from maze_explorer.errors import DataError, MazeExplorerError, SettingsError
+from maze_explorer.exits import scoring
+from maze_explorer.exits.dataset import open_exits
+from maze_explorer.exits.export import export_exits
+from maze_explorer.exits.generation import instance_at
+from maze_explorer.exits.scoring import score_exits
+from maze_explorer.exits.settings import ExitSettings
+from maze_explorer.storage.text import Upload
+
+SETTINGS = ExitSettings(num_train=3, num_validation=3, num_test=6)
+TEST = [instance_at(SETTINGS, "test", index) for index in range(6)]
+IDS = [instance.instance_id for instance in TEST]
+KINDS = ["ok", "wrong_exit", "ok", "ok", "wrong_exit", "ok"]
+
+
+def answer_to(instance, right=True):
+    label = next(label for label in instance.exit_points if (label == instance.answer) == right)
+    return {"annotation": list(instance.exit_points[label]), "answer": label}
+
+
+OBJECTS = [answer_to(instance, kind == "ok") for instance, kind in zip(TEST, KINDS, strict=True)]
+TEXTS = [f"Tracing, step by step;\n{json.dumps(fields)}" for fields in OBJECTS]
+ROWS = [{"instance_id": key, "response": text} for key, text in zip(IDS, TEXTS, strict=True)]
+
+
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exits")
+    export_exits(SETTINGS, folder, workers=1)
+    return open_exits(folder)
+
+
+def jsonl(rows):
+    return Upload(
+        "run.jsonl", "\n".join(row if isinstance(row, str) else json.dumps(row) for row in rows).encode()
+    )
+
+
+def table(rows, delimiter=","):
+    file = io.StringIO()
+    writer = csv.DictWriter(file, list(rows[0]), delimiter=delimiter)
+    writer.writeheader()
+    writer.writerows(rows)
+    return Upload("run.csv", file.getvalue().encode())
+
+
+def batch(key, content):
+    body = {"choices": [{"message": {"role": "assistant", "content": content}}]}
+    return {
+        "id": "batch_req_1",
+        "custom_id": key,
+        "response": {"status_code": 200, "body": body},
+        "error": None,
+    }
+
+
+def backwards(make):
+    return [make(index) for index in reversed(range(6))]
+
+
+def parts(index):
+    return [{"type": "text", "text": TEXTS[index]}, {"type": "thinking", "text": "Answer: Z"}]
+
+
+def chat(index):
+    return [{"role": "user", "content": "Answer: Z"}, {"role": "assistant", "content": TEXTS[index]}]
+
+
+FORMS = {
+    "jsonl": jsonl(ROWS[::-1]),
+    "csv": table(ROWS[::-1]),
+    "semicolons": table(backwards(lambda i: {"Instance ID": IDS[i], "Output": TEXTS[i]}), ";"),
+    "utf-16, gzipped": Upload("run.gz", gzip.compress(jsonl(ROWS[::-1]).content.decode().encode("utf-16"))),
+    "json array": Upload("run.json", json.dumps(ROWS[::-1], indent=2).encode()),
+    "json by id": Upload("run.json", json.dumps(dict(zip(IDS, TEXTS, strict=True)), indent=2).encode()),
+    "pandas json": Upload("run.json", pd.DataFrame(ROWS[::-1]).to_json().encode()),
+    "file names": jsonl(backwards(lambda i: {"file_name": f"test-00000{i}.png", "prediction": TEXTS[i]})),
+    "paths": jsonl(backwards(lambda i: {"image": f"C:\\d\\test\\test-00000{i}.png", "output": TEXTS[i]})),
+    "row numbers": jsonl(backwards(lambda i: {"index": i, "output": TEXTS[i]})),
+    "batch": jsonl(backwards(lambda i: batch(IDS[i], TEXTS[i]))),
+    "numbered batch": jsonl(backwards(lambda i: batch(f"request-{i + 1}", TEXTS[i]))),
+    "content parts": jsonl(backwards(lambda i: batch(IDS[i], parts(i)))),
+    "chat": jsonl(backwards(lambda i: {"id": IDS[i], "messages": chat(i)})),
+    "object as reply": jsonl(backwards(lambda i: {"instance_id": IDS[i], "response": OBJECTS[i]})),
+    "object as row": jsonl(backwards(lambda i: {"instance_id": IDS[i], **OBJECTS[i]})),
+    "object as columns": table(backwards(lambda i: {"instance_id": IDS[i], **OBJECTS[i]})),
+    "truth beside the reply": jsonl(backwards(lambda i: {**ROWS[i], "answer": TEST[i].answer})),
+    "objects by line": jsonl(OBJECTS),
+    "strings by line": jsonl(map(json.dumps, TEXTS)),
+    "text by line": jsonl("{answer} at {annotation}".format(**fields) for fields in OBJECTS),
+    "ids in text": jsonl(backwards(lambda i: "{}\t{answer} at {annotation}".format(IDS[i], **OBJECTS[i]))),
+    "list": TEXTS,
+    "array": np.array(TEXTS),
+    "list of rows": ROWS[::-1],
+    "mapping": dict(backwards(lambda i: (IDS[i], TEXTS[i]))),
+    "columns": {"instance_id": IDS[::-1], "response": TEXTS[::-1]},
+    "frame": pd.DataFrame(ROWS[::-1]),
+    "indexed frame": pd.DataFrame(ROWS[::-1]).set_index("instance_id"),
+    "series": pd.Series(TEXTS[::-1], IDS[::-1]),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_verdicts(dataset, form):
+    run = score_exits(FORMS[form], dataset)
+    assert run.table.sort_values("row")["kind"].tolist() == KINDS
+    assert run.counts == {"matched": 6, "missing": 0, "repeated": 0, "unmatched": 0}
+    assert run.warnings == ()
+
+
+@pytest.mark.parametrize("form", ["jsonl", "file names", "list"])
+def test_settings_stand_in_for_their_export(dataset, form):
+    pd.testing.assert_frame_equal(
+        score_exits(FORMS[form], SETTINGS).table, score_exits(FORMS[form], dataset).table
+    )
+
+
+def test_the_run_says_what_it_found(dataset):
+    run = score_exits(jsonl(ROWS), dataset)
+    truths = [instance.answer for instance in TEST]
+    assert run.notes == (
+        "Read 6 rows from JSON lines, with the reply in 'response'.",
+        "Matched 6 of 6 rows to the test split, by 'instance_id'.",
+    )
+    assert run.table["true_label"].tolist() == truths
+    assert run.table["answer"].tolist() == [fields["answer"] for fields in OBJECTS]
+    assert run.figures["mean overall score"] == pytest.approx(4 / 6)
+    assert (run.figures["chance"], run.figures["followed the format"]) == (0.25, 1)
+    assert run.figures["best constant label"] == max(map(truths.count, truths)) / 6
+    assert [run.success_by(variable)["successes"].sum() for variable in run.variables] == [4] * 7
+    assert (run[-1].instance, run[-1].raw) == (TEST[-1], TEXTS[-1])
+
+
+def test_route_length_is_that_of_the_farthest_reachable_exit(dataset):
+    expected = []
+    for instance in TEST:
+        trace = instance.record["execution_trace"]
+        graph = nx.Graph([(tuple(a), tuple(b)) for a, b in trace["open_edges"]])
+        steps = nx.shortest_path_length(graph, tuple(trace["start_cell"]))
+        expected.append(max(steps.get(tuple(each["cell"]), 0) for each in trace["exits"]))
+    assert score_exits(TEXTS, dataset).table["route_length"].tolist() == expected
+
+
+@pytest.mark.parametrize("with_ids", [True, False])
+@pytest.mark.parametrize("bad", ['{"response": "B', "\x00\x01 junk", '{"other": 1}', '{"response": null}'])
+def test_a_bad_line_spoils_only_itself(dataset, with_ids, bad):
+    rows = ROWS if with_ids else [{"response": text} for text in TEXTS]
+    run = score_exits(jsonl([*rows[:4], "", bad, *rows[5:]]), dataset)
+    assert run.table["kind"].tolist() == [*KINDS[:4], "unparseable", *KINDS[5:]]
+    assert (run.table["line"][4], run[4].raw) == (6, bad)
+    assert "Line 6" in run.warnings[0]
+
+
+def test_a_line_that_is_cut_short_keeps_its_instance(dataset):
+    run = score_exits(jsonl([*ROWS[:5], json.dumps(ROWS[5])[:-20]]), dataset)
+    assert (run[5].kind, run[5].instance) == ("unparseable", TEST[5])
+
+
+def test_failed_requests_are_named(dataset):
+    failure = {"error": {"code": "rate", "message": "Too many requests."}}
+    rows = [batch(key, text) for key, text in zip(IDS, TEXTS, strict=True)]
+    rows[0] |= {"response": None, **failure}
+    rows[2]["response"] = {"status_code": 429, "body": failure}
+    run = score_exits(jsonl(rows), dataset)
+    assert run.kind_counts == {"unparseable": 2, "wrong_exit": 2}
+    assert run[0].sentence == run[2].sentence == "This row is a failed request (Too many requests)."
+
+
+def test_missing_repeated_and_unmatched_rows(dataset):
+    stranger = {"instance_id": "exits-0", "file_name": "test-000001.png", "response": "B"}
+    run = score_exits([ROWS[0], stranger, ROWS[0], ROWS[2], {"response": "B"}], dataset)
+    assert run.table["kind"].tolist() == ["ok", "unmatched", "ok", "ok", "unmatched"]
+    assert run.counts == {"matched": 3, "missing": 4, "repeated": 1, "unmatched": 2}
+    assert (run.success_rate, run.figures["success on matched rows"]) == (0.6, 1)
+    assert "line 2" in run.warnings[0]
+    assert "'exits-0'" in run[1].sentence
+    assert run[1].picture is None
+    file = io.BytesIO()
+    write_jsonl(verdict_rows(run), file)
+    assert [json.loads(line)["row"] for line in file.getvalue().splitlines()] == [0, None, 0, 2, None]
+
+
+def test_runs_are_compared_by_instance(dataset):
+    perfect = score_exits([answer_to(instance) for instance in TEST], dataset)
+    changes = compare(score_exits(ROWS[::-1], dataset), perfect)["change"]
+    assert changes.tolist() == ["still solved" if kind == "ok" else "fixed" for kind in KINDS]
+
+
+def test_ids_choose_the_split(dataset):
+    rows = [
+        {"instance_id": each.instance_id, "response": each.answer} for each in dataset.splits["validation"]
+    ]
+    run = score_exits(rows, dataset)
+    assert run.successes == 3
+    assert "validation split" in run.notes[1]
+    with pytest.raises(SettingsError, match="use validation"):
+        score_exits(rows, dataset, split="test")
+    assert (
+        "belong to the validation split" in score_exits([*rows, ROWS[0]], dataset, split="test").warnings[0]
+    )
+
+
+def test_ids_from_another_dataset_are_refused_unless_overruled(dataset):
+    rows = [{**row, "instance_id": f"other-{row['instance_id']}"} for row in ROWS]
+    with pytest.raises(DataError, match=r"line 1: no instance_id names an instance"):
+        score_exits(jsonl(rows), dataset)
+    assert score_exits(jsonl(rows), dataset, match="line").table["kind"].tolist() == KINDS
+
+
+def test_a_doubtful_match_by_line_is_reported(dataset):
+    assert "5 rows were matched by line to 6" in score_exits(TEXTS[:5], dataset).warnings[0]
+    assert score_exits([*TEXTS, "B"], dataset)[6].kind == "unmatched"
+    settings = ExitSettings(num_test=40)
+    truths = [instance_at(settings, "test", index).answer for index in range(40)]
+    assert score_exits(truths, settings).warnings == ()
+    assert "no better than chance" in score_exits(truths[1:] + truths[:1], settings).warnings[0]
+
+
+def test_scaled_points_are_reported_and_rescaled_on_request(dataset):
+    replies = [f"{each.answer} at ({each.point[0] / 1.2:.0f}, {each.point[1] / 0.9:.0f})" for each in TEST]
+    as_written, rescaled = score_exits(replies, dataset), score_exits(replies, dataset, point_scale="0-1000")
+    assert "set point_scale to 0-1000" in as_written.warnings[0]
+    assert as_written.figures["mean annotation score"] < 0.5
+    assert (rescaled.warnings, rescaled.kind_counts) == ((), {})
+
+
+def test_the_truth_is_not_taken_for_the_reply_in_silence(dataset):
+    rows = [{"answer": instance.answer, "llava": text} for instance, text in zip(TEST, TEXTS, strict=True)]
+    assert "llava" in score_exits(rows, dataset).warnings[0]
+    assert score_exits(rows, dataset, field="LLaVA").table["kind"].tolist() == KINDS
+
+
+@pytest.mark.parametrize(
+    ("predictions", "options", "message"),
+    [
+        ([], {}, "holds no replies"),
+        (Upload("run.jsonl", b"\n"), {}, "holds no replies"),
+        (7, {}, "predictions: use a file"),
+        ([{"instance_id": IDS[0], "llava": "B"}], {}, "field: say which.*llava"),
+        (ROWS, {"field": "text"}, "field: .*its fields are instance_id, response"),
+        (ROWS, {"split": "dev"}, "split: use one of"),
+        (ROWS, {"match": "name"}, "match: use one of"),
+        (ROWS, {"point_scale": "0-100"}, "point_scale: use one of"),
+        (TEXTS, {"match": "id"}, "match: .*has no instance_id"),
+    ],
+)
+def test_refusals_say_what_would_work(dataset, predictions, options, message):
+    with pytest.raises(MazeExplorerError, match=message):
+        score_exits(predictions, dataset, **options)
+
+
+def test_without_a_test_split_the_only_one_is_used():
+    assert "train split" in score_exits(["A"], ExitSettings(num_validation=0, num_test=0)).notes[1]
+    with pytest.raises(SettingsError, match="train, validation"):
+        score_exits(["A"], ExitSettings(num_test=0))
+
+
+def test_a_long_run_reports_progress_and_samples_its_baselines(dataset, monkeypatch):
+    monkeypatch.setattr(scoring, "BASELINE_SAMPLE", 4)
+    reports = []
+    run = score_exits(ROWS * 100, dataset, progress=lambda *report: reports.append(report))
+    assert reports == sorted(reports)
+    assert len(set(reports)) > 5
+    assert reports[-1] == (600, 600)
+    assert "4 evenly spaced" in run.notes[-1]
+    assert run.interval[1] - run.interval[0] > 0.3
+
+
+@pytest.mark.parametrize("name", ["trace_dataset", "trace_export.jsonl"])
+def test_traces_own_data(reference, name):
+    trace = open_exits(reference / "exits" / name)
+    replies = {
+        each.file_name: {"annotation": each.point, "answer": each.answer}
+        for each in trace.splits["train"][::-1]
+    }
+    run = score_exits(replies, trace)
+    assert (run.successes, run.figures["mean overall score"]) == (len(replies), 1)
+    assert run.table["route_length"].notna().all() == (name == "trace_dataset")
+    assert [run.success_by(variable)["rows"].sum() for variable in run.variables] == [len(replies)] * 7
+
+
+KEYS = [
+    "instance_id",
+    "response",
+    "answer",
+    "error",
+    "content",
+    "role",
+    "choices",
+    "index",
+    "id",
+    "type",
+    "7",
+]
+values = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | st.sampled_from([*IDS, "B", ""]) | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),
+    max_leaves=8,
+)
+
+
+@given(st.lists(values, min_size=1, max_size=4), st.booleans())
+def test_any_rows_give_verdicts_or_a_message(dataset, rows, as_file):
+    try:
+        run = score_exits(jsonl(map(json.dumps, rows)) if as_file else rows, dataset)
+    except MazeExplorerError:
+        return
+    assert run.counts["matched"] + run.counts["unmatched"] == len(run)
+    assert [row["kind"] for row in verdict_rows(run)] == [run[index].kind for index in range(len(run))]
+
+
+@given(st.permutations(range(6)), values, st.integers(0, 6))
+def test_order_and_a_stray_row_change_no_other_verdict(dataset, order, stray, position):
+    rows = [ROWS[index] for index in order]
+    rows.insert(position, {"response": stray})
+    kinds = score_exits(jsonl(rows), dataset).table["kind"].tolist()
+    assert kinds.pop(position) in ("unmatched", "unparseable")
+    assert kinds == [KINDS[index] for index in order]
