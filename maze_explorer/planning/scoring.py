@@ -152,7 +152,7 @@ class _Scored:
         return Prediction(
             line=int(entries.lines[position]),
             verdict=verdict,
-            target=None if row == NO_ROW else self.targets.examples[row],
+            target=None if row == NO_ROW else self.targets.example(row),
             raw=entries.raws[position],
             stop_reason=_STOP_REASONS[tail[0]] if tail else "end of output",
             after_stop=tuple(token_name(token) for token in tail[1:] if token != PAD),
@@ -160,8 +160,6 @@ class _Scored:
 
 
 def _stage(progress: Progress, start: int, end: int) -> Progress:
-    if progress is no_progress:
-        return progress
     reached = start
 
     def report(done: int, total: int) -> None:

@@ -59,7 +59,8 @@ def row_doubts(
         if 2 * strangers > entries.has_subgoals.sum():
             yield (
                 f"{strangers:,} predictions have subgoals that no {targets.split} row has, "
-                f"and are scored on their own subgoals. {_likely_cause(entries, matching, targets, reference)}"
+                f"and are scored on their own subgoals. "
+                f"{_likely_cause(entries, matching, targets, reference)}"
             )
     else:
         yield from _order_doubts(entries, matching, counts, targets, reference)

@@ -1,7 +1,6 @@
 """The rows that predictions are scored against: a dataset's split, or the one that settings would give."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -12,6 +11,7 @@ from maze_explorer.errors import SettingsError
 from maze_explorer.planning.dataset import PlanningDataset, Split
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.predictions.ragged import Integers
+from maze_explorer.planning.sampling.stream import MAX_BROWSED_ROWS, iter_examples, row_stream
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.storage import SPLITS
 from maze_explorer.validation import one_of
@@ -29,7 +29,7 @@ class Targets:
     split: str | None
     size: int
     subgoals: Sequence[tuple[int, ...]]
-    examples: Sequence[Example]
+    example: Callable[[int], Example]
 
     def __len__(self) -> int:
         return len(self.subgoals)
@@ -70,27 +70,32 @@ def load_targets(
 ) -> Targets:
     """At most `most` rows are read or generated."""
     if split is None:
-        return Targets(None, 0, (), ())
+        return Targets(None, 0, (), ().__getitem__)
     if isinstance(reference, PlanningSettings):
-        from maze_explorer.planning.sampling import MAX_BROWSED_ROWS, row_stream
-
-        size, stream = reference.split_sizes[split], row_stream(reference, split)
-        count = min(size, most, MAX_BROWSED_ROWS)
-        # A stream can end before the split is full, and `head` then gives what there is.
-        with suppress(SettingsError):
-            for done in range(_REPORT_EVERY, count, _REPORT_EVERY):
-                stream.row(done)
-                progress(done, count)
-        examples = stream.head(count)
-        return Targets(split, size, [example.subgoals for example in examples], examples)
+        return _generated(reference, split, min(most, MAX_BROWSED_ROWS), progress)
     rows = reference.splits[split]
     subgoals = list(islice(_subgoals(rows, progress), most))
-    return Targets(split, len(subgoals) if len(subgoals) < most else len(rows), subgoals, rows)
+    return Targets(split, len(subgoals) if len(subgoals) < most else len(rows), subgoals, rows.__getitem__)
+
+
+def _generated(settings: PlanningSettings, split: str, most: int, progress: Progress) -> Targets:
+    size = settings.split_sizes[split]
+    subgoals: list[tuple[int, ...]] = []
+    try:
+        for example in islice(iter_examples(settings, split), most):
+            if len(subgoals) % _REPORT_EVERY == 0:
+                progress(len(subgoals), min(size, most))
+            subgoals.append(example.subgoals)
+    except SettingsError:
+        # The maze cannot fill the split. The explorer shows the rows that exist, so those are scored.
+        subgoals = [example.subgoals for example in row_stream(settings, split).head(min(size, most))]
+        size = len(subgoals)
+    return Targets(split, size, subgoals, lambda row: row_stream(settings, split).row(row))
 
 
 def _subgoals(split: Split, progress: Progress) -> Iterator[tuple[int, ...]]:
     """Checks the subgoals alone: to build every example would take longer than scoring."""
-    cells, size = frozenset(range(split.maze.size)), len(split) if progress is not no_progress else 0
+    cells, size = frozenset(range(split.maze.size)), len(split)
     for count, (line, row) in enumerate(split.file):
         if count % _REPORT_EVERY == 0:
             progress(count, size)
