@@ -117,7 +117,7 @@ class _Checker:
         source = f"{settings.family}, {settings.tier}, {settings.construction}" if settings else "from Trace"
         report.summary += [
             f"Exit reachability ({source}): {_listed(sizes)}",
-            f"Mazes solved again: {self._solved:,}; repeated: {self._repeats:,}; in two splits: {self._leaks:,}",
+            f"Mazes solved: {self._solved:,}; repeated: {self._repeats:,}; in two splits: {self._leaks:,}",
             *(f"{what.replace('_', ' ').capitalize()}: {_listed(tally)}" for what, tally in counts.items()),
             "Right answers without tracing:",
             *(f"  {name:<28}{share:7.1%}" for name, share in shares.items()),
@@ -138,4 +138,4 @@ class _Checker:
 
 
 def _listed(counts: dict[str, int]) -> str:
-    return ", ".join(f"{name}: {count:,}" for name, count in counts.items())
+    return ", ".join(f"{name} ({count:,})" for name, count in counts.items())

@@ -6,7 +6,8 @@ from math import dist
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 from maze_explorer.exits.instance import ExitInstance
 from maze_explorer.exits.layout import Layout
@@ -19,8 +20,6 @@ _POINT_TOLERANCE = 0.5
 _COLOUR_TOLERANCE = 60
 """Summed over red, green and blue. It is above any noise, and far below any wall's contrast."""
 
-Pixels = NDArray[np.uint8]
-
 
 def answer_faults(instance: ExitInstance, layout: Layout) -> Iterator[str]:
     """Where the stored truth disagrees with the maze, solved afresh."""
@@ -30,7 +29,7 @@ def answer_faults(instance: ExitInstance, layout: Layout) -> Iterator[str]:
         yield f"the answer is {instance.answer}, but the {instance.target} exits are: {found}"
     for each, stored in zip(layout.exits, instance.record["execution_trace"]["exits"], strict=True):
         if stored["reachable"] != each.reachable:
-            yield f"exit {each.label} is recorded with reachable={stored['reachable']}, but the maze disagrees"
+            yield f"exit {each.label} has reachable={stored['reachable']}, but the maze disagrees"
     centre = instance.exit_points.get(instance.answer)
     if centre and dist(centre, instance.point) > _POINT_TOLERANCE:
         yield f"the point {list(instance.point)} is not the centre of exit {instance.answer}, {list(centre)}"
@@ -71,20 +70,19 @@ def picture_faults(entry: Entry) -> Iterator[str]:
     ):
         yield f"a point lies outside {entry.picture}"
     elif instance.layout and "grid_origin_px" in instance.record["render_map"]:
-        pixels = np.asarray(picture)
-        if wrong := _misdrawn_walls(pixels, instance.layout, instance.record):
+        if wrong := _misdrawn_walls(picture, instance.layout, instance.record):
             yield f"{entry.picture} disagrees with the record about {wrong} of its walls"
         for label, box in instance.exit_boxes.items():
-            if not _shows_marker(pixels, box):
+            if not _shows_marker(picture, box):
                 yield f"{entry.picture} has no marker where exit {label} is recorded"
 
 
-def _misdrawn_walls(pixels: Pixels, layout: Layout, record: dict[str, Any]) -> int:
+def _misdrawn_walls(picture: Image.Image, layout: Layout, record: dict[str, Any]) -> int:
     """Compare the middle of every wall and passage with the floor, whose colour is that of most rooms."""
     grid, places = layout.maze.grid, record["render_map"]
     (left, top), (pitch_x, pitch_y) = places["grid_origin_px"], places["cell_size_px"]
     rows, columns = np.indices(grid.shape)
-    colours = pixels[top + rows * pitch_y // 2, left + columns * pitch_x // 2].astype(int)
+    colours = _colours(picture, left + columns * pitch_x // 2, top + rows * pitch_y // 2)
     floor = np.median(colours[1::2, 1::2], axis=(0, 1))
     difference = abs(colours - floor).sum(axis=2)
     # Paper's dots and the blocks' shadows are nearer to the floor than to the walls.
@@ -92,10 +90,16 @@ def _misdrawn_walls(pixels: Pixels, layout: Layout, record: dict[str, Any]) -> i
     return int((is_drawn != grid)[(rows + columns) % 2 == 1].sum())
 
 
-def _shows_marker(pixels: Pixels, box: tuple[float, ...]) -> bool:
+def _shows_marker(picture: Image.Image, box: tuple[float, ...]) -> bool:
     """Whether each side of the box has the marker just inside its middle, and the page just outside."""
     x0, y0, x1, y1 = map(int, box)
     x, y = (x0 + x1) // 2, (y0 + y1) // 2
-    within = pixels[[y, y, y0 + 1, y1 - 2], [x0 + 1, x1 - 2, x, x]].astype(int)
-    beyond = pixels[[y, y, y0 - 2, y1 + 1], [x0 - 2, x1 + 1, x, x]].astype(int)
+    within = _colours(picture, [x0 + 1, x1 - 2, x, x], [y, y, y0 + 1, y1 - 2])
+    beyond = _colours(picture, [x0 - 2, x1 + 1, x, x], [y, y, y0 - 2, y1 + 1])
     return bool((abs(within - beyond).sum(axis=1) > _COLOUR_TOLERANCE).all())
+
+
+def _colours(picture: Image.Image, xs: ArrayLike, ys: ArrayLike) -> NDArray[np.int64]:
+    """Looking these up one by one is quicker than turning a whole picture into an array."""
+    places = zip(np.ravel(xs).tolist(), np.ravel(ys).tolist(), strict=True)
+    return np.array([picture.getpixel(place) for place in places], np.int64).reshape(*np.shape(xs), 3)

@@ -59,7 +59,8 @@ def palette(theme_name: str, variant: str, noise: bool) -> bytes:
 
 
 def _bank(theme: Theme, variant: str) -> list[Colour]:
-    page, floor, wall = map(getrgb, _surfaces(theme, variant))
+    surfaces: list[Colour] = [getrgb(name) for name in _surfaces(theme, variant)]
+    page, floor, wall = surfaces
     desk, marker, start, text = map(getrgb, (theme.desk, theme.marker, theme.start, theme.text))
     black, white = (0, 0, 0), (255, 255, 255)
     if variant == "block_wall_maze":

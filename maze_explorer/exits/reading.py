@@ -142,7 +142,7 @@ def _scene_from_row(row: Any, prompt: str) -> dict[str, Any]:
     sizes = row.get("image_sizes_exported") or row.get("image_sizes_original")
     size = sizes[0] if sizes else row
     has_size = isinstance(size, dict) and "width" in size and "height" in size
-    worded = set(re.findall(r"\bthe ((?:un)?reachable) exit\b", prompt))
+    worded = set(re.findall(r"\b(?:un)?reachable\b", prompt))
     target = row.get("target_reachability") or (worded.pop() if len(worded) == 1 else None)
     return {
         "target": target if target in TARGETS else None,

@@ -13,7 +13,7 @@ from maze_explorer.exits.prompts import PROMPT_SPEC, write_prompts
 from maze_explorer.exits.settings import ExitSettings
 
 TASK = "task_puzzles__maze__exit_reachability_label"
-_SCOPE = "exit_reachability_label"
+_PROGRAM = "select_label(maze.exit, target_reachability={}); scene=maze; scope=exit_reachability_label"
 
 _TEXT = "string"
 METADATA_FEATURES: list[dict[str, Any]] = [
@@ -50,7 +50,7 @@ def full_record(
         "tier": settings.tier,
         "family": settings.family,
         "construction": settings.construction,
-        "program": f"select_label(maze.exit, target_reachability={puzzle.target}); scene=maze; scope={_SCOPE}",
+        "program": _PROGRAM.format(puzzle.target),
         "reasoning_operations": ["topology"],
         "prompt_spec": dict(PROMPT_SPEC),
         "prompt": prompts[settings.prompt_variant],
@@ -125,7 +125,7 @@ def _execution_trace(puzzle: Puzzle) -> dict[str, Any]:
     layout = puzzle.layout
     return {
         "query_id": "single",
-        "internal_query_id": _SCOPE,
+        "internal_query_id": PROMPT_SPEC["query_key"],
         "target_reachability": puzzle.target,
         "maze_rows": layout.rows,
         "maze_cols": layout.columns,

@@ -1,6 +1,6 @@
 """Dividing a frame's rooms into one corridor system for START and one for each exit.
 
-1. Each exit grows a winding stem that is longer than the door depth.
+1. Each exit grows a winding stem of at least the door depth.
 2. A corridor of START's system is led to each stem's end, so that every exit can have a deep door.
 3. All systems grow side by side, depth first, until no room is left.
 
@@ -19,8 +19,7 @@ from maze_explorer.exits.frame import Frame
 START_REGION = -1
 """An exit's region is its index among the exits."""
 
-_LONGEST_STEM = 0.45
-"""As a share of the rooms per exit. Longer stems hem each other in."""
+_TRIES_PER_EXIT = 4
 
 Adjacency = Mapping[int, tuple[int, ...]]
 
@@ -50,24 +49,25 @@ class Regions:
         return steps
 
 
-def decoy_regions(frame: Frame, door_depth: int, rng: Random) -> Regions | None:
-    """Each exit's region touches START's at `door_depth` steps or more. None if they blocked each other."""
+def decoy_regions(frame: Frame, door_depth: int, rng: Random, *, thrifty: bool) -> Regions | None:
+    """Each exit's region touches START's at `door_depth` steps or more. None if they blocked each other.
+
+    `thrifty` spends as few rooms on stems and trunk as it can, which lets more exits fit.
+    """
     regions = _seeded(frame)
-    stems = [[opening.cell] for opening in frame.openings]
-    longest = max(door_depth, int(_LONGEST_STEM * frame.rows * frame.columns / len(stems)))
     # The labels' order must not decide who gets the first pick of the rooms.
-    order = rng.sample(range(len(stems)), len(stems))
-    lengths = [rng.randint(door_depth, longest) + 1 for _ in stems]
-    for region in order:
-        if not _grow_stem(regions, stems[region], lengths[region], rng):
-            return None
+    stems = [[opening.cell] for opening in rng.sample(frame.openings, len(frame.openings))]
+    # Long stems carry the doors away from their exits. Longer ones than this would hem each other in.
+    rooms_each = frame.rows * frame.columns / len(stems)
+    longest = max(door_depth, min(5 * door_depth // 2 + 2, int(0.9 * rooms_each)))
+    for stem in stems:
+        _grow_stem(regions, stem, door_depth if thrifty else rng.randint(door_depth, longest), rng)
     trunk = [frame.start]
-    for region in order:
-        if not _meet_trunk(regions, stems[region], trunk, door_depth, rng):
-            return None
+    if not _connect(regions, stems, trunk, door_depth, thrifty, rng):
+        return None
     for stem in stems:
         regions.passages.update((a + b) // 2 for a, b in pairwise(stem))
-    _fill(regions, [*(stems[region] for region in order), trunk], rng)
+    _fill(regions, [*stems, trunk], rng)
     return regions
 
 
@@ -83,25 +83,74 @@ def _seeded(frame: Frame) -> Regions:
     return Regions(_adjacency(frame.rows, frame.columns), owner | {frame.start: START_REGION})
 
 
-def _grow_stem(regions: Regions, stem: list[int], length: int, rng: Random) -> bool:
-    return _wander(regions, stem, lambda: len(stem) >= length, rng)
+def _grow_stem(regions: Regions, stem: list[int], steps: int, rng: Random) -> None:
+    """A stem that finds no space stays at its exit, and grows when it looks for the trunk."""
+    _wander(regions, stem, lambda: len(stem) > steps, rng)
 
 
-def _meet_trunk(regions: Regions, stem: list[int], trunk: list[int], door_depth: int, rng: Random) -> bool:
+def _connect(
+    regions: Regions, stems: list[list[int]], trunk: list[int], door_depth: int, thrifty: bool, rng: Random
+) -> bool:
+    """Lead the trunk to every stem. A stem that is shut in uproots one in its way, which then starts over."""
+    waiting = list(stems)
+    for _ in range(_TRIES_PER_EXIT * len(stems)):
+        stem = waiting[-1]
+        if _meet_trunk(regions, stem, trunk, door_depth, thrifty, rng):
+            waiting.pop()
+            if not waiting:
+                return True
+            continue
+        fence = _fence(regions, stem[0])
+        blockers = [other for other in stems if not fence.isdisjoint(other[1:])]
+        if not blockers:
+            return False
+        uprooted = rng.choice(blockers)
+        while len(uprooted) > 1:
+            del regions.owner[uprooted.pop()]
+        if uprooted not in waiting:
+            waiting.insert(0, uprooted)
+    return False
+
+
+def _fence(regions: Regions, source: int) -> set[int]:
+    """The taken rooms that enclose the free ones around `source`."""
+    seen, queue = {source}, [source]
+    for room in queue:
+        fresh = [other for other in regions.around[room] if other not in seen]
+        seen.update(fresh)
+        queue += [other for other in fresh if other not in regions.owner]
+    return seen.difference(queue)
+
+
+def _meet_trunk(
+    regions: Regions, stem: list[int], trunk: list[int], door_depth: int, thrifty: bool, rng: Random
+) -> bool:
     """Walk on from the stem until START's region is next door, and hand the added rooms to that region."""
-    owner, length = regions.owner, len(stem)
+    owner, length = regions.owner, max(len(stem), door_depth + 1)
 
     def trunk_rooms_beside_tip() -> list[int]:
         return [room for room in regions.around[stem[-1]] if owner.get(room) == START_REGION]
 
     if not _wander(regions, stem, lambda: len(stem) > door_depth and bool(trunk_rooms_beside_tip()), rng):
         return False
+    if thrifty:
+        _cut_corners(regions, stem, length - 1)
     branch = [rng.choice(trunk_rooms_beside_tip()), *reversed(stem[length:])]
     del stem[length:]
     regions.passages.update((a + b) // 2 for a, b in pairwise(branch))
     owner.update(dict.fromkeys(branch, START_REGION))
     trunk += branch[1:]
     return True
+
+
+def _cut_corners(regions: Regions, path: list[int], first: int) -> None:
+    """From position `first` on, skip and free each stretch that comes back alongside the path."""
+    while first < len(path) - 2:
+        last = max(at for at in range(first + 1, len(path)) if path[at] in regions.around[path[first]])
+        for room in path[first + 1 : last]:
+            del regions.owner[room]
+        del path[first + 1 : last]
+        first += 1
 
 
 def _wander(regions: Regions, path: list[int], arrived: Callable[[], bool], rng: Random) -> bool:
