@@ -35,6 +35,7 @@ MEANS_B = [
     ],
     *[
         "B<|im_end|>",
+        "\x1b[32mB\x1b[0m",
         "B</s>",
         "<b>B</b>",
         "### B",
@@ -110,6 +111,18 @@ MEANS_B = [
     "If A were blocked, the answer would be A. B is blocked.",
     "Neither A nor C is blocked. B is cut off.",
     "The unreachable exit is B. The reachable exits are A, C and D.",
+    "Exit A is reachable. Exit B, however, is completely enclosed by walls.",
+    "Exit B is separated from exit A by a wall.",
+    "A, C and D are reachable, so B must be the answer.",
+    "Let's trace each path: the unreachable exit is B.",
+    "If I trace carefully, the answer is B.",
+    "Starting with START, I find that B is unreachable.",
+    "It is B, not C.",
+    "La sortie inaccessible est B.",
+    '{"answer": "B"}\nThe top exit is reachable, it is A.',
+    '{"answer": "B"}\nThe others are open. A, C, D.',
+    "Answer: B. The right exit is C, and it is open. A wrong answer would be A.",
+    "Answer: B. If that door were open, the answer would be A.",
     # Second thoughts
     "A. No wait, B.",
     "Answer: A\nAnswer: B",
@@ -160,6 +173,7 @@ MEANS_NOTHING = [
     *['B looks odd. {"answer": "none"}', "B looks odd. Answer: none of them", "Blocked", "BAD", "Plan b2"],
     *["<think>The answer is B.", "<think>The answer is B.</think>", "The exits are A, B, C and D."],
     "B is blocked. C is blocked.",
+    "Exit A: reachable. Exit B: going up is blocked, going left I",
 ]
 
 
@@ -263,8 +277,8 @@ def test_the_point_is_found(text):
     [
         *(
             f'{{"annotation": {value}, "answer": "B"}}'
-            for value in ["null", "[]", "[30]", "[1, 2, 3]", "[NaN, 4]", "[Infinity, 4]", "[1e999, 4]", "[x, y]",
-                          "[1e200, 4]", f"[{'9' * 5000}, 4]", "[true, false]", "[[1, 2], [300, 400]]"]
+            for value in ["null", "[]", "[30]", "[1, 2, 3]", "[NaN, 4]", "[Infinity, 4]", "[1e999, 4]",
+                          "[x, y]", "[1e200, 4]", f"[{'9' * 5000}, 4]", "[true, false]", "[[1, 2], [8, 9]]"]
         ),
         '{"annotation": [1, 2], "answer": "A"} No: {"answer": "B"}',
         "START is at (3, 4).\nAnswer: B",
@@ -304,6 +318,11 @@ def test_the_reference_replies(reference):
     intended = {case["name"]: case["intended_answer"] for case in cases}
     assert {case["name"]: read(case["response"]).label for case in cases} == intended
     assert {case["name"]: read_reply(case["response"]).label for case in cases} == intended
+
+
+def test_a_runaway_reply_is_read_at_both_ends():
+    loop = "I go round again. " * 10_000
+    assert read(f"Answer: B\n{loop}").label == read(f"Answer: A\n{loop}\nAnswer: B").label == "B"
 
 
 FRAGMENTS = [

@@ -98,6 +98,13 @@ FORMS = {
     "object as reply": jsonl(backwards(lambda i: {"instance_id": IDS[i], "response": OBJECTS[i]})),
     "object as row": jsonl(backwards(lambda i: {"instance_id": IDS[i], **OBJECTS[i]})),
     "object as columns": table(backwards(lambda i: {"instance_id": IDS[i], **OBJECTS[i]})),
+    "x and y with decimal commas": table(
+        [
+            {"answer": each["answer"], "x": f"{each['annotation'][0]},5", "y": each["annotation"][1]}
+            for each in OBJECTS
+        ],
+        ";",
+    ),
     "truth beside the reply": jsonl(backwards(lambda i: {**ROWS[i], "answer": TEST[i].answer})),
     "objects by line": jsonl(OBJECTS),
     "strings by line": jsonl(map(json.dumps, TEXTS)),

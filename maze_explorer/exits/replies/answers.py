@@ -23,22 +23,24 @@ _IS = rf"(?:is|(?:would|must|should|will|has to|seems to|appears to) be)[:,]?\s{
 _CHOICE = r"[\[(\"']?(?P<labels>[A-Z]+|none\b)"
 # After these a label is the subject of a new statement, as in "Answer: A is open, B is not".
 _NO_VERB = r"(?![A-Z]|'s| (?:is|are|isn't|has|have|can|cannot|can't|does|leads?|connects?|seems|looks)\b)"
-_SENTENCE_END = r"(?: instead| then)?[ )\]\"']{0,3}(?:[.!;\n]|$| \(|,? (?:because|since|at)\b)"
+_SENTENCE_END = r"(?: instead| then)?[ )\]\"']{0,3}(?:[.!;\n]|$| \(|,? (?:because|since|at|not)\b)"
 _QUALITY = r"(?P<quality>[^.!?;,\nA-Z]{0,100}?)"
 
 _PHRASES = [
     re.compile(pattern)
     for pattern in [
-        rf"\b(?:answer|conclusion|choice|guess|solution|verdict)(?: to [a-z ]{{1,30}}?| here)?"
-        rf"(?: {_IS}| ?[:=>-]{{1,2}}\s?{_HEDGES}|\n| ){_CHOICE}{_NO_VERB}",
+        rf"\b(?<!wrong )(?<!incorrect )(?:answer|conclusion|choice|guess|solution|verdict)"
+        rf"(?: to [a-z ]{{1,30}}?| here)?(?: {_IS}| ?[:=>-]{{1,2}}\s?{_HEDGES}|\n| ){_CHOICE}{_NO_VERB}",
         rf"\b(?:i|we)(?:'d|'ll| would| will)? (?:choose|pick|select|go with|say|guess|mean|meant) "
         rf"{_CHOICE}{_NO_VERB}",
         rf"\b(?:change|revise|correct|update) (?:my|the) answer to {_CHOICE}",
-        r"(?<![A-Z])(?P<labels>[A-Z]+) is (?:the|my) (?:(?:correct|right|final) )?(?:answer|choice)\b",
+        rf"(?<![A-Z])(?P<labels>[A-Z]+) {_IS}(?:the|my) (?:(?:correct|right|final) )?(?:answer|choice)\b",
         r"(?<![A-Z])(?P<labels>[A-Z]+) is (?:the )?correct\b",
-        rf"\b(?:correct|right|selected|chosen) (?:exit|label|one|option)(?: {_IS}|: ){_CHOICE}{_NO_VERB}",
+        rf"\b(?:correct|selected|chosen) (?:exit|label|one|option)(?: {_IS}|: ){_CHOICE}{_NO_VERB}",
         rf"\b(?:(?:no|wait|actually|sorry|correction|so|therefore|thus|hence|leaves|leaving|make that)"
-        rf"[,:.! -]{{1,4}}{_HEDGES}|\b(?:it|that) {_IS})(?P<labels>[A-Z]+)(?={_SENTENCE_END})",
+        rf"[,:.! -]{{1,4}}{_HEDGES}"
+        rf"|(?:^|(?<=[.!?\n])|\b(?:think|believe|guess|say|but|so|no|wait|actually)\b,?) ?(?:it|that) {_IS})"
+        rf"(?P<labels>[A-Z]+)(?={_SENTENCE_END})",
     ]
 ]
 _DESCRIPTIONS = [
@@ -51,9 +53,10 @@ _DESCRIPTIONS = [
     ]
 ]
 _ALONE = re.compile(r"[\s\[({\"']{0,5}([A-Z]+)(?:[\s\])}\"']{0,5}$|,? (?:\(|- |at |because|since)|, )")
-_LAST_LINE = re.compile(r"(?:^|\n|[.!?] )[\[(\"']{0,2}(?P<labels>[A-Z]+)[\])\"'.! ]{0,4}$")
+_LAST_LINE = re.compile(r"(?:^|\n|[.!?] )[\[(\"']{0,2}(?P<labels>[A-Z])[\])\"'.! ]{0,4}$")
 _CLAUSE_START = re.compile(r"[.!?;\n]|\b(?:but|so|now|however)\b")
 _NEGATIVE = re.compile(r"\b(?:not|no|never|cannot|wrong|incorrect|neither|nor)\b|n't\b")
+_CUT_SHORT = re.compile(r"(?:,|\b(?:i|we|a|an|the|to|of|from|and|or|but|then|that|which|with|go|going))$")
 _SHORT_REPLY = 200
 
 
@@ -96,6 +99,8 @@ def implied_answer(text: str, wanted: bool | None) -> Answer:
         and (not said or alone not in said)
     ):
         return Answer(alone, "at the start of the reply")
+    if _CUT_SHORT.search(text[-10:]):
+        return Answer("", "ends before it gives an answer")
     if described:
         return Answer(described, "from what it says of the exits")
     if len(named) > 1:
@@ -138,8 +143,11 @@ def _fits(quality: str, wanted: bool | None) -> bool:
 
 
 def _in_doubt(text: str, found: re.Match[str]) -> bool:
-    before = _CLAUSE_START.split(text[max(0, found.start() - 60) : found.start() + 4])[-1]
-    return bool(DOUBT.search(before)) or text.startswith("?", found.end())
+    before = _CLAUSE_START.split(text[max(0, found.start() - 60) : found.start()])[-1]
+    if "would" not in found[0]:
+        before = before.rpartition(",")[2]
+    doubt = DOUBT.search(before + found[0])
+    return bool(doubt and doubt.start() < len(before)) or text.startswith("?", found.end())
 
 
 def _distinct(groups: list[str]) -> str:

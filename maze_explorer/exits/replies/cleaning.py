@@ -16,7 +16,9 @@ _REASONING_MARK = re.compile(
     re.IGNORECASE,
 )
 _ANSWER_TAG = re.compile("<answer>", re.IGNORECASE)
-_CONTROL_TOKEN = re.compile(r"<\|[\w ▁]{1,30}\|>|</?s>|<(?:eos|pad|end_of_turn|end_of_utterance)>")
+_CONTROL_TOKEN = re.compile(
+    r"<\|[\w ▁]{1,30}\|>|</?s>|<(?:eos|pad|end_of_turn|end_of_utterance)>|\x1b\[[\d;]{0,20}m"
+)
 _PUNCTUATION = str.maketrans("“”„‘’–—−•。\t\r", '"""\'\'----. \n', "*`$\u200b\ufeff")  # noqa: RUF001
 
 _REWRITES = [
@@ -116,13 +118,14 @@ def _is_label(letter: str, before: str, after: str, labels: Collection[str]) -> 
     """Tell a label from the article, the pronoun and the name of a coordinate."""
     introduced = bool(_INTRODUCED.search(before))
     stands_alone = not _NEXT_WORD.match(after)
+    mid_sentence = before.endswith(" ") and (before[-2:-1].islower() or before[-2:-1] == ",")
     if letter == "A":
-        mid_sentence = before.endswith(" ") and (before[-2:-1].islower() or before[-2:-1] == ",")
         return introduced or stands_alone or mid_sentence or bool(_AFTER_A_NAME.match(after))
     if letter == "a":
         return stands_alone or bool(_AFTER_A_NAME.match(after))
     if letter in "Ii":
-        return (stands_alone and not after.startswith("'")) or after.startswith(" is ") or before[-2:] == " '"
+        pronoun = mid_sentence and not introduced and "I" not in labels
+        return (stands_alone and not pronoun) or after.startswith(" is ")
     if letter in "xyXY" and _COORDINATE.match(after):
         return False
     return introduced or letter.upper() in labels or stands_alone or after.startswith(" is ")

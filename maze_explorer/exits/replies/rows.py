@@ -57,7 +57,9 @@ class Replies:
 
 def read_replies(predictions: Any, form: str, field: str | None, progress: Progress) -> Replies:
     if isinstance(predictions, Path | Upload):
-        found = read_records(predictions, form, columns=(*REPLY_FIELDS, *NAME_FIELDS, "answer", field or ""))
+        found = read_records(
+            predictions, form, columns=(*REPLY_FIELDS, *NAME_FIELDS, _field_name(field or "answer"))
+        )
         name, form, total, records = predictions.name, found.form, found.line_count, iter(found)
     else:
         items = _items(predictions)
@@ -170,6 +172,8 @@ def _reply_in(row: dict[str, Any], fields: tuple[str, ...]) -> str:
     reply = next((row[field] for field in fields if field in row), None)
     if not fields and "answer" in row:
         reply = {key: row[key] for key in _OWN_OBJECT if key in row}
+        if "x" in reply and "y" in reply:
+            reply["point"] = [str(reply.pop(axis)).replace(",", ".") for axis in "xy"]
     if reply is None or (isinstance(reply, str) and not reply):
         check_request({"error": row.get("error")})
     return reply_text(reply)

@@ -8,7 +8,7 @@ SENTENCE = re.compile(r"(?:[^.!?;\n]|\.(?=\d))+\??")
 LABELS = re.compile("[A-Z]+")
 DOUBT = re.compile(
     r"\?|\b(?:if|whether|unless|suppose|assum\w+|thought|at first|initially|unsure|unclear"
-    r"|let me|let's|need to|start(?:ing)? with|checking|consider"
+    r"|(?:let me|let's|need to|start(?:ing)? with|checking|consider)(?![^:\n]{0,80}:)"
     r"|(?:not|n't|cannot|unable to|hard to) (?:sure|certain|tell|say|determine|see|think|believe|know))\b"
     r"|n't (?:tell|say|determine|see|think|believe|know)\b"
 )
@@ -18,6 +18,9 @@ _CLAUSE_BREAK = re.compile(
     r"|while|whereas|so|because|since|although|though|however|which)\b"
     r"|(?=\b(?:except|apart from|other than)\b)|\((?=[A-Z])"
 )
+_SUPPOSITION = re.compile(r"\b(?:if|unless|suppose|assum\w+)\b")
+_LANDMARK = re.compile(r"\b(?:from|unlike|like|near|next to|beside|past|opposite) [A-Z]+")
+_PREDICATE = re.compile(r" ?(?:is|isn't|cannot|can't|can|remains)\b")
 _EXCEPTION = re.compile(r"(?:except|apart from|other than)\b")
 _ALL_BUT = re.compile(r"\b(?:all but|exits but|except(?: for)?|apart from|other than) [A-Z]")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|unable|impossible|without|lacks|fails)\b|n't\b")
@@ -77,16 +80,18 @@ def _statements(text: str) -> Iterator[tuple[str, Status]]:
     subject = ""
     for sentence in SENTENCE.findall(text):
         previous = None
-        in_doubt = False
+        supposing = False
         for clause in _CLAUSE_BREAK.split(sentence):
-            labels = "".join(LABELS.findall(clause))
+            labels = "".join(LABELS.findall(_LANDMARK.sub("", clause)) or LABELS.findall(clause))
             subject = labels or ("" if _ABOUT_OTHERS.search(clause) else subject)
-            in_doubt = in_doubt or bool(DOUBT.search(clause))
+            supposing = supposing or bool(_SUPPOSITION.search(clause))
             status = status_in(clause)
             if status and not previous and _ALL_BUT.search(clause):
                 status = status.opposite()
             elif not status and previous and (_EXCEPTION.match(clause) or _DENIAL.search(clause)):
                 status = previous.opposite()
-            if status and not in_doubt and (labels or (len(subject) == 1 and status.outright)):
+            # A clause without a label goes on about the last one, unless it only describes a step.
+            goes_on = len(subject) == 1 and status and (status.outright or _PREDICATE.match(clause))
+            if status and (labels or goes_on) and not supposing and not DOUBT.search(clause):
                 yield subject, status
             previous = status or previous
