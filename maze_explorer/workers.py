@@ -35,13 +35,12 @@ class WorkerPool:
     """
 
     def __init__(self, workers: int | None = None, *, isolate: bool = False) -> None:
-        import loky
-
-        self.size: int = (
-            loky.cpu_count() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
-        )
+        self.size = _cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
         self._executor: Any = None
+        self._unclaimed: set[Future[Any]] = set()
         if self.size > 1 or isolate:
+            import loky
+
             one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
             self._executor = loky.ProcessPoolExecutor(
                 self.size, initializer=_follow_parent, initargs=(os.getpid(),), env=one_thread
@@ -52,7 +51,10 @@ class WorkerPool:
 
     def __exit__(self, *_: object) -> None:
         if self._executor is not None:
-            self._executor.shutdown(wait=True)
+            with interrupts_deferred():
+                for future in list(self._unclaimed):
+                    future.cancel()
+                self._executor.shutdown(wait=True)
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """Results in task order. Only a few tasks run ahead, so `tasks` may be endless."""
@@ -62,12 +64,13 @@ class WorkerPool:
         pending: deque[Future[Result]] = deque()
         try:
             for task in tasks:
-                with _interrupts_held():
+                with interrupts_deferred(), _interrupts_masked():
                     pending.append(self._executor.submit(function, task))
+                    self._unclaimed.add(pending[-1])
                 if len(pending) > 2 * self.size:
-                    yield pending.popleft().result()
+                    yield self._claim(pending.popleft())
             while pending:
-                yield pending.popleft().result()
+                yield self._claim(pending.popleft())
         except BrokenExecutor as error:
             raise MazeExplorerError(
                 "A worker process was stopped, perhaps for lack of memory. Try again with fewer workers."
@@ -75,14 +78,48 @@ class WorkerPool:
         finally:
             for future in pending:
                 future.cancel()
+            self._unclaimed.difference_update(pending)
+
+    def _claim(self, future: Future[Result]) -> Result:
+        self._unclaimed.discard(future)
+        return future.result()
+
+
+def _cores() -> int:
+    """The cores that this process may use, which in a container can be fewer than the machine's."""
+    import loky
+
+    return min(loky.cpu_count(), MAX_WORKERS)
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def interrupts_deferred() -> Iterator[None]:
+    """Let the block finish before Ctrl-C takes effect, however often it is pressed."""
+    previous = signal.getsignal(signal.SIGINT)
+    # Only the main thread is ever interrupted.
+    if threading.current_thread() is not threading.main_thread() or previous is None:
+        yield
+        return
+    pressed = []
+    signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    if pressed:
+        signal.raise_signal(signal.SIGINT)
+
+
+@contextmanager
+def _interrupts_masked() -> Iterator[None]:
     """Workers inherit the mask, so Ctrl-C prints no traceback from one that is still starting."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
+    from multiprocessing import resource_tracker
+
+    # loky starts this helper along with the first worker, and starting it lifts the mask.
+    resource_tracker.ensure_running()
     previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield

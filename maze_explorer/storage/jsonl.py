@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -33,27 +34,45 @@ def has_rows(source: Source) -> bool:
 
 
 class JsonlFile:
-    """Rows as (line number, parsed value). Blank lines are not rows."""
+    """Rows as (line number, parsed value). Blank lines are not rows.
+
+    A file that changes after this is made is refused: its rows may belong to another maze.
+    """
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self._stamp = _stamp_of(source)
 
     def __len__(self) -> int:
         return len(self._index.numbers)
 
     def __getitem__(self, position: int) -> tuple[int, Any]:
+        self._refuse_changed()
         number = self._index.numbers[position]
         return number, parse_line(self.source, number, self._index.text(position))
 
     def __iter__(self) -> Iterator[tuple[int, Any]]:
+        self._refuse_changed()
         for number, text in iter_lines(self.source):
             yield number, parse_line(self.source, number, text)
+
+    def _refuse_changed(self) -> None:
+        if _stamp_of(self.source) != self._stamp:
+            raise DataError(str(self.source), "has changed since it was opened. Open the dataset again")
 
     @cached_property
     def _index(self) -> "_Offsets | _HeldLines":
         if isinstance(self.source, Path) and _is_plain(self.source):
             return _Offsets(self.source)
         return _HeldLines(self.source)
+
+
+def _stamp_of(source: Source) -> tuple[int, int] | None:
+    if isinstance(source, Path):
+        with suppress(OSError):
+            status = source.stat()
+            return status.st_size, status.st_mtime_ns
+    return None
 
 
 def _is_plain(path: Path) -> bool:
@@ -79,7 +98,6 @@ class _Offsets:
         self._path = path
         self.numbers, self._starts = array("q"), array("q")
         with open_binary(path) as file:
-            self._stamp = self._current_stamp()
             start = 0
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
                 if len(line) > MAX_LINE_BYTES:
@@ -89,13 +107,7 @@ class _Offsets:
                     self._starts.append(start)
                 start += len(line)
 
-    def _current_stamp(self) -> tuple[int, int]:
-        status = self._path.stat()
-        return status.st_size, status.st_mtime_ns
-
     def text(self, position: int) -> bytes:
         with open_binary(self._path) as file:
-            if self._current_stamp() != self._stamp:
-                raise DataError(self._path, "has changed since it was opened. Open the dataset again")
             file.seek(self._starts[position])
             return clean_line(file.readline())

@@ -19,8 +19,11 @@ _PICTURE_NAME = re.compile(rb'"file_name":\s*"([\w-]+\.png)"')
 
 
 def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise DataError(path, f"cannot be read: {error.strerror or error}") from error
 
 
 def recorded_digests(manifest: Any) -> dict[str, str]:

@@ -34,8 +34,12 @@ class CheckReport:
         """Compare the files with the manifest's digests. Only data files can fail the check."""
         digests = recorded_digests(manifest)
         for name, digest in digests.items():
-            path = inside(folder, name)
-            if path.is_file() and sha256_of(path) == digest:
+            try:
+                path = inside(folder, name)
+                if path.is_file() and sha256_of(path) == digest:
+                    continue
+            except DataError as problem:
+                self.add_problem(problem)
                 continue
             fault = "differs from its recorded SHA-256" if path.is_file() else "is missing"
             if name == CARD or path.suffix == ".png":

@@ -9,7 +9,6 @@ import errno
 import os
 import shutil
 from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -18,6 +17,7 @@ from filelock import FileLock, Timeout
 
 from maze_explorer.errors import DataError
 from maze_explorer.storage.layout import CARD, INCOMPLETE_MARKER, MANIFESTS, inside, own_files
+from maze_explorer.workers import interrupts_deferred
 
 STAGING = ".maze-explorer-staging"
 LOCK = ".maze-explorer-lock"
@@ -39,11 +39,11 @@ def staged_dataset(folder: Path, *, overwrite: bool, names: Collection[str] = ()
                 yield staging / "new"
                 new = _synced_files(staging / "new")
                 _refuse_clash(folder, new, overwrite)
-                # Ctrl-C reaches only the main thread, so it cannot cut this swap in two.
-                with ThreadPoolExecutor(1) as thread:
-                    thread.submit(_swap, folder, staging, new).result()
+                with interrupts_deferred():
+                    _swap(folder, staging, new)
             finally:
-                _remove(staging)
+                with interrupts_deferred():
+                    _remove(staging)
     except OSError as error:
         raise DataError(folder, f"cannot write here: {_cause(error)}") from error
 
@@ -104,7 +104,7 @@ def _refuse_clash(folder: Path, names: Collection[str], overwrite: bool) -> None
         path = folder / name
         if path.is_dir() and not path.is_symlink():
             raise DataError(folder, f"{name} is a folder, and the dataset needs that name for a file")
-        if not overwrite and name not in replaceable and path.exists():
+        if not overwrite and name not in replaceable and os.path.lexists(path):
             what = "a dataset" if name in MANIFESTS else name
             raise DataError(folder, f"already holds {what}. Choose another folder, or use overwrite")
 
@@ -123,38 +123,41 @@ def _synced_files(new: Path) -> list[str]:
 
 def _swap(folder: Path, staging: Path, new: list[str]) -> None:
     interrupted = _interrupted_files(folder)
-    owned = dict.fromkeys([*own_files(folder), *interrupted])
+    owned = {*own_files(folder), *interrupted}
+    leaving = {*owned, *new}
+    (staging / "marker").write_text("\n".join(sorted(leaving)), "utf-8")
     moves = []
-    for number, name in enumerate(sorted({*owned, *new}, key=lambda name: name not in MANIFESTS)):
+    # A README that the user wrote or edited is theirs. It steps aside before the marker claims its name.
+    if CARD in new and CARD not in owned and os.path.lexists(folder / CARD):
+        moves.append((folder / CARD, _spare_card_name(folder)))
+        leaving.remove(CARD)
+    moves.append((staging / "marker", folder / INCOMPLETE_MARKER))
+    # Manifests leave first and arrive last, so a reader that knows nothing of the marker finds no dataset.
+    for number, name in enumerate(sorted(leaving, key=lambda name: (name not in MANIFESTS, name))):
         path = inside(folder, os.path.dirname(name)) / os.path.basename(name)  # noqa: PTH119, PTH120
         if path.is_file() or path.is_symlink():
-            # A README that the user wrote or edited is theirs, even under the card's name.
-            keep = name == CARD and name not in owned
-            moves.append((path, _spare_card_name(folder) if keep else staging / f"old-{number}"))
-    if any(target.parent == folder for _, target in moves):
-        listed = [name for name in {*owned, *new} if name != CARD]
-    else:
-        listed = list({*owned, *new})
+            moves.append((path, staging / f"old-{number}"))
     moves += [(staging / "new" / name, folder / name) for name in new]
-
-    (staging / "marker").write_text("\n".join(listed), "utf-8")
-    (staging / "marker").replace(folder / INCOMPLETE_MARKER)
-    done = 0
-    try:
-        for source, target in moves:
-            target.parent.mkdir(exist_ok=True)
-            source.replace(target)
-            done += 1
-    except OSError:
-        for source, target in reversed(moves[:done]):
-            target.replace(source)
-        if not interrupted:
-            (folder / INCOMPLETE_MARKER).unlink()
-        raise
+    _move_all(moves, lasting=folder / INCOMPLETE_MARKER if interrupted else None)
     (folder / INCOMPLETE_MARKER).unlink()
     for parent in {(folder / name).parent for name in owned} - {folder}:
         with suppress(OSError):
             parent.rmdir()
+
+
+def _move_all(moves: list[tuple[Path, Path]], lasting: Path | None) -> None:
+    """Make every move, or undo those made, except the one to `lasting`."""
+    done = []
+    try:
+        for source, target in moves:
+            target.parent.mkdir(exist_ok=True)
+            source.replace(target)
+            done.append((source, target))
+    except OSError:
+        for source, target in reversed(done):
+            if target != lasting:
+                target.replace(source)
+        raise
 
 
 def _spare_card_name(folder: Path) -> Path:
