@@ -1,6 +1,7 @@
 """Drawing a planning dataset's rows. Any change to them needs a new `manifest.SAMPLER_VERSION`."""
 
 from maze_explorer.planning.sampling.stream import (
+    MAX_BROWSED_ROWS,
     RowStream,
     iter_examples,
     row_source,
@@ -8,4 +9,4 @@ from maze_explorer.planning.sampling.stream import (
     split_lines,
 )
 
-__all__ = ["RowStream", "iter_examples", "row_source", "row_stream", "split_lines"]
+__all__ = ["MAX_BROWSED_ROWS", "RowStream", "iter_examples", "row_source", "row_stream", "split_lines"]

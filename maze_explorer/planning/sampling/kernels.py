@@ -74,7 +74,7 @@ class TableKernel:
     def __init__(self, maze: Maze) -> None:
         self.cells: Ints = np.array(maze.free_cells)
         self._table = np.array(
-            [np.array(distances(maze, cell), np.uint16)[self.cells] for cell in maze.free_cells]
+            [np.array(distances(maze, cell), np.int16)[self.cells] for cell in maze.free_cells]
         )
         self.longest = int(self._table.max())
 

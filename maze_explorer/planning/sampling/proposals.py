@@ -53,6 +53,10 @@ def draw_block(maze: Maze, count: int, budget: int, task: tuple[int, int]) -> Bl
     return Block(np.ascontiguousarray(stops.T[kept], np.uint16), times, draws, chance)
 
 
+def is_easily_drawn(maze: Maze, count: int, budget: int) -> bool:
+    return len(draw_block(maze, count, budget, (derive_seed(0, "trial"), 128)).times) >= 4
+
+
 def _draw_uniformly(maze: Maze, budget: int, word: Words) -> tuple[Ints, Ints]:
     stops = np.array(maze.free_cells)[distinct_below(word, len(maze.free_cells))]
     moves = leg_moves(maze, stops[:-1].ravel(), stops[1:].ravel(), budget)
