@@ -113,9 +113,9 @@ def _end_of_value(text: str, start: int) -> int:
     with suppress(ValueError, RecursionError):
         return _DECODER.raw_decode(text, start)[1]
     before = text[max(0, start - 80) : start]
-    indent = before.rpartition("\n")[2]
-    starts_line = not indent.strip()
-    if starts_line and (following := re.compile(rf'\n{indent}[\[{{"]').search(text, start)):
+    lead = before.rpartition("\n")[2]
+    indent = " ?" if lead == "[" else None if lead.strip() else lead
+    if indent is not None and (following := re.compile(rf'\n{indent}[\[{{"]').search(text, start)):
         return following.start()
     depth = 0
     for mark in _STRUCTURE.finditer(text, start):

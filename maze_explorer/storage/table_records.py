@@ -48,9 +48,9 @@ def find_header(lines: Sequence[str], expected: bool, columns: Collection[str] =
         wide = len(header.names) > 1
         rows = [row for row in islice(_rows(lines, header), 20) if row[1]]
         fits = 2 * sum(len(row[1] or ()) == len(header.names) for row in rows) > len(rows)
-        # Lines of prose can hold equally many commas too, but then the first looks like the rest.
-        differs = not any(key_name(row[1][0]) == header.names[0] for row in rows if row[1])
-        if (expected and (fits or not wide)) or (wide and fits and differs):
+        # Lines of prose can hold equally many commas too.
+        terse = not any(" " in name for name in header.names)
+        if (expected and (fits or not wide)) or (wide and fits and terse):
             return header
     return None
 

@@ -53,7 +53,9 @@ class Entries:
 def read_entries(rows: Rows, field: str | None, maze: Maze, progress: Progress) -> tuple[Entries, Fields]:
     records = iter(rows.records)
     head = list(islice(records, _SAMPLE_ROWS))
-    fields = choose_fields([record.value for record in head if isinstance(record.value, dict)], field, maze)
+    objects = [record.value for record in head if isinstance(record.value, dict)]
+    stray = field is None and 2 * len(objects) < sum(record.problem is None for record in head)
+    fields = choose_fields([] if stray else objects, field, maze)
     paths, subgoals = _Sequences(maze), _Sequences(maze)
     columns = []
     for count, (line, value, raw, problem) in enumerate(chain(head, records)):

@@ -32,6 +32,7 @@ _TOKEN = re.compile(rf"{_NAME}|{_NUMBER}", re.IGNORECASE)
 _TOKEN_RUN = re.compile(rf"(?:{_TOKEN.pattern})(?:{_JOINT}(?:{_TOKEN.pattern}))++", re.IGNORECASE)
 _REASONING = re.compile(r"\A.*</(?:think|thinking|reasoning)>", re.DOTALL | re.IGNORECASE)
 _NUMPY_SCALAR = re.compile(r"np\.u?int\d+\((-?\d+)\)")
+_QUOTED = re.compile(r"""(["'`]|\*\*)(-?\d+|[\[<][\w/]+[\]>])\1""")
 _REPLY_KEYS = ("path", "prediction", "answer", "cells", "body", "choices", "message", "content", "text")
 
 
@@ -43,7 +44,7 @@ class _Tokens(dict[str, int]):
     """A look-up is several times quicker than `int`, and a maze has few distinct tokens."""
 
     def __missing__(self, token: str) -> int:
-        word = token.strip().strip("'\"")
+        word = _QUOTED.sub(r"\2", token.strip())
         if re.fullmatch(_NAME, word, re.IGNORECASE):
             value = SETTLED + _NAMES[f"[{word[1:-1].upper()}]"]
         else:
@@ -61,14 +62,14 @@ _TOKENS = _Tokens()
 
 def read_cells(text: str, maze: Maze) -> list[int]:
     """Typed cells, token names or (row, col) pairs, with nothing else between them."""
-    if _PAIR.search(text) and not _PAIR.sub("", text).strip(" \t\r\n,;|()[]->→") and not _is_two_cells(text):
-        pairs = [(int(row[:12]), int(column[:12])) for row, column in _PAIR.findall(text)]
-        for row, column in pairs:
-            if _pair(row, column, maze) == SETTLED + UNK:
-                raise MazeExplorerError(
-                    f"({row}, {column}) is outside the {maze.height} x {maze.width} grid."
-                )
-        return [maze.cell(*pair) for pair in pairs]
+
+    def cell_of(pair: re.Match[str]) -> str:
+        cell = _pairs([(pair[1], pair[2])], maze)[0] - SETTLED
+        if cell == UNK:
+            raise MazeExplorerError(f"{pair[0]} is outside the {maze.height} x {maze.width} grid.")
+        return f" {cell} "
+
+    text = text if _is_two_cells(text) else _PAIR.sub(cell_of, text)
     try:
         words = re.findall(r"\S+", re.sub(r"[,;|→]|->", " ", _unwrapped(text.strip())))
         return [value if value >= -LARGEST else value - SETTLED for value in map(_TOKENS.__getitem__, words)]
@@ -195,7 +196,7 @@ def _with_stray_tokens(text: str) -> list[list[int]]:
 
 def _runs(text: str, maze: Maze) -> list[list[int]]:
     """Each list within prose, in order."""
-    text = re.sub(r"""["'*`](?=-?\d)|(?<=\d)["'*`]+""", "", text)
+    text = _QUOTED.sub(r"\2", text)
     # One pair alone is a position that the prose mentions, or a list of two cells.
     runs = {
         run.start(): _pairs(pairs, maze)
@@ -215,8 +216,16 @@ def _answer(candidates: list[list[int]], maze: Maze) -> list[int]:
         for cells in candidates
         if len(cells) > 1 and 2 * sum(_is_move(a, b, maze) for a, b in pairwise(cells)) >= len(cells) - 1
     ] or candidates
-    longest = max(map(len, walks))
+    whole = max(walks, key=len)
+    walks = [cells for cells in walks if cells is whole or not _is_outline(cells, whole, maze)]
+    longest = len(whole)
     return next(cells for cells in reversed(walks) if 3 * len(cells) > longest or len(cells) == longest)
+
+
+def _is_outline(cells: list[int], walk: list[int], maze: Maze) -> bool:
+    """Some of the walk's cells in order, with gaps, as its subgoals are."""
+    rest = iter(walk)
+    return all(cell in rest for cell in cells) and not all(_is_move(a, b, maze) for a, b in pairwise(cells))
 
 
 def _is_move(a: int, b: int, maze: Maze) -> bool:

@@ -47,7 +47,7 @@ def open_rows(predictions: Any, form: str, field: str | None) -> Rows:
         rows = predictions.astype(object).where(predictions.notna(), None).to_dict("records")
         return _held_rows(_IN_MEMORY, "a DataFrame", rows)
     if isinstance(predictions, Mapping):
-        return _held_rows(_IN_MEMORY, "a dict", _mapping_rows(predictions))
+        return _held_rows(_IN_MEMORY, "a dict", _mapping_rows(predictions) or [dict(predictions)])
     if isinstance(predictions, np.ndarray):
         return _array_rows(_IN_MEMORY, "an array", predictions)
     if hasattr(predictions, "detach"):
@@ -75,6 +75,11 @@ def _file_rows(source: Source, form: str, field: str | None) -> Rows:
         head = list(islice(rows, 2**16))
         if _is_one_path(values := [record.value for record in head]):
             return _held_rows(str(source), records.form, [values])
+        rows = chain(head, rows)
+    elif not records.header:
+        head = list(islice(rows, 2))
+        if len(head) == 1 and isinstance(head[0].value, dict) and (held := _mapping_rows(head[0].value)):
+            return _held_rows(str(source), "one JSON object", held)
         rows = chain(head, rows)
     return Rows(str(source), records.form, rows, records.line_count)
 
@@ -121,18 +126,31 @@ def _array_rows(name: str, form: str, array: np.ndarray) -> Rows:
 
 
 def _mapping_rows(mapping: Mapping[Any, Any]) -> Sequence[Any]:
-    """Predictions by row number, columns by name, or one row."""
-    if mapping and all(str(key).isdecimal() for key in mapping):
+    """Predictions by row number, or columns by name. There are none where the mapping is itself one row."""
+    if _is_by_row(mapping):
         rows = mapping.items()
         return [
             {"index": key, **(row if isinstance(row, dict) else {"prediction": row})} for key, row in rows
         ]
-    columns = {key: column for key, column in mapping.items() if _is_sequence(column)}
-    if not any(len(column) and not _is_one_path(column) for column in columns.values()):
-        return [dict(mapping)]
+    columns = {key: list(column.values()) for key, column in mapping.items() if _is_by_row(column)}
+    columns |= {key: column for key, column in mapping.items() if _is_sequence(column)}
+    outputs = [column for key, column in columns.items() if plain_name(str(key)) in PATH_KEYS]
+    if not outputs and any(plain_name(str(key)) in PATH_KEYS for key in mapping):
+        return []
+    if not any(any(map(_is_path, column)) for column in outputs or columns.values()):
+        return []
     if len({len(column) for column in columns.values()}) > 1:
         raise SettingsError("predictions", "the dict's columns differ in length; give one value for each row")
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _is_by_row(value: Any) -> bool:
+    return isinstance(value, Mapping) and bool(value) and all(str(key).isdecimal() for key in value)
+
+
+def _is_path(value: Any) -> bool:
+    """As opposed to one token or one pair."""
+    return (_is_sequence(value) and len(value) != 2) or (isinstance(value, str) and len(value) > 6)
 
 
 def _is_sequence(value: Any) -> bool:

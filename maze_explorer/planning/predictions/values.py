@@ -64,7 +64,7 @@ def decide_values(entries: Entries, fields: Fields, values: str, maze: Maze, tar
             )
     elif hint and (hint == likelier or not overwhelming):
         chosen, reason = hint, f"since {clue} ({shares})"
-    elif lead >= _CLEAR_LEAD:
+    elif lead >= max(_CLEAR_LEAD, min(1, 1.5 / sum(map(len, paths)))):  # One wall proves nothing.
         chosen, reason = likelier, f"which fits better ({shares})"
     else:
         raise SettingsError(
