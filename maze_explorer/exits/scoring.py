@@ -202,7 +202,7 @@ def _table_row(line: int, place: int, verdict: ReplyVerdict) -> _Scored:
 def _counts(matching: Matching, size: int) -> dict[str, int]:
     answered = len(set(matching.places) - {NO_ROW})
     return {
-        "matched": matching.found,
+        "matched": answered,
         "missing": size - answered,
         "repeated": matching.found - answered,
         "unmatched": len(matching.places) - matching.found,
@@ -224,9 +224,8 @@ def _figures(scored: pd.DataFrame, looks: dict[str, float]) -> dict[str, float]:
 
 
 def _notes(scored: pd.DataFrame, matching: Matching, counts: dict[str, int], point_scale: str) -> list[str]:
-    answered = counts["matched"] - counts["repeated"]
     notes = [
-        f"Matched {counts['matched']:,} of {len(scored):,} rows to the {matching.split} split, "
+        f"Matched {matching.found:,} of {len(scored):,} rows to the {matching.split} split, "
         f"by {repr(matching.field) if matching.field else 'line'}."
     ]
     if counts["missing"]:
@@ -237,7 +236,7 @@ def _notes(scored: pd.DataFrame, matching: Matching, counts: dict[str, int], poi
         notes.append(f"Points were rescaled from {point_scale} to pixels.")
     if (scored["has_point"] & ~scored["has_size"]).any():
         notes.append("The dataset gives no picture sizes, so a point scores half at 32 pixels, as in Trace.")
-    if answered > BASELINE_SAMPLE:
+    if counts["matched"] > BASELINE_SAMPLE:
         notes.append(f"The guesses were tried on {BASELINE_SAMPLE:,} evenly spaced instances.")
     return notes
 

@@ -118,6 +118,7 @@ MEANS_B = [
     "If I trace carefully, the answer is B.",
     "Starting with START, I find that B is unreachable.",
     "It is B, not C.",
+    "Answer: B\nB is reachable, and A is blocked.",
     "La sortie inaccessible est B.",
     '{"answer": "B"}\nThe top exit is reachable, it is A.',
     '{"answer": "B"}\nThe others are open. A, C, D.',

@@ -107,6 +107,7 @@ FORMS = {
     ),
     "truth beside the reply": jsonl(backwards(lambda i: {**ROWS[i], "answer": TEST[i].answer})),
     "objects by line": jsonl(OBJECTS),
+    "objects and prose by line": jsonl([*OBJECTS[:5], "{answer} at {annotation}".format(**OBJECTS[5])]),
     "strings by line": jsonl(map(json.dumps, TEXTS)),
     "text by line": jsonl("{answer} at {annotation}".format(**fields) for fields in OBJECTS),
     "ids in text": jsonl(backwards(lambda i: "{}\t{answer} at {annotation}".format(IDS[i], **OBJECTS[i]))),
@@ -191,7 +192,7 @@ def test_missing_repeated_and_unmatched_rows(dataset):
     stranger = {"instance_id": "exits-0", "file_name": "test-000001.png", "response": "B"}
     run = score_exits([ROWS[0], stranger, ROWS[0], ROWS[2], {"response": "B"}], dataset)
     assert run.table["kind"].tolist() == ["ok", "unmatched", "ok", "ok", "unmatched"]
-    assert run.counts == {"matched": 3, "missing": 4, "repeated": 1, "unmatched": 2}
+    assert run.counts == {"matched": 2, "missing": 4, "repeated": 1, "unmatched": 2}
     assert (run.success_rate, run.figures["success on matched rows"]) == (0.6, 1)
     assert "line 2" in run.warnings[0]
     assert "'exits-0'" in run[1].sentence
@@ -256,6 +257,7 @@ def test_the_truth_is_not_taken_for_the_reply_in_silence(dataset):
     [
         ([], {}, "holds no replies"),
         (Upload("run.jsonl", b"\n"), {}, "holds no replies"),
+        (Upload("run.json", f"// a run\n{json.dumps(ROWS, indent=1)}".encode()), {}, "JSON amid other text"),
         (7, {}, "predictions: use a file"),
         ([{"instance_id": IDS[0], "llava": "B"}], {}, "field: say which.*llava"),
         (ROWS, {"field": "text"}, "field: .*its fields are instance_id, response"),
@@ -326,7 +328,7 @@ def test_any_rows_give_verdicts_or_a_message(dataset, rows, as_file):
         run = score_exits(jsonl(map(json.dumps, rows)) if as_file else rows, dataset)
     except MazeExplorerError:
         return
-    assert run.counts["matched"] + run.counts["unmatched"] == len(run)
+    assert sum(run.counts[count] for count in ("matched", "repeated", "unmatched")) == len(run)
     assert [row["kind"] for row in verdict_rows(run)] == [run[index].kind for index in range(len(run))]
 
 

@@ -20,6 +20,7 @@ _OBJECT_REACH = 300
 _SENTENCE_BREAK = re.compile(r"\n|[.;] ")
 _BRACE = re.compile("[{}]")
 _CORRECTION = re.compile(r"\b(?:wait|actually|correction|second thought|mistake|wrong|sorry|oops)\b")
+_OBJECTION = re.compile(r"[.!?\n] ?(?:but|however|hmm+|no,)\s?,? ")
 _CALLED_AN_EXAMPLE = re.compile(
     r"\b(?:example|eg|for instance|template)(?: (?:json|format|output|reply|given|was|is)){0,3}"
     r"[\s:,(]{0,4}(?:json\s)?$"
@@ -138,7 +139,9 @@ def _final_answer(text: str, answers: list[Answer], wanted: bool | None) -> Answ
     if len(settled) != 1 or settled == [last.labels]:
         return last
     corrected = said[settled[0]].outright and _CORRECTION.search(rest)
-    if corrected or (wanted is not None and last.labels in said) or len(last.labels) > 1:
+    # An explanation that merely contradicts the answer does not replace it.
+    withdrawn = last.labels in said and (_CORRECTION.search(rest) or _OBJECTION.search(rest))
+    if corrected or (withdrawn and wanted is not None) or len(last.labels) > 1:
         return Answer(settled[0], "in a correction", last.end, last.end)
     return last
 

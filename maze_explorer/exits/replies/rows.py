@@ -12,7 +12,7 @@ import pandas as pd
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.exits.replies.envelopes import NoReplyError, check_request, reply_text
 from maze_explorer.storage.record import Record, key_name, with_plain_keys
-from maze_explorer.storage.records import read_records
+from maze_explorer.storage.records import JSON_LINES, PLAIN, read_records
 from maze_explorer.storage.text import Upload
 from maze_explorer.workers import Progress
 
@@ -56,6 +56,7 @@ class Replies:
 
 
 def read_replies(predictions: Any, form: str, field: str | None, progress: Progress) -> Replies:
+    guessed = form == "auto"
     if isinstance(predictions, Path | Upload):
         found = read_records(
             predictions, form, columns=(*REPLY_FIELDS, *NAME_FIELDS, _field_name(field or "answer"))
@@ -74,10 +75,15 @@ def read_replies(predictions: Any, form: str, field: str | None, progress: Progr
         sample = list(_numbered(_items(sample[0].value)))
     if not sample:
         raise DataError(name, "holds no replies")
+    if guessed and form == PLAIN and any(_ID_IN_TEXT.search(each.raw) for each in sample):
+        raise DataError(name, "holds JSON amid other text, such as a comment or a fence. Remove that text")
     present = {_field_name(key) for each in sample if isinstance(each.value, dict) for key in each.value}
     fields = _reply_fields(name, present, field, sample)
+    one_reply_a_line = form == JSON_LINES and not fields and present <= {*_OWN_OBJECT}
     rows = []
     for record in chain(sample, records):
+        if record.problem and one_reply_a_line and not record.raw.startswith("{"):
+            record = Record(record.line, record.raw, record.raw)
         rows.append(_row(record, fields))
         if len(rows) % 2000 == 0:
             progress(0, total)  # Reading is the short part, but it can be cancelled.
