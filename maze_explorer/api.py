@@ -31,14 +31,14 @@ def examples(settings: PlanningSettings, split: str = "train") -> "Iterator[Exam
 def examples(settings: ExitSettings, split: str = "train") -> "Iterator[ExitInstance]": ...
 def examples(settings: Settings, split: str = "train") -> "Iterator[Example | ExitInstance]":
     """The rows that an export writes to `split`, in order, made as they are asked for."""
-    indices = range(_checked(settings).split_sizes[one_of("split", split, SPLITS)])
+    indices = range(checked_settings(settings).split_sizes[one_of("split", split, SPLITS)])
     if isinstance(settings, ExitSettings):
         from maze_explorer.exits.generation import instance_at
 
         return (instance_at(settings, split, index) for index in indices)
-    from maze_explorer.planning.sampling import row_stream
+    from maze_explorer.planning.sampling import iter_examples
 
-    return map(row_stream(settings, split).row, indices)
+    return iter_examples(settings, split)
 
 
 def exit_instance(instance_seed: int, settings: ExitSettings | None = None) -> "ExitInstance":
@@ -77,7 +77,11 @@ def export(
     """Write the dataset and open it. `progress(done, total)` may cancel the export by raising."""
     path = Path(folder).expanduser()
     write_dataset(
-        _checked(settings), path, overwrite=overwrite, workers=workers, progress=progress or no_progress
+        checked_settings(settings),
+        path,
+        overwrite=overwrite,
+        workers=workers,
+        progress=progress or no_progress,
     )
     return open_dataset(path)
 
@@ -166,7 +170,7 @@ def task_of(source: object) -> str:
     return str(task)
 
 
-def _checked(settings: Settings) -> Settings:
+def checked_settings(settings: Settings) -> Settings:
     if not isinstance(settings, PlanningSettings | ExitSettings):
         raise SettingsError(
             "settings", f"use PlanningSettings or ExitSettings, not {type(settings).__name__}"

@@ -1,0 +1,91 @@
+"""The middle of the Inspect tab: one prediction."""
+
+import panel_material_ui as pmui
+
+from maze_explorer.ui.canvas.plot import Canvas
+from maze_explorer.ui.inspect.case import Case
+from maze_explorer.ui.inspect.state import InspectState
+from maze_explorer.ui.parts import blocks, controls, frame
+from maze_explorer.ui.parts.components import Markup
+
+
+class Stage:
+    def __init__(self, state: InspectState) -> None:
+        self._state = state
+        self._tokens = ""
+        self.messages = frame.Messages(state)
+        self._headline = Markup(actions={"restore": self._restore})
+        self._key = Markup(actions={"layer": state._toggle_layer})
+        self._picture = Markup(visible=False, **frame.FILL)
+        self._canvas = Canvas("inspect", self._tapped)
+        self._beside = Canvas("baseline")
+        self._captions = Markup(), Markup()
+        self._other = controls.stack(self._captions[1], self._beside.pane, gap=0, visible=False, **frame.FILL)
+        self._mazes = controls.line(
+            self._other,
+            controls.stack(self._captions[0], self._canvas.pane, gap=0, **frame.FILL),
+            **frame.FILL,
+        )
+        self._stepper = frame.stepper_for(state, self._canvas)
+        self._saving = frame.picture_buttons(state, self._canvas)
+        code = {
+            "& textarea": {"font": "12px/1.5 ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace"}
+        }
+        self.editor = pmui.TextAreaInput(
+            label="Edit the sequence to score it again", rows=3, size="small", sx=code, **controls.WIDE
+        )
+        self.editor.param.watch(self._edited, "value_input")
+        browse = [
+            controls.icon_button("Previous failure", "chevron_left", lambda: state._move(-1)),
+            controls.icon_button("Next failure", "chevron_right", lambda: state._move(1)),
+        ]
+        self.layout = frame.middle_column(
+            controls.line(self._headline, *browse, gap=6),
+            frame.stage(self.messages, self._picture, self._mazes),
+            controls.line(self._key, *self._saving, gap=0, styles={"align-items": "center"}),
+            self._stepper,
+        )
+
+    def show(self, case: Case) -> None:
+        self._headline.show_nodes(*case.headline)
+        self._key.show_nodes(case.key)
+        self._picture.show_nodes(
+            blocks.picture(
+                "img.fill", case.picture, "The model's picture, with the true and the predicted point"
+            )
+            if case.picture
+            else None
+        )
+        self._picture.visible = case.picture is not None or case.scene is None
+        for part in (self._mazes, *self._saving):
+            part.visible = case.scene is not None
+        if case.scene is not None:
+            self._canvas.show(case.scene)
+        self._other.visible = case.beside is not None
+        if case.beside is not None:
+            self._beside.show(case.beside)
+        for markup, caption in zip(self._captions, case.captions or (None, None), strict=True):
+            markup.show_nodes(caption)
+        self._stepper.visible = self.editor.visible = case.tokens is not None
+        self._stepper.load(case.tokens or (), case.roles, case.tail)
+        if self._state.edit is None:
+            self._tokens = " ".join(case.tokens or ())
+        text = self._tokens if self._state.edit is None else self._state.edit
+        if text != self.editor.value_input:
+            self.editor.param.update(value=text, value_input=text)
+        self.messages.clear()
+
+    def _edited(self, event: object) -> None:
+        text = self.editor.value_input
+        self._state.edit = None if text == self._tokens else text
+
+    def _restore(self) -> None:
+        self._state.edit = None
+
+    def _tapped(self, row: int, column: int) -> None:
+        """Go to the walk's next visit of the cell."""
+        scene, now = self._canvas.scene, self._state.step
+        if scene is not None and 0 <= column < scene.maze.width:
+            visits = [stop.step for stop in scene.stops if stop.cell == scene.maze.cell(row, column)]
+            later = [step for step in visits if now is not None and step > now]
+            self._state.step = next(iter(later or visits), None)

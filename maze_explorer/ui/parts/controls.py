@@ -1,0 +1,263 @@
+"""Widgets tied to the parameters of a state."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+from maze_explorer.errors import SettingsError
+from maze_explorer.ui.fields import from_text, to_text
+
+WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": 0}
+
+
+def stack(*parts: Any, gap: int = 12, **params: Any) -> pn.Column:
+    styles = {"gap": f"{gap}px", **params.pop("styles", {})}
+    return pn.Column(*parts, **{**WIDE, "styles": styles, **params})
+
+
+def line(*parts: Any, gap: int = 8, **params: Any) -> pn.Row:
+    styles = {"gap": f"{gap}px", **params.pop("styles", {})}
+    return pn.Row(*parts, **{**WIDE, "styles": styles, **params})
+
+
+def follow(state: Any, names: Sequence[str], update: Callable[[], object]) -> None:
+    """Call `update` now, and again whenever one of the parameters changes."""
+    state.param.watch(lambda *_: update(), list(names))
+    update()
+
+
+def _tie(widget: Any, state: Any, name: str, change: Callable[[Any], object] | None) -> Any:
+    def to_state(event: Any) -> None:
+        if event.new != getattr(state, name):
+            with pn.io.hold():
+                change(event.new) if change else setattr(state, name, event.new)
+
+    follow(state, [name], lambda: setattr(widget, "value", getattr(state, name)))
+    widget.param.watch(to_state, "value")
+    return widget
+
+
+def _options(state: Any, name: str, unset: str) -> dict[str, Any]:
+    return {unset if value is None else value.replace("_", " "): value for value in state.param[name].objects}
+
+
+def segments(
+    state: Any,
+    name: str,
+    label: str = "",
+    *,
+    options: Mapping[str, Any] | None = None,
+    change: Callable[[Any], object] | None = None,
+) -> pmui.RadioButtonGroup:
+    choices = options or {text.capitalize(): value for text, value in _options(state, name, "any").items()}
+    widget = pmui.RadioButtonGroup(label=label, options=choices, size="small", color="primary", **WIDE)
+    return _tie(widget, state, name, change)
+
+
+def dropdown(
+    state: Any, name: str, label: str, *, unset: str = "any", options: Mapping[str, Any] | None = None
+) -> pmui.Select:
+    """The widget holds the options' texts, since it would show a value of None as blank."""
+    choices = options or _options(state, name, unset)
+    texts = {value: text for text, value in choices.items()}
+    widget = select(label, list(choices))
+    follow(state, [name], lambda: setattr(widget, "value", texts.get(getattr(state, name), unset)))
+    widget.param.watch(lambda event: setattr(state, name, choices.get(event.new)), "value")
+    return widget
+
+
+def select(label: str, texts: Sequence[str]) -> pmui.Select:
+    look = {"& .MuiSelect-select": {"paddingTop": "8.5px !important", "paddingBottom": "8.5px !important"}}
+    return pmui.Select(label=label, options=list(texts), size="small", sx=look, **WIDE)
+
+
+def checkbox(state: Any, name: str, label: str) -> pmui.Checkbox:
+    return _tie(pmui.Checkbox(label=label, size="small", margin=0), state, name, None)
+
+
+def text_input(label: str, **params: Any) -> pmui.TextInput:
+    # An empty field keeps its label above, where it would else hide the placeholder.
+    raised = {
+        "& .MuiInputLabel-root": {"transform": "translate(14px, -8px) scale(0.75)"},
+        "& legend": {"maxWidth": "100% !important"},
+        "&&& .MuiInputBase-root input::placeholder": {"opacity": "0.55 !important"},
+    }
+    return pmui.TextInput(label=label, size="small", sx=raised, **{**WIDE, **params})
+
+
+def typed(widget: pmui.TextInput) -> str:
+    """What stands in the field now, even if it has not lost the focus yet."""
+    return (widget.value_input or "").strip()
+
+
+def field(state: Any, name: str, label: str, placeholder: str = "") -> pmui.TextInput:
+    """A typed value. Number inputs are avoided, since they drop bad text and miss a second Enter."""
+    widget = text_input(label, placeholder=placeholder)
+
+    def to_widget() -> None:
+        text = to_text(getattr(state, name))
+        widget.param.update(value=text, value_input=text, error_state=False, helper_text="")
+
+    def to_state(event: Any) -> None:
+        with pn.io.hold():
+            try:
+                value = from_text(state.param[name], event.new)
+            except SettingsError as error:
+                widget.param.update(
+                    error_state=True, helper_text=error.problem[:1].upper() + error.problem[1:]
+                )
+                return
+            widget.param.update(error_state=False, helper_text="")
+            setattr(state, name, value)
+
+    # The value that the user typed is not sent back, or it would overwrite what they type next.
+    follow(state, [name], lambda: None if _means(widget, state, name) else to_widget())
+    widget.param.watch(to_state, "value")
+    return widget
+
+
+def _means(widget: pmui.TextInput, state: Any, name: str) -> bool:
+    try:
+        return bool(from_text(state.param[name], widget.value) == getattr(state, name))
+    except SettingsError:
+        return False
+
+
+def button(label: str, click: Callable[[], object], **params: Any) -> pmui.Button:
+    def clicked(_: object) -> None:
+        with pn.io.hold():
+            click()
+
+    return pmui.Button(label=label, on_click=clicked, **{"variant": "outlined", "margin": 0, **params})
+
+
+def icon_button(label: str, icon: str, click: Callable[[], object]) -> pmui.Button:
+    """Shows only its icon. The label is its tooltip, and its name for screen readers."""
+    look = {
+        "minWidth": 0,
+        "height": 35,
+        "padding": 0,
+        "fontSize": 0,
+        "borderColor": "divider",
+        "& .MuiButton-startIcon": {"margin": 0},
+    }
+    return button(label, click, icon=icon, icon_size="20px", description=label, width=36, sx=look)
+
+
+def download(label: str, filename: str, content: Callable[[], Any], **params: Any) -> pmui.FileDownload:
+    look = {
+        "variant": "text",
+        "size": "small",
+        "margin": 0,
+        "icon_size": "16px",
+        "sx": {
+            "whiteSpace": "nowrap",
+            "fontSize": 12,
+            "minWidth": 0,
+            "& .MuiButton-startIcon": {"mr": "3px"},
+        },
+    }
+    return pmui.FileDownload(label=label, filename=filename, callback=content, **{**look, **params})
+
+
+def upload(label: str, receive: Callable[[list[tuple[str, bytes]]], None], most_bytes: int) -> pmui.FileInput:
+    # Larger chunks break the connection in Jupyter.
+    widget = pmui.FileInput(
+        label=label,
+        uploaded_label=label,
+        multiple=True,
+        chunk_size=500_000,
+        max_total_file_size=most_bytes,
+        variant="outlined",
+        **WIDE,
+    )
+
+    def received(_: object) -> None:
+        if widget.value:
+            files = list(zip(widget.filename, widget.value, strict=True))
+            widget.param.update(value=None)
+            receive(files)
+
+    widget.param.watch(received, "value")
+    return widget
+
+
+class Fold(pn.viewable.Viewer):
+    """A section that opens on a click. Its widgets are built only then, which keeps the page load short."""
+
+    def __init__(self, title: str, build: Callable[[], Sequence[Any]]) -> None:
+        super().__init__()
+        self._build = build
+        look = {
+            "justifyContent": "space-between",
+            "color": "text.primary",
+            "px": 0,
+            "py": "8px",
+            "fontSize": 13,
+        }
+        self._button = button(title, self._toggle, variant="text", end_icon="expand_more", sx=look, **WIDE)
+        self._body = stack(gap=14, visible=False, margin=(8, 0, 6, 0))
+        self.layout = stack(
+            self._button, self._body, gap=0, styles={"border-top": "1px solid var(--mx-line)"}
+        )
+
+    def __panel__(self) -> pn.Column:
+        return self.layout
+
+    def set_open(self, opened: bool) -> None:
+        if opened and not self._body.objects:
+            self._body.objects = list(self._build())
+        self._body.visible = opened
+        self._button.end_icon = "expand_less" if opened else "expand_more"
+
+    def _toggle(self) -> None:
+        self.set_open(not self._body.visible)
+
+
+def count_range(
+    state: Any, what: str, label: str, tier_range: Callable[[], tuple[int, int]], most: int
+) -> pn.Row:
+    """`min_<what>` and `max_<what>` on one slider, with a switch that pins them to one number."""
+    names = f"min_{what}", f"max_{what}"
+    look = {"start": 2, "end": most, "size": "small", "show_value": False, "sizing_mode": "stretch_width"}
+    both = pmui.IntRangeSlider(margin=(0, 6, 0, 0), **look)
+    one = pmui.IntSlider(margin=(0, 6, 0, 0), **look)
+
+    def current() -> tuple[int, int]:
+        low, high = (
+            getattr(state, name) or default for name, default in zip(names, tier_range(), strict=True)
+        )
+        return min(low, high), max(low, high)
+
+    def choose(low: int, high: int) -> None:
+        with pn.io.hold():
+            state.param.update(**dict(zip(names, (low, high), strict=True)))
+
+    def toggle_pin() -> None:
+        low, high = current()
+        choose(
+            *(
+                (high, high)
+                if low < high
+                else (min(tier_range()[0], high - 1) if high > 2 else 2, max(high, 3))
+            )
+        )
+
+    def update() -> None:
+        low, high = current()
+        both.param.update(
+            end=max(most, high), value=(low, high), visible=low < high, label=f"{label}: {low} to {high}"
+        )
+        one.param.update(
+            end=max(most, high), value=high, visible=low == high, label=f"{label}: exactly {high}"
+        )
+        pin.variant = "contained" if low == high else "outlined"
+
+    pin = icon_button("Pin to one number", "push_pin", toggle_pin)
+    pin.align = "center"
+    both.param.watch(lambda event: choose(*sorted(event.new)), "value_throttled")
+    one.param.watch(lambda event: choose(event.new, event.new), "value_throttled")
+    follow(state, [*names, "tier"], update)
+    return line(both, one, pin)

@@ -1,0 +1,75 @@
+"""The left column of a task's tab: settings or an opened dataset, and the place in it."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import panel as pn
+
+from maze_explorer.ui.parts import blocks, controls
+from maze_explorer.ui.parts.components import Markup, tag
+from maze_explorer.ui.parts.controls import Fold, follow, line, stack
+from maze_explorer.ui.parts.dataset_form import dataset_form
+from maze_explorer.ui.parts.frame import side_column
+from maze_explorer.ui.workspace import Workspace
+
+_RANDOM_SEEDS = 1_000_000
+
+
+def source_panel(
+    workspace: Workspace, state: Any, settings: Sequence[Any], advanced: Callable[[], Sequence[Any]]
+) -> pn.Column:
+    def draw_seed() -> None:
+        state.seed = secrets.randbelow(_RANDOM_SEEDS)
+
+    generator = stack(
+        controls.segments(state, "family", "Family"),
+        controls.segments(state, "tier", "Tier", change=state._choose_tier),
+        line(
+            controls.field(state, "seed", "Seed"),
+            controls.icon_button("Random seed", "casino", draw_seed),
+            margin=(6, 0, 0, 0),
+        ),
+        *settings,
+    )
+    opened = Markup(actions={"close": state._close})
+    split = controls.segments(state, "split", "Split")
+    number = controls.field(state, "index", "Example")
+    browse = line(
+        controls.icon_button("Previous example", "chevron_left", lambda: state._move(-1)),
+        number,
+        controls.icon_button("Next example", "chevron_right", lambda: state._move(1)),
+        margin=(6, 0, 4, 0),
+    )
+    more = Fold("Advanced", advanced).layout
+    folds = stack(
+        more, Fold("Open a dataset", lambda: dataset_form(workspace, workspace.show_dataset)).layout, gap=0
+    )
+
+    def update() -> None:
+        generator.visible = more.visible = state.dataset is None
+        opened.visible = state.dataset is not None
+        if state.dataset is not None:
+            opened.show_nodes(*_description(state))
+
+    follow(state, ["dataset"], update)
+    return side_column(
+        opened, generator, split, browse, folds, edge="right", width="clamp(250px, 20%, 320px)"
+    )
+
+
+def _description(state: Any) -> list[Any]:
+    dataset, settings = state.dataset, state.dataset.settings
+    about = {"Family": settings.family, "Tier": settings.tier, "Seed": settings.seed} if settings else {}
+    sizes = {f"{split.capitalize()} rows": f"{len(rows):,}" for split, rows in dataset.splits.items()}
+    return [
+        blocks.heading("Opened dataset"),
+        tag("p", tag("b", state._dataset_name or dataset.folder.name)),
+        blocks.facts(about | sizes),
+        *(tag("p.muted.small", note) for note in getattr(dataset, "notes", ())),
+        tag(
+            "p",
+            tag("button.link", "Close it and return to the settings", action=["close"]),
+            style="margin-top: 8px",
+        ),
+    ]

@@ -1,0 +1,96 @@
+"""Colours for light and dark. The hues are Okabe and Ito's, which stay apart under colour blindness."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Palette:
+    page: str
+    surface: str
+    ink: str
+    muted: str
+    line: str
+    accent: str
+    good: str
+    warn: str
+    bad: str
+    wall: str
+    floor: str
+    detour: str
+    replaced: str
+    opened: str
+    legs: tuple[str, ...]
+    ramp: tuple[str, ...]
+    """From little to much."""
+
+    @property
+    def css_variables(self) -> dict[str, str]:
+        colours = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {f"--mx-{name}": colour for name, colour in colours.items() if isinstance(colour, str)}
+
+
+LIGHT = Palette(
+    page="#f3f5f8",
+    surface="#ffffff",
+    ink="#1b2431",
+    muted="#586476",
+    line="#dce1e9",
+    accent="#0069ad",
+    good="#00805d",
+    warn="#e69f00",
+    bad="#c24e00",
+    wall="#aab4c3",
+    floor="#ffffff",
+    detour="#fdf0b4",
+    replaced="#d3e7fa",
+    opened="#d9c2f0",
+    legs=("#0072b2", "#d55e00", "#009e73", "#b8508c", "#3fa9e6", "#dd9600", "#332288"),
+    ramp=("#fffde8", "#c9ebb8", "#72c8bd", "#3a9ac4", "#2a5fa8"),
+)
+DARK = Palette(
+    page="#0e131a",
+    surface="#171e28",
+    ink="#e7ecf3",
+    muted="#9ba8ba",
+    line="#2b3545",
+    accent="#6cbcf0",
+    good="#35cc9f",
+    warn="#f0b429",
+    bad="#ff8a4c",
+    wall="#414d60",
+    floor="#10161e",
+    detour="#40391a",
+    replaced="#1b3a57",
+    opened="#5d4185",
+    legs=("#56b4e9", "#ff8040", "#2fc79a", "#e78fc0", "#b4b9ff", "#f0e442", "#e8e4dc"),
+    ramp=("#161a30", "#2f3a78", "#22748e", "#36a97c", "#c8de52"),
+)
+HEADER = "#1b2636"
+
+
+def palette_for(dark: bool) -> Palette:
+    return DARK if dark else LIGHT
+
+
+def _material(palette: Palette) -> dict[str, Any]:
+    plain_case = {"textTransform": "none", "fontWeight": 400}
+    return {
+        "palette": {
+            "primary": {"main": palette.accent},
+            "error": {"main": palette.bad},
+            "divider": palette.line,
+            "text": {"primary": palette.ink, "secondary": palette.muted},
+            "background": {"default": palette.page, "paper": palette.surface},
+        },
+        "shape": {"borderRadius": 6},
+        "typography": {"fontSize": 12.25, "button": {**plain_case, "fontSize": 13}},
+        "components": {
+            "MuiButton": {"defaultProps": {"disableElevation": True}},
+            "MuiToggleButton": {"styleOverrides": {"root": {"padding": "4px 6px", "fontSize": 13}}},
+            "MuiFormLabel": {"styleOverrides": {"root": {"fontSize": 14}}},
+        },
+    }
+
+
+MATERIAL_THEME = {"light": _material(LIGHT), "dark": _material(DARK)}
