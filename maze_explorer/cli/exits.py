@@ -36,7 +36,7 @@ _HELP = {
     "height": "The picture's height in pixels.",
     "wall_width": f"The walls' width in pixels.{_DRAWN}",
     "scale": f"The maze's size, from 0.3 to 1, which fills the picture.{_DRAWN}",
-    "noise": "Add a light grain. The files grow about tenfold.",
+    "noise": "Add a light grain. Pictures become many times larger.",
     "prompt_variant": "Whether the prompt also asks for a point.",
     "num_train": "Instances in the train split.",
     "num_validation": "Instances in the validation split.",

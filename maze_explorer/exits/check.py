@@ -1,6 +1,7 @@
 """Verifying an exits dataset: every maze solved again, every picture read, and the baselines."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from math import sqrt
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from maze_explorer.exits.dataset import ExitsDataset, open_exits
 from maze_explorer.exits.faults import answer_faults, export_faults, picture_faults
 from maze_explorer.exits.instance import ExitInstance
 from maze_explorer.exits.manifest import metadata_name, read_manifest
+from maze_explorer.exits.reading import Place
 from maze_explorer.exits.splits import Entry, ExportedSplit
 from maze_explorer.storage.report import CheckReport
 from maze_explorer.workers import Progress, no_progress
@@ -64,20 +66,19 @@ class _Checker:
         if layout:
             self._solved += 1
             self._check_novelty(split, entry, hash((layout.maze, layout.start)))
-            with place.reading():
-                faults = list(answer_faults(instance, layout))
-                if self.dataset.settings:
-                    faults += export_faults(entry, layout, self.dataset.settings)
-            for fault in faults:
-                self.report.add_problem(DataError(place.source, fault, place.line))
-        place = entry.row_place
+            self._add(answer_faults(instance, layout), place)
+            if self.dataset.settings:
+                self._add(export_faults(entry, layout, self.dataset.settings), place)
+        self._add(picture_faults(entry), entry.row_place)
+
+    def _add(self, faults: Iterator[str], place: Place) -> None:
         try:
-            with entry.record_place.reading():
-                faults = list(picture_faults(entry))
+            with place.reading():
+                for fault in faults:
+                    self.report.add_problem(DataError(place.source, fault, place.line))
         except DataError as error:
-            faults = [str(error)]
-        for fault in faults:
-            self.report.add_problem(DataError(place.source, fault, place.line))
+            # An unreadable picture is named beside the line that refers to it.
+            self.report.add_problem(error if error.line else DataError(place.source, str(error), place.line))
 
     def _count(self, instance: ExitInstance) -> None:
         self._baselines.add(instance)

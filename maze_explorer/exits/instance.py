@@ -52,12 +52,11 @@ class ExitInstance:
         """A new RGB image."""
         from PIL import Image
 
+        content = io.BytesIO(self.png)
         try:
-            with Image.open(io.BytesIO(self.png), formats=["PNG", "JPEG", "WEBP"]) as image:
+            with Image.open(content, formats=["PNG", "JPEG", "WEBP"]) as image:
                 return image.convert("RGB")
-        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-            if isinstance(error, DataError):
-                raise
+        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
             raise DataError(self.file_name or self.instance_id, "the picture is damaged") from None
 
     def __repr__(self) -> str:

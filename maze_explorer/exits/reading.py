@@ -34,7 +34,7 @@ class Place:
             raise DataError(self.source, f"the field {error} is missing", self.line) from None
         except ValueError as error:
             raise DataError(self.source, str(error), self.line) from None
-        except (TypeError, AttributeError, IndexError) as error:
+        except (TypeError, AttributeError, IndexError, OverflowError) as error:
             raise DataError(self.source, f"a field has the wrong shape ({error})", self.line) from None
 
 

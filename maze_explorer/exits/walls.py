@@ -56,12 +56,12 @@ def paint_blocks(canvas: Canvas, grid: Grid, look: Look) -> None:
     canvas[:] = palette.PAGE
     canvas[y0:y1, x0:x1] = palette.FLOOR
     drop = max(1, thickness // 5)
-    for view, x, y, length in _wall_runs(canvas, grid, look):
-        x, y = x - thickness // 2 + drop, y - thickness // 2 + drop
-        under = view[y : y + thickness, x : x + length + thickness]
-        under[under == palette.FLOOR] = palette.SHADOW
-    for row, column in np.argwhere(grid).tolist():
-        canvas[ys[row] : ys[row + 1], xs[column] : xs[column + 1]] = _blocks(heights[row], widths[column])
+    pieces = [(xs[c], ys[r], xs[c + 1], ys[r + 1]) for r, c in np.argwhere(grid).tolist()]
+    floor = canvas[:y1, :x1]
+    for left, top, right, bottom in pieces:
+        floor[top + drop : bottom + drop, left + drop : right + drop] = palette.SHADOW
+    for left, top, right, bottom in pieces:
+        canvas[top:bottom, left:right] = _blocks(bottom - top, right - left)
 
 
 PAINTERS = {
