@@ -41,8 +41,8 @@ def build_manifest(settings: ExitSettings, digests: Mapping[str, str]) -> dict[s
 def read_manifest(folder: Path) -> tuple[dict[str, Any], ExitSettings]:
     path = folder / EXITS_MANIFEST
     manifest = read_json(inside(folder, EXITS_MANIFEST))
-    if not isinstance(manifest, dict) or "format_version" not in manifest:
-        raise DataError(path, 'expected a JSON object with a "format_version" and "settings"')
+    if not isinstance(manifest, dict) or not isinstance(manifest.get("format_version"), int | float):
+        raise DataError(path, 'expected a JSON object with a numeric "format_version" and "settings"')
     if (version := manifest["format_version"]) != FORMAT_VERSION:
         raise DataError(
             path,

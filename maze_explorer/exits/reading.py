@@ -14,6 +14,7 @@ from maze_explorer.exits.settings import TARGETS
 from maze_explorer.maze.grid import Maze
 
 _MAX_ROOMS_A_SIDE = 256
+_MAX_PIXELS_A_SIDE = 2**16
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,10 @@ def _scene_from_record(record: Any) -> dict[str, Any]:
         "target": trace["target_reachability"],
         "variant": text(spec, "scene_variant"),
         "tier": text(record, "tier") if "tier" in record else None,
-        "size": (_whole(spec, "canvas_width", 2**16), _whole(spec, "canvas_height", 2**16)),
+        "size": (
+            _whole(spec, "canvas_width", _MAX_PIXELS_A_SIDE),
+            _whole(spec, "canvas_height", _MAX_PIXELS_A_SIDE),
+        ),
         "exit_points": {label: _numbers(points[item], 2, "item_points_px") for label, item in items.items()},
         "exit_boxes": {label: _numbers(boxes[item], 4, "item_bboxes_px") for label, item in items.items()},
         "record": record,
@@ -148,7 +152,9 @@ def _scene_from_row(row: Any, prompt: str) -> dict[str, Any]:
         "target": target if target in TARGETS else None,
         "variant": text(row, "scene_variant") if row.get("scene_variant") else None,
         "tier": None,
-        "size": (_whole(size, "width", 2**16), _whole(size, "height", 2**16)) if has_size else None,
+        "size": (_whole(size, "width", _MAX_PIXELS_A_SIDE), _whole(size, "height", _MAX_PIXELS_A_SIDE))
+        if has_size
+        else None,
         "exit_points": {},
         "exit_boxes": {},
         "record": row,
@@ -158,12 +164,19 @@ def _scene_from_row(row: Any, prompt: str) -> dict[str, Any]:
 
 def _whole(fields: Any, name: str, most: int) -> int:
     value = fields[name]
+    # Some tools rewrite 1200 as 1200.0.
+    if type(value) is float and value.is_integer() and value < 2**53:
+        value = int(value)
     if type(value) is not int or not 0 <= value <= most:
-        raise ValueError(f"the field {name!r} must be a whole number from 0 to {most:,}")
+        raise ValueError(f"the field {name!r} must be a whole number from 0 to {most:,}, not {value!r}")
     return value
 
 
 def _numbers(values: Any, count: int, name: str) -> tuple[Any, ...]:
-    if type(values) is list and len(values) == count and all(type(value) in (int, float) for value in values):
+    if type(values) is list and len(values) == count and all(map(_is_coordinate, values)):
         return tuple(values)
-    raise ValueError(f"{name} must hold {count} numbers, not {str(values)[:60]}")
+    raise ValueError(f"{name} must hold {count} pixel coordinates, not {str(values)[:60]}")
+
+
+def _is_coordinate(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) <= _MAX_PIXELS_A_SIDE

@@ -17,7 +17,8 @@ _PROGRAM = "select_label(maze.exit, target_reachability={}); scene=maze; scope=e
 
 _TEXT = "string"
 METADATA_FEATURES: list[dict[str, Any]] = [
-    {"name": "image", "dtype": "image"},
+    # Without the mode, an array of a palette PNG would hold indices and not colours.
+    {"name": "image", "dtype": {"image": {"mode": "RGB"}}},
     {"name": "instance_id", "dtype": _TEXT},
     {"name": "instance_seed", "dtype": "int64"},
     *({"name": name, "dtype": _TEXT} for name in ("domain", "scene_id", "task", "query_id", "prompt")),

@@ -34,6 +34,7 @@ from maze_explorer.workers import Progress, no_progress
 
 __all__ = ["FORMS", "MATCHES", "VALUES", "Prediction", "read_cells", "score_planning"]
 
+MAX_SUBGOALS = 500
 _LEAST_GENERATED_ROWS = 50_000
 _STOP_REASONS = {EOS: "EOS", PAD: "padding"}
 
@@ -184,6 +185,9 @@ def _with_questions(entries: Entries, matching: Matching, targets: Targets) -> E
         asked, lack = matching.rows != NO_ROW, f"no {targets.split} row matches its {matching.method}"
     problems = entries.problems.copy()
     problems[~asked & ~problems.astype(bool)] = lack
+    excessive = subgoals.lengths > MAX_SUBGOALS
+    problems[excessive] = f"it has more than the limit of {MAX_SUBGOALS} subgoals"
+    subgoals = subgoals.between(subgoals.starts, np.where(excessive, subgoals.starts, subgoals.ends))
     return replace(entries, subgoals=subgoals, problems=problems)
 
 

@@ -5,19 +5,19 @@ import json
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
+from itertools import dropwhile
 from typing import Any
 
 import orjson
 
-from maze_explorer.storage.record import Record, with_plain_keys
+from maze_explorer.storage.record import FENCE, PREAMBLE, Record, with_plain_keys
 from maze_explorer.storage.text import Source, decode, iter_lines, utf8_chunks
 
 MAX_DEPTH = 200
 _MAX_LITERAL = 2**16
 _DECODER = json.JSONDecoder(strict=False)
 _GAP = re.compile(r"[\s,\ufeff\x1a]*")
-_STRUCTURE = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{},]')
+_STRUCTURE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{},]')
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 
 ARRAY_START = re.compile(
@@ -30,8 +30,15 @@ ARRAY_START = re.compile(
 
 
 def json_lines(source: Source) -> Iterator[Record]:
-    for number, line in iter_lines(source):
-        yield parse_record(number, decode(line))
+    lines = ((number, decode(line)) for number, line in iter_lines(source))
+    for number, line in dropwhile(lambda numbered: PREAMBLE.fullmatch(numbered[1]), lines):
+        if not FENCE.fullmatch(line):
+            yield parse_record(number, line)
+
+
+def after_preamble(text: str) -> int:
+    preamble = PREAMBLE.match(text)
+    return preamble.end() if preamble else 0
 
 
 def parse_record(line: int, raw: str) -> Record:
@@ -74,10 +81,10 @@ def _as_python_writes(raw: str) -> Any:
 
 def json_values(source: Source, *, in_array: bool) -> Iterator[Record]:
     """Rows that need not keep to one line. Where all share a line, their numbers stand in for lines."""
-    text = decode(b"".join(utf8_chunks(source))).rstrip()
+    text = decode(b"".join(utf8_chunks(source))).rstrip().removesuffix("```").rstrip()
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    one_line = "\n" not in text
+    one_line = text.find("\n", after_preamble(text)) < 0
     line, counted = 1, 0
     for number, (start, end) in enumerate(_spans(text, in_array), 1):
         line += text.count("\n", counted, start)
@@ -86,8 +93,9 @@ def json_values(source: Source, *, in_array: bool) -> Iterator[Record]:
 
 
 def _spans(text: str, in_array: bool) -> Iterator[tuple[int, int]]:
-    opening = ARRAY_START.match(text) if in_array else None
-    start = _after_gap(text, opening.end() if opening else 0)
+    start = after_preamble(text)
+    opening = ARRAY_START.match(text, start) if in_array else None
+    start = _after_gap(text, opening.end() if opening else start)
     while start < len(text):
         if opening and text[start] == "]":
             # A second evaluation may have appended an array of its own.
@@ -108,10 +116,28 @@ def _after_gap(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
+def _valid_length(text: str, start: int) -> int | None:
+    """Decodes a window, since each error costs a count of all the lines before it."""
+    size = 2**12
+    while True:
+        window = text[start : start + size]
+        try:
+            length = _DECODER.raw_decode(window)[1]
+            if length < size:
+                return length
+        except json.JSONDecodeError as error:
+            cut_by_window = error.pos > size - 16 or error.msg.startswith("Unterminated")
+            if len(window) < size or not cut_by_window:
+                return None
+        except (ValueError, RecursionError):
+            return None
+        size *= 4
+
+
 def _end_of_value(text: str, start: int) -> int:
     """A broken row ends where the next one starts at the same indent, or else where its brackets close."""
-    with suppress(ValueError, RecursionError):
-        return _DECODER.raw_decode(text, start)[1]
+    if length := _valid_length(text, start):
+        return start + length
     before = text[max(0, start - 80) : start]
     lead = before.rpartition("\n")[2]
     indent = " ?" if lead == "[" else None if lead.strip() else lead

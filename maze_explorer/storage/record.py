@@ -1,6 +1,12 @@
 """One row of a file of model outputs, whatever the file's form."""
 
+import re
 from typing import Any, NamedTuple
+
+FENCE = re.compile(r"```\w*")
+"""A line that a copy from Markdown brings along."""
+PREAMBLE = re.compile(r"(?:\s*+(?://|#|```)[^\r\n]*+)*+\s*+")
+"""Comments before the first row of JSON. One further down may stand in a row's place, so it is a bad row."""
 
 
 class Record(NamedTuple):

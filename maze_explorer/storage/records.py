@@ -6,8 +6,14 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from maze_explorer.errors import DataError, SettingsError
-from maze_explorer.storage.json_records import ARRAY_START, json_lines, json_values, parse_record
-from maze_explorer.storage.record import Record
+from maze_explorer.storage.json_records import (
+    ARRAY_START,
+    after_preamble,
+    json_lines,
+    json_values,
+    parse_record,
+)
+from maze_explorer.storage.record import FENCE, Record
 from maze_explorer.storage.table_records import Header, find_header, table_records
 from maze_explorer.storage.text import Source, count_lines, decode, iter_lines, utf8_chunks
 from maze_explorer.validation import one_of
@@ -41,12 +47,23 @@ class Records:
     line_count: int
     header: Header | None = None
 
+    def __post_init__(self) -> None:
+        # Where the lines already show it, refuse at once. A table's cell can take several lines.
+        if self.form not in (JSON_ARRAY, JSON_VALUES) and self.line_count > MAX_ROWS * (
+            5 if self.header else 1
+        ):
+            raise self._too_many()
+
     def __iter__(self) -> Iterator[Record]:
         for count, record in enumerate(self._rows()):
             if count == MAX_ROWS:
-                problem = f"has more than the limit of {MAX_ROWS:,} rows. Split it into parts"
-                raise DataError(str(self.source), problem)
+                raise self._too_many()
             yield record
+
+    def _too_many(self) -> DataError:
+        return DataError(
+            str(self.source), f"has more than the limit of {MAX_ROWS:,} rows. Split it into parts"
+        )
 
     def _rows(self) -> Iterator[Record]:
         if self.header:
@@ -54,7 +71,8 @@ class Records:
         if self.form == JSON_LINES:
             return json_lines(self.source)
         if self.form == PLAIN:
-            return (Record(number, text := decode(line), text) for number, line in iter_lines(self.source))
+            lines = ((number, decode(line)) for number, line in iter_lines(self.source))
+            return (Record(number, line, line) for number, line in lines if not FENCE.fullmatch(line))
         return json_values(self.source, in_array=self.form == JSON_ARRAY)
 
 
@@ -63,15 +81,14 @@ def read_records(source: Source, form: str = "auto", *, columns: Collection[str]
     one_of("form", form, FORMS)
     head = _head(source)
     line_count = count_lines(source)
-    lines = re.split(r"\r\n|\r|\n", head, maxsplit=_SAMPLE_LINES)[:_SAMPLE_LINES]
     if form in ("jsonl", "text"):
         return Records(source, JSON_LINES if form == "jsonl" else PLAIN, line_count)
     named_table = bool(re.search(r"\.[ct]sv(\.gz)?$", source.name, re.IGNORECASE))
-    if form in ("auto", "json") and (found := _json_form(head, lines, named_table)):
+    if form in ("auto", "json") and (found := _json_form(head[after_preamble(head) :], named_table)):
         return Records(source, found, line_count)
     if form == "json":
         return Records(source, JSON_VALUES, line_count)
-    if header := find_header(lines, named_table or form != "auto", columns):
+    if header := find_header(_first_lines(head), named_table or form != "auto", columns):
         return Records(source, "TSV" if header.separator == "\t" else "CSV", line_count, header)
     if form != "auto":
         raise SettingsError("form", f"{source} has no header that names its columns; add one, or use text")
@@ -82,13 +99,17 @@ def _head(source: Source) -> str:
     with closing(utf8_chunks(source)) as chunks:
         head = next(chunks, b"")
     what = next((name for magic, name in _BINARY_FORMS.items() if head.startswith(magic)), None)
-    if what or b"\0" in head[:256]:
+    if what or head.count(b"\0", 0, 1024) > 1:
         raise DataError(str(source), f"this is {what or 'not text'}. Save the outputs as JSONL or CSV")
     return head.decode("utf-8", "replace")
 
 
-def _json_form(head: str, lines: list[str], named_table: bool) -> str | None:
-    lines = [line for line in lines if line.strip()]
+def _first_lines(text: str) -> list[str]:
+    return re.split(r"\r\n|\r|\n", text, maxsplit=_SAMPLE_LINES)[:_SAMPLE_LINES]
+
+
+def _json_form(head: str, named_table: bool) -> str | None:
+    lines = [line for line in _first_lines(head) if line.strip() and not FENCE.fullmatch(line)]
     if not lines:
         return None
     first = lines[0].strip()

@@ -2,12 +2,13 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from maze_explorer.errors import DataError
-from maze_explorer.storage.record import Record, key_name
+from maze_explorer.storage.record import FENCE, Record, key_name
 from maze_explorer.storage.text import MAX_LINE_BYTES, Source, all_lines, decode
 
 SEPARATORS = ",\t;|"
@@ -75,7 +76,7 @@ def _is_numbered(names: Sequence[str]) -> bool:
 
 def table_records(source: Source, header: Header) -> Iterator[Record]:
     names = header.names
-    if repeated := next((name for name in names if name and names.count(name) > 1), None):
+    if repeated := next((name for name, count in Counter(names).items() if name and count > 1), None):
         raise DataError(str(source), f"two columns are called {repeated!r}. Rename one", header.line)
     lines = [decode(line).removeprefix("\ufeff") for line in all_lines(source)]
     for line, cells, raw in _rows(lines, header):
@@ -91,24 +92,28 @@ def table_records(source: Source, header: Header) -> Iterator[Record]:
 def _rows(lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[str] | None, str]]:
     """(line number, cells, raw text). A quote that is left open spoils its own line and no other."""
     index, width = header.line, len(header.names)
+    # Each open quote sends the parser ahead in vain, so a file full of them would take for ever.
+    spare = 20 * len(lines)
     while index < len(lines):
-        cells, used = _row_at(lines, index, header.separator, width)
+        cells, used = _row_at(lines, range(index, len(lines))[: max(1, spare)], header.separator, width)
+        if cells is None:
+            spare, used = spare - used, 1
         raw = "".join(lines[index : index + used]).strip("\r\n")
-        if raw.strip(f" \t\x1a{header.separator}"):
+        if raw.strip(f" \t\x1a{header.separator}") and not FENCE.fullmatch(raw):
             unquoted_column = width == 1 and cells is not None and len(cells) > 1 and any(cells[1:])
             yield index + 1, [raw] if unquoted_column else cells, raw
         index += used
 
 
-def _row_at(lines: Sequence[str], index: int, separator: str, width: int) -> tuple[list[str] | None, int]:
-    """The cells of the row that starts at `index`, and the number of lines that it takes."""
-    following = (lines[later].rstrip("\r\n") + "\n" for later in range(index, len(lines)))
+def _row_at(lines: Sequence[str], span: range, separator: str, width: int) -> tuple[list[str] | None, int]:
+    """The cells of the first row in `span`, and the number of lines that were read for it."""
+    following = (lines[later].rstrip("\r\n") + "\n" for later in span)
     reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         cells = next(reader)
         if reader.line_num == 1 or not any(cells[width:]):
             return cells, reader.line_num
     except csv.Error:
-        if lines[index].count('"') % 2 == 0:
-            return _cells(lines[index], separator), 1
-    return None, 1
+        if lines[span[0]].count('"') % 2 == 0:
+            return _cells(lines[span[0]], separator), 1
+    return None, reader.line_num

@@ -257,7 +257,7 @@ def test_the_truth_is_not_taken_for_the_reply_in_silence(dataset):
     [
         ([], {}, "holds no replies"),
         (Upload("run.jsonl", b"\n"), {}, "holds no replies"),
-        (Upload("run.json", f"// a run\n{json.dumps(ROWS, indent=1)}".encode()), {}, "JSON amid other text"),
+        (Upload("run.json", f"My run:\n{json.dumps(ROWS, indent=1)}".encode()), {}, "JSON amid other text"),
         (7, {}, "predictions: use a file"),
         ([{"instance_id": IDS[0], "llava": "B"}], {}, "field: say which.*llava"),
         (ROWS, {"field": "text"}, "field: .*its fields are instance_id, response"),

@@ -168,3 +168,17 @@ def test_any_bytes_give_rows_or_a_message(content, start, form):
     else:
         assert [record.line for record in found] == sorted(record.line for record in found)
         assert all(record.value is None for record in found if record.problem)
+
+
+@pytest.mark.parametrize("writer", ["jsonl", "array", "indented array", "csv"])
+@pytest.mark.parametrize("frame", ["```json\n{}\n```\n", "// run 3\n{}", "# run 3\n\n{}"])
+def test_fences_and_opening_comments_are_not_rows(writer, frame):
+    rows = [{"id": str(n), "response": "B"} for n in range(3)]
+    assert values(frame.format(WRITERS[writer](rows))) == rows
+
+
+@pytest.mark.parametrize(
+    "item", ["x" * 20_000, list(range(9000)), [True] * 9000], ids=["text", "numbers", "words"]
+)
+def test_long_rows_of_an_array_stay_whole(item):
+    assert values(json.dumps([{"a": item}] * 3)) == [{"a": item}] * 3

@@ -76,7 +76,7 @@ def read_replies(predictions: Any, form: str, field: str | None, progress: Progr
     if not sample:
         raise DataError(name, "holds no replies")
     if guessed and form == PLAIN and any(_ID_IN_TEXT.search(each.raw) for each in sample):
-        raise DataError(name, "holds JSON amid other text, such as a comment or a fence. Remove that text")
+        raise DataError(name, "holds JSON amid other text. Remove that text")
     present = {_field_name(key) for each in sample if isinstance(each.value, dict) for key in each.value}
     fields = _reply_fields(name, present, field, sample)
     one_reply_a_line = form == JSON_LINES and not fields and present <= {*_OWN_OBJECT}

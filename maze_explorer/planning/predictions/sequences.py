@@ -25,7 +25,7 @@ _NAME = r"[\[<](?:pad|cls|mask|eos|bos|sep|unk|/?s)[\]>]"
 _NUMBER = r"(?<![\w.])(?:-?\d++(?:\.0+)?(?!\w|\.\d))"
 _SEPARATORS = ("\t", ";", "|", "->", "→", "=>", ",")
 _JOINT = r"(?:\s*+(?:,|;|\||-+>|→|=>)\s*+|\s++)"
-_PAIR = re.compile(r"[(\[]\s*(-?\d+)\s*[,; ]\s*(-?\d+)\s*[)\]]")
+_PAIR = re.compile(r"[(\[]\s*+(-?\d++)\s*+[,;]?\s*+(-?\d++)\s*+[)\]]")
 _BARE_PAIRS = re.compile(r"\d+,\d+(?:\s*+(?:[;|→]|->|(?<=\s))\s*+\d+,\d+(?![\d,]))++")
 _PAIR_RUN = re.compile(rf"{_PAIR.pattern}(?:{_JOINT}?{_PAIR.pattern})*+")
 _TOKEN = re.compile(rf"{_NAME}|{_NUMBER}", re.IGNORECASE)
@@ -162,8 +162,11 @@ def _pairs(pairs: Iterable[tuple[str, str]], maze: Maze) -> list[int]:
 
 
 def _unwrapped(text: str) -> str:
-    wrapped = text[:1] + text[-1:] in ("[]", "()", '""', "''") and not re.match(_NAME, text, re.IGNORECASE)
-    return _unwrapped(text[1:-1].strip()) if wrapped and not text.startswith(text[0] * 4) else text
+    """Without the quotes and brackets round a list."""
+    for _ in range(3):
+        if text[:1] + text[-1:] in ("[]", "()", '""', "''") and not re.match(_NAME, text, re.IGNORECASE):
+            text = text[1:-1].strip()
+    return text
 
 
 def _listed(text: str) -> list[int]:

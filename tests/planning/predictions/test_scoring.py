@@ -104,3 +104,9 @@ def test_progress_rises_to_its_total_and_can_cancel(dataset, paths):
     assert (reports[0], reports[-1]) == (0, 1)
     with pytest.raises(ZeroDivisionError):
         score_planning(paths, dataset, progress=lambda done, total: 1 / 0)
+
+
+def test_a_row_with_absurdly_many_subgoals_spoils_only_itself(dataset):
+    run = score_planning([{"path": [22, 23], "subgoals": [22, 23] * times} for times in (3000, 1)], dataset)
+    assert run.table["kind"].tolist() == ["unparseable", "ok"]
+    assert "limit of 500 subgoals" in run[0].verdict.sentence
