@@ -1,14 +1,19 @@
 """The `mock_hub` fixture. It covers this process, and any process that a test starts after asking for it."""
 
+import atexit
 import os
 import socket
 import threading
 
-import datasets.config
-import huggingface_hub.constants
 import pytest
 
 from tests.mock_hub import WRITE_TOKEN, MockHub
+
+# Outside the fixture, the Hub is a port of our own that refuses connections. The clients are imported later.
+_CLOSED = socket.socket()
+_CLOSED.bind(("127.0.0.1", 0))
+atexit.register(_CLOSED.close)
+os.environ["HF_ENDPOINT"] = f"http://127.0.0.1:{_CLOSED.getsockname()[1]}"
 
 
 @pytest.fixture
@@ -16,8 +21,8 @@ def mock_hub(tmp_path_factory, monkeypatch):
     """A running, empty MockHub, with empty caches and `ada` logged in."""
     with MockHub() as hub:
         home = tmp_path_factory.mktemp("hf-home")
-        _set_environment(monkeypatch, hub.url, home)
         _set_loaded_clients(monkeypatch, hub.url, home)
+        _set_environment(monkeypatch, hub.url, home)
         outside = _block_other_hosts(monkeypatch)
         threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
         yield hub
@@ -42,9 +47,13 @@ def _set_environment(monkeypatch, url, home):
 
 def _set_loaded_clients(monkeypatch, url, home):
     """Both libraries read the environment once, when they are imported."""
+    import datasets.config
+    from huggingface_hub import constants, file_download, hf_api
+
+    template = url + "/{repo_id}/resolve/{revision}/{filename}"
     for name, value in {
         "ENDPOINT": url,
-        "HUGGINGFACE_CO_URL_TEMPLATE": url + "/{repo_id}/resolve/{revision}/{filename}",
+        "HUGGINGFACE_CO_URL_TEMPLATE": template,
         "HF_HOME": str(home),
         "HF_HUB_CACHE": str(home / "hub"),
         "HF_ASSETS_CACHE": str(home / "assets"),
@@ -54,8 +63,10 @@ def _set_loaded_clients(monkeypatch, url, home):
         "HF_HUB_DISABLE_TELEMETRY": True,
         "HF_HUB_DISABLE_XET": True,
     }.items():
-        monkeypatch.setattr(huggingface_hub.constants, name, value)
-    monkeypatch.setattr(huggingface_hub.hf_api.api, "endpoint", url)
+        monkeypatch.setattr(constants, name, value)
+    monkeypatch.setattr(hf_api.api, "endpoint", url)
+    # Releases before 1.0 keep a copy.
+    monkeypatch.setattr(file_download, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
     for name, value in {
         "HF_ENDPOINT": url,
         "HUB_DATASETS_URL": url + "/datasets/{repo_id}/resolve/{revision}/{path}",

@@ -81,6 +81,7 @@ def test_windows_line_ends_are_no_edit():
     [
         (["--hub", "ada/mazes"], "--hub: use a namespace alone"),
         (["--local", "absent"], "no planning dataset here"),
+        (["--local", "${home}"], "as an interpolation"),
         (["--local", "bare"], 'needs a known "family" and "tier"'),
         (["--local", "bare", "--hub", "ada"], "not both"),
     ],

@@ -67,6 +67,8 @@ def hub_configs(namespace: str) -> dict[str, str]:
 def local_configs(folder: Path) -> dict[str, str]:
     """The same for one exported dataset, or for the nine folders `<folder>/<family>-<tier>`."""
     folder = folder.expanduser().absolute()
+    if "${" in str(folder):
+        raise DataError(folder, "Hydra reads ${ in a path as an interpolation. Rename the folder")
     if (folder / PLANNING_MANIFEST).is_file():
         folders = {_family_and_tier(folder / PLANNING_MANIFEST): folder}
     else:
@@ -89,7 +91,7 @@ def _family_and_tier(path: Path) -> tuple[str, str]:
 def _local_source(folder: Path) -> dict[str, Any]:
     return {
         "_target_": f"{_PACKAGE}.manager.FolderDatasetManager",
-        "folder": str(folder).replace("${", r"\${"),
+        "folder": str(folder),
         # That cache goes by name alone, and would serve the old rows after a re-export.
         "use_manual_cache": False,
     }

@@ -72,7 +72,8 @@ def _diagnosis(error: BaseException) -> tuple[int | None, str]:
             return None, "the Hub is switched off by HF_HUB_OFFLINE"
         if kinds & _NETWORK_ERRORS:
             return None, "the Hub cannot be reached. Check the network"
-    return None, " ".join(str(error).split()).rstrip(".") or type(error).__name__
+    words = [" ".join(str(link).split()).rstrip(".") or type(link).__name__ for link in _chain(error)]
+    return None, ": ".join(words)
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

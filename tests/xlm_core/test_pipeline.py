@@ -1,0 +1,159 @@
+"""xlm-core runs the experiment of docs/xlm-core.md, which these tests read from that page."""
+
+import importlib
+import json
+import os
+import re
+import subprocess
+import sys
+from itertools import product
+from pathlib import Path
+
+import hydra
+import pytest
+import torch
+from click.testing import CliRunner
+from omegaconf import OmegaConf
+
+import maze_explorer as mx
+from maze_explorer.cli import main
+
+# Hydra, Lightning and xlm-core warn about each other, but a warning of the metric stays an error.
+pytestmark = pytest.mark.filterwarnings("ignore", "error:MazeSuccess")
+
+PAGE = (Path(__file__).parents[2] / "docs" / "xlm-core.md").read_text()
+FOLDER = Path("maze_data/braided-easy")
+SMALL = [
+    "job_name=maze",
+    "experiment=maze_arlm",
+    "per_device_batch_size=4",
+    "num_dataloader_workers=0",
+    "num_dataset_workers=1",
+    "dataloader_prefetch_factor=null",
+    "dataloader_pin_memory=false",
+]
+
+
+@pytest.fixture(autouse=True)
+def _project(tmp_path, monkeypatch, mock_hub):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    for name in ("DATA_DIR", "LOG_DIR", "PROJECT_ROOT"):
+        monkeypatch.delenv(name, raising=False)
+    for language, path in [("yaml", "configs/experiment/maze_arlm.yaml"), ("python", "maze_update.py")]:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text(re.search(f"```{language}\n(.*?)```", PAGE, re.DOTALL)[1])
+    export()
+
+
+def export(folder=FOLDER, seed=2025):
+    sizes = {"num_train": 16, "num_validation": 6, "num_test": 10}
+    settings = mx.PlanningSettings(family="braided", tier="easy", seed=seed, **sizes)
+    mx.export(settings, folder, overwrite=True, workers=1)
+
+
+def write_configs(*flags):
+    assert CliRunner().invoke(main, ["xlm-configs", "configs", *flags]).exit_code == 0
+
+
+def compose(*overrides):
+    # Importing the `xlm` command registers its search paths and resolvers.
+    command = importlib.import_module("xlm.commands.lightning_main")
+    with hydra.initialize_config_dir(command._HYDRA_PARAMS["config_path"], version_base="1.3"):
+        search = f"hydra.searchpath=[file://{Path('configs').absolute()}]"
+        return hydra.compose("config.yaml", [search, *overrides])
+
+
+def data_module(config):
+    components = hydra.utils.instantiate(config.global_components)
+    OmegaConf.register_new_resolver("global_components", lambda name: components[name], replace=True)
+    module = hydra.utils.instantiate(config.datamodule)
+    module.no_trainer_mode = True
+    module.prepare_data()
+    module.setup("fit")
+    module.setup("test")
+    return module
+
+
+def cells(batches, key):
+    return [(ids[ids >= 7] - 7).tolist() for batch in batches for ids in batch[key]]
+
+
+def column(key, split="test", folder=FOLDER):
+    return [json.loads(line)[key] for line in (folder / f"{split}.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("namespace", ["brozonoyer", "local"])
+def test_every_config_composes(namespace):
+    write_configs(*(["--local", "maze_data"] if namespace == "local" else []))
+    splits = dict(train="train", val="validation", val_pred="validation", test="test", test_pred="test")  # noqa: C408
+    names = list(product(("perfect", "imperfect", "braided"), ("easy", "medium", "hard"), splits))
+    config = compose(*(f"+datasets@all.{'_'.join(name)}=maze_{'_'.join(name)}" for name in names))
+    for family, tier, suffix in names:
+        dataset = config.all[f"{family}_{tier}_{suffix}"]
+        assert OmegaConf.missing_keys(dataset) == {f"all.{family}_{tier}_{suffix}.collator"}
+        manager = hydra.utils.instantiate(dataset, collator=None)
+        assert manager.full_name == f"{namespace}/maze-{family}-{tier}/{splits[suffix]}"
+        assert ("predict" in manager.stages) == (suffix == "test_pred")
+
+
+@pytest.mark.parametrize("source", ["local", "hub"])
+def test_batches_hold_our_rows_and_their_targets_all_succeed(source):
+    overrides = []
+    if source == "hub":
+        mx.push(FOLDER, "ada/maze-braided-easy")
+        key = "reported_metrics.test.prediction.maze_success.metric"
+        overrides = [f"{key}.metadata_path=null", f"{key}.repo_id=ada/maze-braided-easy"]
+    write_configs(*{"local": ["--local", "maze_data"], "hub": ["--hub", "ada"]}[source])
+    config = compose(*SMALL, *overrides)
+    module = data_module(config)
+
+    joined = map(list.__add__, column("subgoals", "train"), column("path", "train"))
+    assert sorted(cells(module.train_dataloader(), "input_ids")) == sorted(joined)
+    assert cells(module.val_dataloader()[1], "target_ids") == column("path", "validation")
+    batches = list(module.test_dataloader()[1])
+    assert (cells(batches, "input_ids"), cells(batches, "target_ids")) == (column("subgoals"), column("path"))
+
+    metric = hydra.utils.instantiate(config.reported_metrics.test.prediction.maze_success)
+    for skipped, success in [(0, 1.0), (1, 0.0)]:
+        metric.reset()
+        for batch in batches:
+            ids = torch.cat([batch["input_ids"], batch["target_ids"][:, skipped:]], dim=1)
+            metric.update(batch, {"ids": ids, "output_start_idx": config.input_block_size}, module.tokenizer)
+        assert metric.get_log_dict() == {"test/prediction/maze_success": success}
+
+    with pytest.warns(UserWarning, match="collated prompt"):
+        assert metric.metric(batches[0]["target_ids"], batches[0]["input_ids"]) == 0
+
+
+def test_a_re_export_takes_effect_in_a_folder_of_any_name():
+    folder = Path("my runs [1]/new: #mazes")
+    seen = []
+    for seed in (1, 2):
+        export(folder, seed)
+        write_configs("--local", str(folder))
+        seen.append(cells(data_module(compose(*SMALL)).test_dataloader()[1], "target_ids"))
+        assert seen[-1] == column("path", folder=folder)
+    assert seen[0] != seen[1]
+
+
+def test_a_missing_split_and_a_short_block_are_named():
+    write_configs("--local", "maze_data")
+    with pytest.raises(ValueError, match="block_size: 3 cannot hold"):
+        data_module(compose(*SMALL, "block_size=3"))
+    (FOLDER / "test.jsonl").unlink()
+    with pytest.raises(mx.MazeExplorerError, match=r"test\.jsonl: missing or empty"):
+        data_module(compose(*SMALL))
+
+
+def test_the_xlm_command_trains_and_its_log_can_be_scored():
+    write_configs("--local", "maze_data")
+    tiny = ["model.num_layers=1", "model.d_model=64", "model.nhead=1", "trainer.max_steps=4"]
+    command = [Path(sys.executable).with_name("xlm"), "--config-dir", "configs", "job_type=train"]
+    command += [*SMALL, *tiny, "trainer_strategy=cpu", "trainer.num_sanity_val_steps=0"]
+    result = subprocess.run(command, env=os.environ | {"PYTHONPATH": "."}, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
+    events = b"".join(path.read_bytes() for path in Path("logs/maze").rglob("events.out.*"))
+    assert b"val/prediction/maze_success" in events
+    (log,) = Path("logs/maze/predictions/val").rglob("*.jsonl")
+    assert len(mx.score(log, FOLDER, "validation").table) == 6
