@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 STRATEGIES = ("subgoals_first", "path_first")
 SUBGOAL_MIXES = ("even", "natural")
-MAX_ROWS = 100_000_000
+MAX_ROWS = 20_000_000
+"""In one split. Finding duplicates takes about 100 bytes of memory for each row."""
 
 WHOLE_NUMBER_RANGES = {
     "seed": (0, MAX_SEED),

@@ -24,10 +24,11 @@ from maze_explorer.planning.sampling.flood import Flood
 from maze_explorer.planning.sampling.source import Mapper, growing, shortage
 from maze_explorer.planning.sampling.tree import tree_of
 from maze_explorer.planning.sampling.walks import json_lines
-from maze_explorer.planning.settings import PlanningSettings
+from maze_explorer.planning.settings import MAX_ROWS, PlanningSettings
 from maze_explorer.randomness import derive_seed
 
 _WINDOW_ROWS = 30_000
+_MORE_ROOM = "raise maze_size, max_subgoals or max_path_length"
 
 
 @dataclass
@@ -48,12 +49,12 @@ class PathFirst:
     def __init__(self, settings: PlanningSettings, run: Mapper) -> None:
         self._settings, self._run = settings, run
 
-    def records(self, split: str, wanted: int) -> Iterator[bytes]:
+    def records(self, split: str, wanted: int | None = None) -> Iterator[bytes]:
         """The stream ends when a whole window has given next to nothing new."""
         seen: set[bytes] = set()
         total, window = _Tally(), _Tally()
         window_pairs = min(_WINDOW_ROWS, 30_000_000 // self._settings.maze.size)
-        for pairs, keys, lines in self._blocks(split, wanted, total):
+        for pairs, keys, lines in self._blocks(split, wanted or MAX_ROWS, total):
             for key, line in zip(keys, lines, strict=True):
                 if key not in seen:
                     seen.add(key)
@@ -64,6 +65,13 @@ class PathFirst:
             if window.offered >= _WINDOW_ROWS or window.pairs >= window_pairs:
                 if 20 * window.kept < window.offered or 200 * window.kept < window.pairs:
                     raise self._shortage(split, total.kept, window)
+                # With most rows duplicates already, ten times as many would take minutes to prove impossible.
+                if wanted and wanted > 10 * total.kept and window.kept < 0.3 * window.offered:
+                    raise SettingsError(
+                        f"num_{split}",
+                        f"after {total.kept:,} {split} rows most new ones are duplicates, so {wanted:,} are "
+                        f"out of reach; use {total.kept:,} or fewer, or {_MORE_ROOM}",
+                    )
                 window = _Tally()
 
     def _blocks(
@@ -87,8 +95,7 @@ class PathFirst:
 
     def _shortage(self, split: str, found: int, window: _Tally) -> SettingsError:
         if 200 * window.offered >= window.pairs:
-            remedy = "raise maze_size, max_subgoals or max_path_length"
-            return shortage(split, found, "maze_size", "nearly all further ones are duplicates", remedy)
+            return shortage(split, found, "maze_size", "nearly all further ones are duplicates", _MORE_ROOM)
         config = self._settings.tier_config
         cause = f"hardly any of its paths has from {config.min_subgoals} to {config.max_path_length:,} cells"
         return shortage(
@@ -107,7 +114,7 @@ class PathFirst:
             raise SettingsError(
                 f"num_{split}",
                 f"these settings give fewer than {int(sequences * share_of(split)):,} {split} rows; "
-                "ask for far fewer, or raise maze_size or max_subgoals",
+                f"ask for far fewer, or {_MORE_ROOM}",
             )
 
 

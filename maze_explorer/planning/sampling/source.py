@@ -12,8 +12,8 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 class RowSource(Protocol):
     """Each split is a stream of records: whatever little is needed to give its rows again."""
 
-    def records(self, split: str, wanted: int) -> Iterator[bytes]:
-        """At least `wanted` records, or those that exist and then a SettingsError."""
+    def records(self, split: str, wanted: int | None = None) -> Iterator[bytes]:
+        """The records, and a SettingsError if they run out. Given `wanted`, it may stop after so many."""
 
     def lines(self, records: Iterable[bytes]) -> Iterator[Sequence[bytes]]:
         """The records' JSON lines, in batches."""

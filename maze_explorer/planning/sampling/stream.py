@@ -48,7 +48,7 @@ class RowStream:
 
     def _restart(self) -> None:
         self._records: list[bytes] = []
-        self._upcoming = row_source(self._settings).records(self._split, MAX_BROWSED_ROWS)
+        self._upcoming = row_source(self._settings).records(self._split)
         self._end: tuple[str, str] | None = None
 
     def row(self, index: int) -> Example:

@@ -46,7 +46,7 @@ class SubgoalsFirst:
         counts = range(config.min_subgoals, min(config.max_subgoals, most) + 1)
         self._supplies = {count: Supply(settings, count, run) for count in counts}
 
-    def records(self, split: str, wanted: int) -> Iterator[bytes]:
+    def records(self, split: str, wanted: int | None = None) -> Iterator[bytes]:
         return self._even_records(split) if self._even else self._natural_records(split)
 
     def _even_records(self, split: str) -> Iterator[bytes]:
