@@ -1,0 +1,166 @@
+"""Serving the explorer and driving it in Chromium, for the tests, the benchmarks and the screenshots."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+PATIENCE = 60_000
+expect.set_options(timeout=PATIENCE)
+
+HELPERS = """
+window.named = (name, nth = -1) =>
+  (window.Bokeh?.documents ?? []).map((doc) => doc.get_model_by_name(name)).filter(Boolean).at(nth)
+window.viewOf = (name, nth) => named(name, nth) && Bokeh.index.find_one(named(name, nth))
+window.column = (name, key, nth) => [...(named(name, nth)?.data[key] ?? [])]
+window.painted = (name, nth) => {
+  const view = viewOf(name, nth)
+  return Boolean(view?.has_finished() && view.frame.bbox.width > 0)
+}
+"""
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def explorer_command(port, *arguments):
+    return [
+        sys.executable,
+        "-m",
+        "maze_explorer",
+        "serve",
+        "--no-browser",
+        "--port",
+        str(port),
+        *map(str, arguments),
+    ]
+
+
+def panel_command(port, *apps):
+    address = ["--address", "127.0.0.1", "--port", str(port), "--allow-websocket-origin", f"127.0.0.1:{port}"]
+    return [sys.executable, "-m", "panel", "serve", *map(str, apps), *address]
+
+
+@contextmanager
+def running(command, port, folder, log=None, **environment):
+    """A server process that is listening on `port`."""
+    with Path(log or os.devnull).open("wb") as output:
+        process = subprocess.Popen(
+            command, cwd=folder, env=os.environ | environment, stdout=output, stderr=output
+        )
+    try:
+        wait_until(lambda: process.poll() is not None or _listening(port))
+        assert process.poll() is None, log and Path(log).read_text()
+        yield process
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def _listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.05)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        yield browser
+        browser.close()
+
+
+class Tab:
+    """One page. `faults` gathers script errors and requests that would leave the machine."""
+
+    def __init__(self, context, address):
+        self.address, self.faults = address, []
+        self.page = context.new_page()
+        self.page.set_default_timeout(PATIENCE)
+        self.page.add_init_script(HELPERS)
+        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+        self.page.on("request", self._note_request)
+
+    def _note_request(self, request):
+        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
+            self.faults.append(f"requested {request.url}")
+
+    def open(self, query="", canvas="planning"):
+        self.page.goto(self.address + query)
+        if canvas:
+            self.wait_for_canvas(canvas)
+        return self
+
+    def wait_for_canvas(self, canvas):
+        self.page.wait_for_function(f"painted('{canvas}-canvas') && column('{canvas}-cells', 'dw')[0] > 1")
+
+    def role(self, role, name):
+        return self.page.get_by_role(role, name=name, exact=isinstance(name, str) or None).filter(
+            visible=True
+        )
+
+    def click(self, name, role="button"):
+        self.role(role, name).click()
+
+    def enter(self, label, text):
+        box = self.role("textbox", label)
+        box.fill(str(text))
+        box.press("Enter")
+
+    def choose(self, label, option):
+        control = self.page.locator(".MuiFormControl-root").filter(visible=True)
+        control.filter(has=self.page.locator("label", has_text=label)).get_by_role("combobox").click()
+        self.click(option, "option")
+
+    def see(self, text):
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def column(self, source, key):
+        return self.page.evaluate("([name, key]) => column(name, key)", [source, key])
+
+    def see_walk(self, cells, canvas="planning"):
+        same = "([name, cells]) => String(column(name, 'cell')) == String(cells)"
+        self.page.wait_for_function(same, arg=[f"{canvas}-stops", list(cells)])
+
+    def marks(self, canvas, layer):
+        """Each mark of a layer as (text, x, y)."""
+        columns = (self.column(f"{canvas}-marks", key) for key in ("layer", "text", "x", "y"))
+        return [tuple(mark) for name, *mark in zip(*columns, strict=True) if name == layer]
+
+    def point(self, canvas, x, y):
+        """Where a place on the canvas is in the window, once the canvas has settled."""
+        script = """async ([name, x, y]) => {
+          await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))
+          const view = viewOf(name), box = view.canvas_view.el.getBoundingClientRect()
+          return [box.left + view.frame.x_scale.compute(x), box.top + view.frame.y_scale.compute(y)]
+        }"""
+        return self.page.evaluate(script, [f"{canvas}-canvas", x, y])
+
+    def tap(self, canvas, x, y):
+        self.page.mouse.click(*self.point(canvas, x, y))
+
+    def download(self, name):
+        with self.page.expect_download() as caught:
+            self.click(name)
+        return Path(caught.value.path()).read_bytes()
+
+    def upload(self, *paths, nth=-1):
+        self.page.locator("input[type=file]").nth(nth).set_input_files(paths)
