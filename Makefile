@@ -1,0 +1,44 @@
+# Every target sets up .venv first. PYTHON names the Python that makes it, and ARGS goes to the command.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint test-wheel test-xlm bench screenshots
+
+run: .venv/has-package
+	$(BIN)/maze-explorer serve $(ARGS)
+
+test: .venv/has-tools
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/has-tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-wheel: .venv/has-tools
+	$(BIN)/python -m pytest tests/installed/test_install.py $(ARGS)
+
+test-xlm:
+	PYTHON=$(PYTHON) tests/xlm_core/run $(ARGS)
+
+bench: .venv/has-tools
+	$(BIN)/python -m benchmarks $(ARGS)
+
+screenshots: .venv/has-tools
+	$(BIN)/python -m assets.make_screenshots
+	$(BIN)/python assets/make_contact_sheet.py
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit("Maze Explorer needs Python 3.11 or later. Try: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+
+.venv/has-package: pyproject.toml | $(BIN)/pip
+	@echo "Installing into .venv. The first time takes a minute."
+	$(BIN)/pip install --quiet -e '.[hub,trace]'
+	@touch $@
+
+.venv/has-tools: pyproject.toml | $(BIN)/pip
+	@echo "Installing into .venv, with the development tools. The first time takes a few minutes."
+	$(BIN)/pip install --quiet -e '.[dev]'
+	@touch $@ .venv/has-package
