@@ -1,5 +1,6 @@
 """Serving the explorer and driving it in Chromium, for the tests, the benchmarks and the screenshots."""
 
+import io
 import os
 import shutil
 import socket
@@ -9,11 +10,12 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-PATIENCE = 60_000
+PATIENCE = int(os.environ.get("BROWSER_PATIENCE", 60)) * 1000
 expect.set_options(timeout=PATIENCE)
 
 HELPERS = """
@@ -156,6 +158,23 @@ class Tab:
 
     def tap(self, canvas, x, y):
         self.page.mouse.click(*self.point(canvas, x, y))
+
+    def colour_at(self, canvas, x, y):
+        """The colour on the screen, as #rrggbb."""
+        left, top = self.point(canvas, x, y)
+        picture = Image.open(io.BytesIO(self.page.screenshot())).convert("RGB")
+        return "#" + bytes(picture.getpixel((int(left), int(top)))).hex()
+
+    def see_colour(self, canvas, x, y, colour):
+        wait_until(lambda: self.colour_at(canvas, x, y) == colour, 30)
+
+    def see_query(self, text):
+        self.page.wait_for_function("(text) => location.search.includes(text)", arg=text)
+
+    def press(self, key):
+        """A key that goes to the page, and not to a field."""
+        self.page.evaluate("document.activeElement.blur()")
+        self.page.keyboard.press(key)
 
     def download(self, name):
         with self.page.expect_download() as caught:

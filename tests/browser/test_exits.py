@@ -1,0 +1,98 @@
+import base64
+import json
+import shutil
+from itertools import islice
+
+from playwright.sync_api import expect
+
+import maze_explorer as mx
+from maze_explorer.ui.theme import LIGHT
+
+
+def instance(index=0, **settings):
+    return next(islice(mx.examples(mx.ExitSettings(**settings)), index, None))
+
+
+def see_picture(tab, content, name="The picture that the model gets"):
+    expect(tab.role("img", name)).to_have_attribute(
+        "src", f"data:image/png;base64,{base64.b64encode(content).decode()}"
+    )
+
+
+def test_each_widget_gives_the_exported_instance(tab):
+    tab.open()
+    tab.click("Exits", "tab")
+    tab.wait_for_canvas("exits")
+    chosen = {}
+    for act, change in [
+        (lambda: tab.click("Medium"), {"tier": "medium"}),
+        (lambda: tab.click("Braided"), {"family": "braided"}),
+        (lambda: tab.enter("Seed", 5), {"seed": 5}),
+        (lambda: tab.click("Pin to one number"), {"min_exits": 6, "max_exits": 6}),
+        (lambda: tab.choose("Target", "unreachable"), {"target": "unreachable"}),
+        (lambda: tab.choose("Construction", "sealed"), {"construction": "sealed"}),
+        (lambda: tab.choose("Variant", "paper"), {"variant": "paper_labyrinth_maze"}),
+        (lambda: tab.choose("Theme", "ocean"), {"theme": "ocean"}),
+        (lambda: tab.press("ArrowRight"), {"index": 1}),
+    ]:
+        act()
+        chosen |= change
+        see_picture(tab, instance(**chosen).png)
+    assert [label for label, *_ in tab.marks("exits", "exits")] == list("ABCDEF")
+    assert (
+        json.loads(tab.page.locator("pre").filter(visible=True).last.inner_text())
+        == instance(**chosen).record
+    )
+    tab.open("?" + tab.page.url.partition("?")[2], "exits")
+    see_picture(tab, instance(**chosen).png)
+
+
+def test_clicking_an_exit_answers_and_shows_why(tab):
+    shown = instance(target="reachable")
+    tab.open("?tab=exits&target=reachable", "exits")
+    markers = {label: at for label, *at in tab.marks("exits", "exits")}
+    wrong = next(each for each in shown.layout.exits if not each.reachable)
+    tab.tap("exits", *markers[wrong.label])
+    tab.see(f"Wrong, it is {shown.answer}.")
+    assert tab.marks("exits", "doors") == [("×", *divmod(wrong.door, shown.layout.maze.width)[::-1])]
+    tab.tap("exits", *markers[shown.answer])
+    tab.see("Right.")
+    assert tab.column("exits-lines", "layer") == ["routes"]
+
+
+def test_reveal_layers(tab):
+    layout = instance(target="reachable").layout
+    tab.open("?tab=exits&target=reachable", "exits")
+    assert tab.column("exits-lines", "layer") == []
+    far = max(layout.start_region, key=lambda cell: abs(cell - layout.start))
+    tab.click("START's region", "switch")
+    tab.see_colour("exits", *divmod(far, layout.maze.width)[::-1], LIGHT.replaced)
+    tab.click("Decoy regions and closed doors", "switch")
+    tab.click("BFS routes to reachable exits", "switch")
+    tab.page.wait_for_function("column('exits-lines', 'layer').length == 1")
+    assert len(tab.marks("exits", "doors")) == 3
+
+
+def test_an_export_passes_the_check_and_opens(tab, served):
+    tab.open("?tab=exits&seed=11", "exits")
+    tab.click("Export")
+    for label, rows in {"Train": 12, "Validation": 2, "Test": 3}.items():
+        tab.enter(label, rows)
+    tab.click("Export JSONL")
+    tab.see("Exported 17 rows")
+    assert mx.check(served.root / "maze_data" / "exits-perfect-easy").ok
+    tab.open("?dataset=maze_data/exits-perfect-easy&tab=exits&example=11", "exits")
+    tab.see("Opened dataset")
+    see_picture(tab, instance(11, seed=11).png)
+
+
+def test_traces_folder_and_flat_export_open(tab, served, reference):
+    folder = shutil.copytree(reference / "exits", served.root / "trace")
+    first = next(folder.rglob("000000.png")).read_bytes()
+    tab.open("?tab=exits&dataset=trace/trace_dataset", "exits")
+    see_picture(tab, first)
+    assert len(tab.marks("exits", "exits")) == 4
+    tab.click("Open a dataset")
+    tab.enter("Dataset folder or Hub id", "trace/trace_export.jsonl")
+    tab.see("This source has no topology")
+    see_picture(tab, first, "The instance's picture")
