@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from maze_explorer.errors import MazeExplorerError
+from maze_explorer.signals import interrupts_deferred
 from maze_explorer.validation import whole_number
 
 Progress = Callable[[int, int], None]
@@ -90,24 +91,6 @@ def _cores() -> int:
     import loky
 
     return min(loky.cpu_count(), MAX_WORKERS)
-
-
-@contextmanager
-def interrupts_deferred() -> Iterator[None]:
-    """Let the block finish before Ctrl-C takes effect, however often it is pressed."""
-    previous = signal.getsignal(signal.SIGINT)
-    # Only the main thread is ever interrupted.
-    if threading.current_thread() is not threading.main_thread() or previous is None:
-        yield
-        return
-    pressed = []
-    signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
-    if pressed:
-        signal.raise_signal(signal.SIGINT)
 
 
 @contextmanager

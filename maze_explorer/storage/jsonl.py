@@ -99,7 +99,10 @@ class _Offsets:
         self.numbers, self._starts = array("q"), array("q")
         with open_binary(path) as file:
             start = 0
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
+            pieces = iter(lambda: file.readline(MAX_LINE_BYTES + 1), b"")
+            # A lone CR ends a line too, as it does when the file is read in order.
+            lines = (line for piece in pieces for line in piece.splitlines(keepends=True))
+            for number, line in enumerate(lines, 1):
                 if len(line) > MAX_LINE_BYTES:
                     raise DataError(path, f"longer than the limit of {MAX_LINE_BYTES >> 20} MiB", number)
                 if clean_line(line):
@@ -110,4 +113,4 @@ class _Offsets:
     def text(self, position: int) -> bytes:
         with open_binary(self._path) as file:
             file.seek(self._starts[position])
-            return clean_line(file.readline())
+            return clean_line(file.readline(MAX_LINE_BYTES).partition(b"\r")[0])

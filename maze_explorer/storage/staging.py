@@ -16,8 +16,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from maze_explorer.errors import DataError
+from maze_explorer.signals import interrupts_deferred, terminations_raised
 from maze_explorer.storage.layout import CARD, INCOMPLETE_MARKER, MANIFESTS, inside, own_files
-from maze_explorer.workers import interrupts_deferred
 
 STAGING = ".maze-explorer-staging"
 LOCK = ".maze-explorer-lock"
@@ -30,7 +30,7 @@ def staged_dataset(folder: Path, *, overwrite: bool, names: Collection[str] = ()
     `names` are files that will be written, so that a clash is refused before the work starts.
     """
     try:
-        with _created(folder), _locked(folder):
+        with terminations_raised(), _created(folder), _locked(folder):
             staging = folder / STAGING
             _remove(staging)
             _refuse_clash(folder, [*MANIFESTS, CARD, *names], overwrite)

@@ -43,7 +43,8 @@ def test_every_sequence_within_the_cap_has_the_same_stated_chance(family, count,
     distance = all_distances(maze)
     sequences = list(permutations(distance, count))
     fitting = [stops for stops in sequences if sum(distance[a][b] for a, b in pairwise(stops)) <= budget]
-    block = draw_block(maze, count, budget, (1, 150_000))
+    # Enough for 20 turns each, so that a sequence never drawn is a fault and not bad luck.
+    block = draw_block(maze, count, budget, (1, int(20 / draw_block(maze, count, budget, (0, 1)).chance)))
     assert (block.chance > 1.01 / len(sequences)) == is_chain
     drawn = Counter(map(tuple, block.sequences.tolist()))
     assert set(drawn) == set(fitting)
