@@ -1,0 +1,44 @@
+"""Timing a whole process, and watching the memory of it and its workers."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+
+@dataclass(frozen=True)
+class Cost:
+    """`megabytes` is the peak of all processes' resident memory, so pages they share count twice."""
+
+    seconds: float
+    megabytes: float
+
+
+def cost_of(arguments: Sequence[str]) -> Cost:
+    """Run Python with these arguments. A failure ends the benchmark."""
+    with tempfile.TemporaryFile("w+") as output:
+        started, peak = time.perf_counter(), 0
+        process = subprocess.Popen([sys.executable, *arguments], stdout=output, stderr=subprocess.STDOUT)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                parent = psutil.Process(process.pid)
+                family = [parent, *parent.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.1)
+        seconds = time.perf_counter() - started
+        if process.returncode:
+            output.seek(0)
+            raise RuntimeError(f"python {' '.join(arguments)} failed:\n{output.read()}")
+    return Cost(seconds, peak / 1e6)
+
+
+def export_cost(flags: str) -> Cost:
+    """`maze-explorer generate` with these flags, into a temporary folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        return cost_of(["-m", "maze_explorer", "generate", *flags.split(), "--output-dir", folder])
