@@ -14,6 +14,8 @@ _WALL_SHARES = {
 }
 """A wall's width as a share of the distance between walls."""
 _THINNEST_WALL = 3
+_ROOM_FOR_START = 40
+"""Blocks shrink, down to a quarter of the pitch, to leave rooms this many pixels wide."""
 _SMALLEST_SCALE = 0.92
 _ROOMY_PITCH = 56
 """A drawn scale never shrinks rooms below this many pixels."""
@@ -48,6 +50,8 @@ def draw_look(instance_seed: int, rows: int, columns: int, settings: ExitSetting
     geometry = fit(rows, columns, settings.width, settings.height, scale)
     low, high = _WALL_SHARES[variant]
     wall_width = max(_THINNEST_WALL, round(geometry.pitch * (low + heaviness * (high - low))))
+    if variant == "block_wall_maze":
+        wall_width = min(wall_width, max(geometry.pitch // 4, geometry.pitch_x - _ROOM_FOR_START))
     return Look(
         width=settings.width,
         height=settings.height,

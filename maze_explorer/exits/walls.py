@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from maze_explorer.exits import palette
 from maze_explorer.exits.geometry import page_margin
 from maze_explorer.exits.look import Look
+from maze_explorer.exits.pen import Pen
 
 Canvas = NDArray[np.uint8]
 Grid = NDArray[np.uint8]
@@ -19,7 +20,8 @@ def paint_classic(canvas: Canvas, grid: Grid, look: Look) -> None:
     canvas[:] = palette.PAGE
     x0, y0, x1, y1 = look.geometry.wall_box(look.wall_width)
     canvas[y0:y1, x0:x1] = palette.FLOOR
-    for view, x, y, length in _wall_runs(canvas, grid, look):
+    for upright, x, y, length in _wall_runs(grid, look):
+        view = canvas.T if upright else canvas
         x, y = x - look.wall_width // 2, y - look.wall_width // 2
         view[y : y + look.wall_width, x : x + length + look.wall_width] = palette.WALL
 
@@ -38,9 +40,10 @@ def paint_paper(canvas: Canvas, grid: Grid, look: Look) -> None:
         sheet[down + dy : -spacing // 2 + 2 : spacing, across + dx : -spacing // 2 + 2 : spacing] = (
             palette.TEXTURE
         )
-    rng = np.random.default_rng(look.texture_seed)
-    for view, x, y, length in _wall_runs(canvas, grid, look):
-        stroke = _pen_stroke(length, look.wall_width, look.geometry.pitch, rng)
+    pen = Pen(look.wall_width, look.geometry.pitch, look.texture_seed)
+    for upright, x, y, length in _wall_runs(grid, look):
+        view = canvas.T if upright else canvas
+        stroke = pen.stroke(x, y, length, upright)
         reach = len(stroke) // 2
         under = view[y - reach : y + reach + 1, x - reach : x + length + reach + 1]
         np.maximum(under, stroke, out=under)
@@ -71,32 +74,16 @@ PAINTERS = {
 }
 
 
-def _wall_runs(canvas: Canvas, grid: Grid, look: Look) -> Iterator[tuple[Canvas, int, int, int]]:
-    """Each unbroken straight wall as (view, x, y, length). Upright ones lie flat in a transposed view."""
+def _wall_runs(grid: Grid, look: Look) -> Iterator[tuple[bool, int, int, int]]:
+    """Each unbroken straight wall as (upright, x, y, length). For an upright one, x and y are swapped."""
     geometry = look.geometry
-    for view, walls, left, top, along, between in (
-        (canvas, grid[::2, 1::2], geometry.left, geometry.top, geometry.pitch_x, geometry.pitch_y),
-        (canvas.T, grid.T[::2, 1::2], geometry.top, geometry.left, geometry.pitch_y, geometry.pitch_x),
+    for upright, walls, left, top, along, between in (
+        (False, grid[::2, 1::2], geometry.left, geometry.top, geometry.pitch_x, geometry.pitch_y),
+        (True, grid.T[::2, 1::2], geometry.top, geometry.left, geometry.pitch_y, geometry.pitch_x),
     ):
         ends = np.argwhere(np.diff(walls, axis=1, prepend=0, append=0)).reshape(-1, 4)
         for line, first, _, last in ends.tolist():
-            yield view, left + first * along, top + line * between, (last - first) * along
-
-
-def _pen_stroke(length: int, width: int, pitch: int, rng: np.random.Generator) -> Canvas:
-    """A level line with round ends that drifts and swells a little, as a hand would draw it."""
-    sway = min(0.022 * pitch, 0.3 * width)
-    reach = int(0.6 * width + sway) + 1
-    x = np.arange(-reach, length + reach + 1, dtype=np.float32)
-    phase, swell_phase, pace = rng.random(3).tolist()
-    angle = x * ((1.4 + 1.6 * pace) / max(pitch, 70))
-    middle = sway * np.sin(angle + 6.3 * phase)
-    radius = width * (0.5 + 0.08 * np.sin(0.7 * angle + 6.3 * swell_phase))
-    beyond = x - x.clip(0, length)
-    y = np.arange(-reach, reach + 1, dtype=np.float32)[:, None] - middle
-    cover = (radius + 0.5 - np.sqrt(y * y + beyond * beyond)).clip(0, 1)
-    levels = (cover * (palette.LEVELS - 1) + 0.5).astype(np.uint8)
-    return (levels + palette.WALL_RAMP) * (levels > 0)
+            yield upright, left + first * along, top + line * between, (last - first) * along
 
 
 @lru_cache(maxsize=256)
