@@ -31,7 +31,7 @@ def report_text(run: Run) -> str:
         f"{run.name} ({run.task})",
         f"Success: {run.successes:,} of {len(run):,}, {run.success_rate:.1%} "
         f"(95% interval {low:.1%} to {high:.1%})",
-        *(f"{name.replace('_', ' ').capitalize()}: {share:.1%}" for name, share in run.figures.items()),
+        *(f"{name[0].upper()}{name[1:]}: {share:.1%}" for name, share in run.figures.items()),
     ]
     blocks = [headline, [f"Warning: {warning}" for warning in run.warnings], list(run.notes), *_tables(run)]
     # Names and notes can quote a file, whose control characters must not reach the terminal.

@@ -10,7 +10,13 @@ import orjson
 from maze_explorer.errors import SettingsError
 from maze_explorer.exits.construction import refuse_tight_settings
 from maze_explorer.exits.generation import instance_at
-from maze_explorer.exits.manifest import PICTURE_DIGEST, build_manifest, metadata_name, traces_name
+from maze_explorer.exits.manifest import (
+    PICTURE_DIGEST,
+    build_manifest,
+    metadata_name,
+    picture_name,
+    traces_name,
+)
 from maze_explorer.exits.records import METADATA_FEATURES, metadata_row
 from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.storage.card import dataset_card
@@ -85,7 +91,7 @@ def _write_pictures(batch: _Batch) -> tuple[list[bytes], list[bytes]]:
     rows, records = [], []
     for index in batch.indices:
         instance = instance_at(batch.settings, batch.split, index)
-        file_name = f"{batch.split}-{index:06d}.png"
+        file_name = picture_name(batch.split, index)
         (batch.folder / batch.split / file_name).write_bytes(instance.png)
         stored = instance.record | {PICTURE_DIGEST: hashlib.sha256(instance.png).hexdigest()}
         rows.append(orjson.dumps(metadata_row(instance.record, file_name)) + b"\n")

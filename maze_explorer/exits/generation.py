@@ -30,10 +30,19 @@ def make_instance(instance_seed: int, settings: ExitSettings) -> ExitInstance:
 
 def instance_at(settings: ExitSettings, split: str, index: int) -> ExitInstance:
     """The instance that an export with these settings writes at this place."""
+    return make_instance(_seed_at(settings, split, index), settings)
+
+
+def instance_id_at(settings: ExitSettings, split: str, index: int) -> str:
+    """That instance's id, without building its maze."""
+    return _instance_id(_seed_at(settings, split, index), settings)
+
+
+def _seed_at(settings: ExitSettings, split: str, index: int) -> int:
     fold = SPLITS.index(one_of("split", split, SPLITS))
     drawn = derive_seed(settings.seed, f"exits/{split}", whole_number("index", index, 0, MAX_SEED))
     # The remainder by three keeps the instance to its split's frames.
-    return make_instance(drawn % (MAX_SEED // len(SPLITS)) * len(SPLITS) + fold, settings)
+    return drawn % (MAX_SEED // len(SPLITS)) * len(SPLITS) + fold
 
 
 def _instance_id(instance_seed: int, settings: ExitSettings) -> str:

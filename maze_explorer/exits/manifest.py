@@ -25,6 +25,11 @@ def traces_name(split: str) -> str:
     return f"traces/{split}.jsonl"
 
 
+def picture_name(split: str, index: int) -> str:
+    """Within the split's folder."""
+    return f"{split}-{index:06d}.png"
+
+
 def build_manifest(settings: ExitSettings, digests: Mapping[str, str]) -> dict[str, Any]:
     return {
         "format_version": FORMAT_VERSION,

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from maze_explorer.analysis.comparison import compare
 from maze_explorer.analysis.export import verdict_rows, write_jsonl
 from maze_explorer.errors import DataError, MazeExplorerError, SettingsError
-from maze_explorer.exits import scoring
+from maze_explorer.exits import generation, scoring
 from maze_explorer.exits.dataset import open_exits
 from maze_explorer.exits.export import export_exits
 from maze_explorer.exits.generation import instance_at
@@ -135,6 +135,15 @@ def test_settings_stand_in_for_their_export(dataset, form):
     pd.testing.assert_frame_equal(
         score_exits(FORMS[form], SETTINGS).table, score_exits(FORMS[form], dataset).table
     )
+
+
+def test_only_answered_instances_are_built_and_each_once(monkeypatch):
+    built, build = [], generation.build_puzzle
+    monkeypatch.setattr(
+        generation, "build_puzzle", lambda seed, *rest: built.append(seed) or build(seed, *rest)
+    )
+    score_exits(ROWS[:4], ExitSettings(num_test=500))
+    assert built == [instance.instance_seed for instance in TEST[:4]]
 
 
 def test_the_run_says_what_it_found(dataset):

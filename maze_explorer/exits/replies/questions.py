@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from maze_explorer.exits.dataset import ExitsDataset
-from maze_explorer.exits.generation import instance_at
+from maze_explorer.exits.generation import instance_at, instance_id_at
 from maze_explorer.exits.instance import ExitInstance
+from maze_explorer.exits.manifest import picture_name
 from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.exits.splits import ExportedSplit
 
@@ -29,16 +30,16 @@ class Questions:
 
     def names(self, split: str) -> Iterator[tuple[str, str]]:
         """Each instance's id, and the file name that its picture has or would get."""
-        stored = None if isinstance(self.source, ExitSettings) else self.source.splits[split]
-        if isinstance(stored, ExportedSplit):
+        if isinstance(self.source, ExitSettings):
+            for place in range(self.sizes[split]):
+                yield instance_id_at(self.source, split, place), picture_name(split, place)
+        elif isinstance(stored := self.source.splits[split], ExportedSplit):
             # The metadata alone is much quicker to read. A faulty row is reported when it is scored.
             for _, row in stored.rows:
                 fields = row if isinstance(row, dict) else {}
                 yield str(fields.get("instance_id")), str(fields.get("file_name"))
-            return
-        for place in range(self.sizes[split]):
-            instance = self.instance(split, place)
-            yield instance.instance_id, instance.file_name or f"{split}-{place:06d}.png"
+        else:
+            yield from ((instance.instance_id, str(instance.file_name)) for instance in stored)
 
 
 def route_length(instance: ExitInstance) -> int | None:
