@@ -31,6 +31,8 @@ class ExitsDataset:
 
 
 def is_exits_dataset(path: Path) -> bool:
+    if _is_one_split(path):
+        return True
     if path.is_dir():
         return (path / EXITS_MANIFEST).is_file() or (path / TRACE_INSTANCES).is_file()
     return path.is_file() and (path.name == EXITS_MANIFEST or is_trace_rows(path))
@@ -41,6 +43,10 @@ def open_exits(path: Path) -> ExitsDataset:
     path = path.resolve()
     if not path.exists():
         raise DataError(path, "no such file or folder")
+    if _is_one_split(path):
+        raise DataError(
+            path, f"is only one split. Open the dataset's own folder, which holds {EXITS_MANIFEST}"
+        )
     if path.is_file() and path.name not in (EXITS_MANIFEST, TRACE_INSTANCES):
         return _open_trace(path.parent, path, has_shards=False)
     folder = path.parent if path.is_file() else path
@@ -50,6 +56,12 @@ def open_exits(path: Path) -> ExitsDataset:
     if (folder / TRACE_INSTANCES).is_file():
         return _open_trace(folder, inside(folder, TRACE_INSTANCES), has_shards=True)
     raise DataError(folder, f"holds neither {EXITS_MANIFEST} nor Trace's {TRACE_INSTANCES}")
+
+
+def _is_one_split(path: Path) -> bool:
+    folder = path if path.is_dir() else path.parent
+    rows = folder.parent / metadata_name(folder.name)
+    return folder.name in SPLITS and path in (folder, rows) and rows.is_file()
 
 
 def _open_exported(folder: Path) -> ExitsDataset:

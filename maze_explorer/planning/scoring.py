@@ -75,6 +75,7 @@ def score_planning(
 
     counts = _counts(matching.rows, targets)
     warnings = (
+        *_reading_doubts(entries),
         *reading.warnings,
         *layout.warnings,
         *_field_doubts(fields),
@@ -213,6 +214,15 @@ def _form_note(form: str, fields: Fields, entries: Entries) -> str:
     if len(bad := entries.lines[entries.problems.astype(bool)]):
         note += f". {len(bad):,} cannot be read, the first on line {bad[0]:,}"
     return f"{note}."
+
+
+def _reading_doubts(entries: Entries) -> Iterator[str]:
+    bad = np.flatnonzero(entries.problems.astype(bool))
+    if 2 * len(bad) > len(entries):
+        yield (
+            f"Most rows cannot be read, and count as failures. On line {entries.lines[bad[0]]:,}, "
+            f"{entries.problems[bad[0]]}. Check the form and the field."
+        )
 
 
 def _field_doubts(fields: Fields) -> Iterator[str]:

@@ -18,6 +18,7 @@ _MAX_LITERAL = 2**16
 _DECODER = json.JSONDecoder(strict=False)
 _GAP = re.compile(r"[\s,\ufeff\x1a]*")
 _STRUCTURE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{},]')
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[\]}])')
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 
 ARRAY_START = re.compile(
@@ -74,8 +75,11 @@ def _as_python_writes(raw: str) -> Any:
     except ValueError:
         if len(raw) > _MAX_LITERAL or not raw.startswith(("{", "[")):
             raise
-        with warnings.catch_warnings(action="ignore"):
-            value = ast.literal_eval(raw)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                value = ast.literal_eval(raw)
+        except ValueError:  # Python allows a comma before a closing bracket, but knows no `null`.
+            value = _DECODER.decode(_STRING_OR_LAST_COMMA.sub(r"\1", raw))
     return json.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
 
 

@@ -53,6 +53,13 @@ def traces(tmp_path):
     return folder
 
 
+@pytest.mark.parametrize("part", ["train", "train/metadata.jsonl"])
+def test_one_split_is_refused_with_the_way_to_its_dataset(ours, part):
+    assert is_exits_dataset(ours / part)
+    with pytest.raises(DataError, match=r"only one split. Open the dataset's own folder"):
+        open_exits(ours / part)
+
+
 def test_a_split_is_a_sequence(ours):
     split = open_exits(ours / "exits.json").splits["train"]
     assert (len(split), split[-1], split[1:4:2]) == (5, ORIGINALS[4], ORIGINALS[1:4:2])
@@ -63,7 +70,7 @@ def test_a_split_is_a_sequence(ours):
 
 def test_datasets_are_told_from_other_things(ours, traces, tmp_path):
     assert all(map(is_exits_dataset, (ours, traces, traces / "flat.jsonl")))
-    others = (tmp_path, tmp_path / "absent", traces / "0.png", ours / "train" / "metadata.jsonl")
+    others = (tmp_path, tmp_path / "absent", traces / "0.png", ours / "traces" / "train.jsonl")
     assert not any(map(is_exits_dataset, others))
 
 

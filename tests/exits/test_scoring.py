@@ -146,6 +146,17 @@ def test_only_answered_instances_are_built_and_each_once(monkeypatch):
     assert built == [instance.instance_seed for instance in TEST[:4]]
 
 
+@pytest.mark.parametrize(
+    ("written", "x"),
+    [
+        *((written, 1084.5) for written in ("1,084.5", "1.084,5", "1 084,5", "1\u202f084,5", "1084,5")),
+        *[("1,084", 1084), ("0,084", 0.084), ("0.084", 0.084), ("84,125", 84.125)],
+    ],
+)
+def test_a_column_of_coordinates_may_come_from_a_spreadsheet(dataset, written, x):
+    assert score_exits(table([{"answer": "B", "x": written, "y": 7}]), dataset)[0].point == (x, 7)
+
+
 def test_the_run_says_what_it_found(dataset):
     run = score_exits(jsonl(ROWS), dataset)
     truths = [instance.answer for instance in TEST]

@@ -85,6 +85,10 @@ def test_the_form_and_lines_are_reported(text, form, lines):
     assert (read(text).form, [record.line for record in read(text)]) == (form, lines)
 
 
+def test_a_trailing_comma_is_dropped_outside_text_only():
+    assert values('{"a": [1, ], "b": "x,}", "error": null,}') == [{"a": [1], "b": "x,}", "error": None}]
+
+
 @pytest.mark.parametrize("writer", ["jsonl", "indented array", "array with a row to a line", "quoted csv"])
 @pytest.mark.parametrize("victim", range(3))
 def test_a_row_that_is_cut_short_spoils_only_itself(writer, victim):

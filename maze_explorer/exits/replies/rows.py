@@ -35,6 +35,7 @@ _LONGEST_ID = 1000
 _ID_IN_TEXT = re.compile(
     r"""["'](instance_id|custom_id|file_name)["']\s{0,9}:\s{0,9}["']([^"']{1,999})["']"""
 )
+_GROUPED = re.compile(r"([1-9])([,'\s]|\.(?=\d{3},))(\d{3})(?:[.,](\d+))?")
 _ID_THEN_REPLY = re.compile(r"((?:exits-|blake3:)[0-9a-f]{16,64}|\S{1,200}\.png)[\s,;:|]+(.*)", re.DOTALL)
 
 
@@ -179,10 +180,17 @@ def _reply_in(row: dict[str, Any], fields: tuple[str, ...]) -> str:
     if not fields and "answer" in row:
         reply = {key: row[key] for key in _OWN_OBJECT if key in row}
         if "x" in reply and "y" in reply:
-            reply["point"] = [str(reply.pop(axis)).replace(",", ".") for axis in "xy"]
+            reply["point"] = [_plain_number(str(reply.pop(axis))) for axis in "xy"]
     if reply is None or (isinstance(reply, str) and not reply):
         check_request({"error": row.get("error")})
     return reply_text(reply)
+
+
+def _plain_number(text: str) -> str:
+    """A spreadsheet writes 1084.5 as 1,084.5, as 1.084,5 or as 1 084,5."""
+    if grouped := _GROUPED.fullmatch(text.strip()):
+        return f"{grouped[1]}{grouped[3]}.{grouped[4] or 0}"
+    return text.replace(",", ".")
 
 
 def _id(value: Any) -> str:

@@ -39,7 +39,8 @@ def maze_doubts(entries: Entries, matching: Matching, maze: Maze) -> Iterator[st
         return
     yield (
         f"This run may have been made on another maze: {sign} in a wall or outside the grid. "
-        "Check the family, tier and seed, and whether the numbers are cells or ids."
+        "Check the family, tier and seed, whether the numbers are cells or ids, "
+        "and that pairs are (row, col)."
     )
 
 

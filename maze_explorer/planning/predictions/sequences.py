@@ -27,6 +27,7 @@ _SEPARATORS = ("\t", ";", "|", "->", "→", "=>", ",")
 _JOINT = r"(?:\s*+(?:,|;|\||-+>|→|=>)\s*+|\s++)"
 _PAIR = re.compile(r"[(\[]\s*+(-?\d++)\s*+[,;]?\s*+(-?\d++)\s*+[)\]]")
 _BARE_PAIRS = re.compile(r"\d+,\d+(?:\s*+(?:[;|→]|->|(?<=\s))\s*+\d+,\d+(?![\d,]))++")
+_DASHED = re.compile(r"\d++(-| - |–| – | ?> ?)\d++(?:\1\d++)*+")
 _PAIR_RUN = re.compile(rf"{_PAIR.pattern}(?:{_JOINT}?{_PAIR.pattern})*+")
 _TOKEN = re.compile(rf"{_NAME}|{_NUMBER}", re.IGNORECASE)
 _TOKEN_RUN = re.compile(rf"(?:{_TOKEN.pattern})(?:{_JOINT}(?:{_TOKEN.pattern}))++", re.IGNORECASE)
@@ -101,11 +102,19 @@ def _from_list(items: Sequence[Any], maze: Maze) -> list[int]:
     # A table pads its short rows with gaps.
     while items and (items[-1] is None or items[-1] == "" or items[-1] != items[-1]):
         items.pop()
+    if items and isinstance(items[0], dict):
+        items = [_named_pair(item) or item for item in items]
     if items and all(isinstance(item, list | tuple) and len(item) == 2 for item in items):
         return [_pair(_item(row), _item(column), maze) for row, column in items]
     if len(items) == 1 and (isinstance(items[0], list | tuple | dict) or " " in str(items[0]).strip()):
         return sequence_of(items[0], maze)
     return [_item(item) for item in items]
+
+
+def _named_pair(item: Any) -> tuple[Any, Any] | None:
+    """As in {"row": 1, "col": 2}. People disagree on which way x and y run, so those are not read."""
+    named = {str(key).lower()[:3]: value for key, value in item.items()} if isinstance(item, dict) else {}
+    return (named["row"], named["col"]) if named.keys() >= {"row", "col"} else None
 
 
 def _item(item: Any) -> int:
@@ -171,7 +180,8 @@ def _unwrapped(text: str) -> str:
 
 def _listed(text: str) -> list[int]:
     """Tokens with one kind of separator between them."""
-    separator = next((mark for mark in _SEPARATORS if mark in text), None)
+    dashed = _DASHED.fullmatch(text)
+    separator = dashed[1] if dashed else next((mark for mark in _SEPARATORS if mark in text), None)
     words = text.strip(f" {separator}" if separator in (",", ";", "|") else None).split(separator)
     return list(map(_TOKENS.__getitem__, words))
 

@@ -76,6 +76,9 @@ LINES = {
     "tabs": lambda p, s: words(p, "\t"),
     "semicolons": lambda p, s: words(p, "; "),
     "arrows": lambda p, s: words(p, " → "),
+    "dashes": lambda p, s: words(p, "-"),
+    "spaced dashes": lambda p, s: words(p, " - "),
+    "named pairs": lambda p, s: {"path": [{"column": column, "Row": row} for row, column in pairs(p)]},
     "printed by NumPy": lambda p, s: f"[{words(p)}]",
     "NumPy scalars": lambda p, s: str(list(np.array(p))),
     "a numbered line": lambda p, s: f"12\t{words(p)}",
@@ -96,6 +99,13 @@ def test_every_form_of_line_opens_with_no_flags(form, score_lines, rows, paths, 
     assert run.table["success"].tolist() == expected
     assert run.table["row"].tolist() == list(range(300))
     assert run.warnings == ()
+
+
+def test_a_file_that_is_mostly_unreadable_says_why(score_lines, paths):
+    lines = [{"path": path} for path in paths]
+    run = score_lines([*lines[:2], *[{"path": None}] * 298])
+    assert "Most rows cannot be read, and count as failures. On line 3, it has no value" in run.warnings[0]
+    assert score_lines([*lines[:299], {"path": None}]).warnings == ()
 
 
 def frame(rows):
