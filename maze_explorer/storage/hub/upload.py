@@ -31,7 +31,8 @@ def push(folder: Path, repo_id: str, *, private: bool = False) -> str:
         with plain_failures(repo_id):
             return _upload(api, files, repo_id, private)
     except HubError as error:
-        kept = f"The dataset is kept in {folder}"
+        arguments = f"{str(folder)!r}, {repo_id!r}" + (", private=True" if private else "")
+        kept = f"The dataset is kept in {folder}. To retry from Python: maze_explorer.push({arguments})"
         raise DataError(repo_id, f"the upload failed: {error.problem}. {kept}") from error
 
 

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 import maze_explorer as mx
 from maze_explorer.cli import main
 from maze_explorer.storage import SPLITS, hub
+from maze_explorer.ui.access import Access
 from tests.mock_hub import files_in
 
 REPO = "ada/mazes"
@@ -139,18 +140,39 @@ def test_an_interrupted_download_is_never_opened(export, mock_hub):
     assert files_in(hub.fetch(REPO)) == files_in(folder)
 
 
-@pytest.mark.parametrize("cause", ["cannot be reached", "HF_HUB_OFFLINE", "busy or failing"])
-def test_without_the_hub_the_cache_serves(cause, export, mock_hub, monkeypatch, caplog):
+@pytest.mark.parametrize("cause", ["cannot be reached", "busy or failing"])
+def test_without_the_hub_the_cache_serves(cause, export, mock_hub, caplog):
     mx.push(export("planning"), REPO)
     fetched = hub.fetch(REPO)
     mock_hub.failures["/"] = 503
-    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", cause == "HF_HUB_OFFLINE")
     if cause == "cannot be reached":
         disconnect(mock_hub)
     assert hub.fetch(REPO) == fetched
     assert cause in caplog.text
     with pytest.raises(mx.MazeExplorerError, match=f"no such folder.*{cause}"):
         hub.fetch("ada/other")
+
+
+def test_offline_mode_serves_the_cache_with_a_notice(export, mock_hub, monkeypatch):
+    mx.push(export("planning"), REPO)
+    hub.fetch(REPO)
+    mock_hub.requests.clear()
+    # In a process of its own, because the client reads this when it starts.
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    command = [sys.executable, "-m", "maze_explorer", "check", REPO]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, mock_hub.requests) == (0, [])
+    assert "HF_HUB_OFFLINE. Using the copy that was downloaded earlier" in result.stderr
+
+
+def test_the_score_command_and_the_explorer_take_an_id(export, tmp_path):
+    folder = export("planning")
+    mx.push(folder, REPO)
+    arguments = ["score", str(folder / "test.jsonl"), "--dataset", REPO, "--verdicts", str(tmp_path / "out")]
+    assert CliRunner().invoke(main, arguments).exit_code == 0
+    assert [verdict["success"] for verdict in rows_in(tmp_path / "out")] == [True] * 3
+    in_page = Access(tmp_path).open_dataset(REPO)
+    assert list(in_page.splits["test"]) == list(mx.open_dataset(folder).splits["test"])
 
 
 def test_a_private_dataset_needs_the_login(export, monkeypatch):

@@ -171,7 +171,8 @@ def test_the_commands_refuse_before_generating(generate, tmp_path, mock_hub, mon
 
 def test_the_commands_keep_the_dataset_when_the_upload_fails(generate, tmp_path, mock_hub):
     mock_hub.failures["/commit/"] = 500
-    result = generate("--push", REPO)
+    result = generate("--push", REPO, "--private")
     assert result.exit_code == 1
     assert f"kept in {tmp_path / 'out'}" in result.output
+    assert f"maze_explorer.push({str(tmp_path / 'out')!r}, '{REPO}', private=True)" in result.output
     assert mx.check(tmp_path / "out").ok
