@@ -14,6 +14,7 @@ import pytest
 import torch
 from click.testing import CliRunner
 from omegaconf import OmegaConf
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import maze_explorer as mx
 from maze_explorer.cli import main
@@ -146,14 +147,23 @@ def test_a_missing_split_and_a_short_block_are_named():
         data_module(compose(*SMALL))
 
 
-def test_the_xlm_command_trains_and_its_log_can_be_scored():
+def test_the_xlm_command_trains_and_logs_the_success_rate_that_we_score():
+    # So small a maze that a few steps teach some of it: a rate of zero would agree with a broken metric.
+    sizes = {"num_train": 400, "num_validation": 30, "num_test": 30}
+    settings = mx.PlanningSettings(family="braided", tier="easy", maze_size=3, max_path_length=15, **sizes)
+    mx.export(settings, FOLDER, overwrite=True, workers=1)
     write_configs("--local", "maze_data")
-    tiny = ["model.num_layers=1", "model.d_model=64", "model.nhead=1", "trainer.max_steps=4"]
-    command = [Path(sys.executable).with_name("xlm"), "--config-dir", "configs", "job_type=train"]
-    command += [*SMALL, *tiny, "trainer_strategy=cpu", "trainer.num_sanity_val_steps=0"]
-    result = subprocess.run(command, env=os.environ | {"PYTHONPATH": "."}, capture_output=True, text=True)
+    command = [Path(sys.executable).with_name("xlm"), "--config-dir", "configs", "job_type=train", *SMALL]
+    command += ["model.num_layers=2", "model.d_model=64", "model.nhead=1", "block_size=16"]
+    command += ["per_device_batch_size=100", "optimizer.lr=0.01", "lr_scheduler.num_warmup_steps=5"]
+    command += ["trainer_strategy=cpu", "trainer.max_steps=120", "+trainer.check_val_every_n_epoch=30"]
+    environment = os.environ | {"PYTHONPATH": ".", "OMP_NUM_THREADS": "1"}
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
-    events = b"".join(path.read_bytes() for path in Path("logs/maze").rglob("events.out.*"))
-    assert b"val/prediction/maze_success" in events
-    (log,) = Path("logs/maze/predictions/val").rglob("*.jsonl")
-    assert len(mx.score(log, FOLDER, "validation").table) == 6
+    events = EventAccumulator("logs/maze/tensorboard/version_0").Reload()
+    for stage, split in [("val", "validation"), ("test", "test")]:
+        (log,) = Path().glob(f"logs/maze/runs/*/predictions/{stage}/prediction/*_step=120.jsonl")
+        success = mx.score(log, FOLDER, split).table["success"]
+        logged = events.Scalars(f"{stage}/prediction/maze_success")[-1].value
+        assert len(success) == 30
+        assert 0 < logged == pytest.approx(success.mean())

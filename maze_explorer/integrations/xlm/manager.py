@@ -27,4 +27,5 @@ class FolderDatasetManager(DatasetManager):
         if not file.is_file() or file.stat().st_size == 0:
             advice = "Write the dataset with `maze-explorer generate`, or set `folder` in its config"
             raise DataError(file, f"missing or empty. {advice}")
-        return datasets.load_dataset("json", data_files=glob.escape(str(file)), split="train")
+        # Unlike load_dataset("json"), this reports no download to Hugging Face.
+        return datasets.Dataset.from_json(glob.escape(str(file)))
