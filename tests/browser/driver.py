@@ -25,8 +25,9 @@ window.viewOf = (name, nth) => named(name, nth) && Bokeh.index.find_one(named(na
 window.column = (name, key, nth) => [...(named(name, nth)?.data[key] ?? [])]
 window.painted = (name, nth) => {
   const view = viewOf(name, nth)
-  return Boolean(view?.has_finished() && view.frame.bbox.width > 0)
+  return Boolean(ready() && view?.has_finished() && view.frame.bbox.width > 0)
 }
+window.ready = () => Boolean(window.Bokeh?.documents?.length) && !document.querySelector("#loader")?.checkVisibility()
 """
 
 
@@ -107,6 +108,7 @@ class Tab:
 
     def open(self, query="", canvas="planning"):
         self.page.goto(self.address + query)
+        self.page.wait_for_function("ready()")
         if canvas:
             self.wait_for_canvas(canvas)
         return self

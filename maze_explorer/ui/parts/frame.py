@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import panel as pn
 
@@ -12,6 +12,7 @@ from maze_explorer.ui.parts import blocks
 from maze_explorer.ui.parts.components import Markup, Stepper
 from maze_explorer.ui.parts.controls import download, follow, stack
 
+Layout = TypeVar("Layout", pn.Row, pn.Column)
 FILL: dict[str, Any] = {"sizing_mode": "stretch_both", "margin": 0}
 
 
@@ -29,7 +30,17 @@ def side_column(*parts: Any, edge: str, width: str) -> pn.Column:
         "background": "var(--mx-surface)",
         f"border-{edge}": "1px solid var(--mx-line)",
     }
-    return pn.Column(stack(*parts, styles={"flex": "none"}), styles=styles, **FILL)
+    return after_load(pn.Column(styles=styles, **FILL), stack(*parts, styles={"flex": "none"}))
+
+
+def after_load(layout: Layout, *parts: Any) -> Layout:
+    """Widgets are most of a page's load time, so they follow once the maze is on the screen."""
+    document = pn.state.curdoc
+    if document is None or document.session_context is None or pn.state.loaded:
+        layout.extend(parts)
+    else:
+        pn.state.onload(lambda: layout.extend(parts))
+    return layout
 
 
 def middle_column(*parts: Any) -> pn.Column:

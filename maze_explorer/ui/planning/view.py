@@ -53,7 +53,7 @@ class PlanningView(pn.viewable.Viewer):
             frame.middle_column(
                 self._headline,
                 frame.stage(self._messages, self._canvas.pane),
-                controls.line(self._stepper, *frame.picture_buttons(state, self._canvas)),
+                frame.after_load(controls.line(self._stepper), *frame.picture_buttons(state, self._canvas)),
             ),
             details_column(self._workspace, state, "planning", self._details, "clamp(280px, 24%, 420px)"),
         )
