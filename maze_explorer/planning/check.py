@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from maze_explorer.errors import DataError
+from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.planning.dataset import ROW_KEYS, PlanningDataset, Split, open_planning
 from maze_explorer.planning.example import Example
-from maze_explorer.planning.manifest import recorded_settings
+from maze_explorer.planning.manifest import parse_settings, recorded_settings
 from maze_explorer.planning.rules import RowRules
 from maze_explorer.planning.statistics import Summary, summarise
 from maze_explorer.storage import SPLITS
@@ -41,7 +41,11 @@ class _Checker:
         self._is_ours = "format_version" in dataset.manifest
         self._rules = RowRules(dataset.maze, recorded_settings(dataset.manifest))
         sizes = dataset.manifest.get("split_sizes")
-        self._sizes = {k: v for k, v in sizes.items() if type(v) is int} if isinstance(sizes, dict) else {}
+        self._sizes = (
+            {k: int(v) for k, v in sizes.items() if type(v) in (int, float)}
+            if isinstance(sizes, dict)
+            else {}
+        )
         self._lines: Counter[str] = Counter()
         self._sequences: dict[tuple[int, ...], Place] = {}
         self._ends: dict[tuple[int, int], Place] = {}
@@ -71,10 +75,15 @@ class _Checker:
             if manifest.get(key, actual) != actual:
                 self._fail(self._manifest_path, f"{key} is {manifest[key]!r}, but the grid gives {actual}")
         if self._dataset.settings is None:
+            fault = "the recorded settings do not give this grid"
+            try:
+                parse_settings(manifest)
+            except SettingsError as error:
+                fault += f" ({error})"
             if self._is_ours:
-                self._fail(self._manifest_path, "the recorded settings do not give this grid")
+                self._fail(self._manifest_path, fault)
             elif "seed" in manifest:
-                self._report.warnings.append("the recorded settings do not give this grid")
+                self._report.warnings.append(fault)
 
     def _check_sizes(self) -> None:
         folder = self._dataset.folder

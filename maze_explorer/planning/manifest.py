@@ -10,6 +10,7 @@ from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.settings import TIER_CONFIGS, PlanningSettings
 from maze_explorer.storage import SPLITS
 from maze_explorer.storage.text import read_json
+from maze_explorer.validation import one_of
 
 FORMAT_VERSION = 1
 SAMPLER_VERSION = 1
@@ -51,6 +52,8 @@ def read_manifest(path: Path) -> tuple[dict[str, Any], Maze]:
     if not isinstance(manifest, dict):
         raise DataError(path, 'expected a JSON object with a "grid" of 0 (free) and 1 (wall)')
     version = manifest.get("format_version", FORMAT_VERSION)
+    if isinstance(version, bool) or not isinstance(version, int | float):
+        raise DataError(path, f"format_version must be a number, not {version!r}")
     if version != FORMAT_VERSION:
         raise DataError(
             path,
@@ -67,20 +70,29 @@ def read_manifest(path: Path) -> tuple[dict[str, Any], Maze]:
 def recorded_settings(manifest: Mapping[str, Any]) -> PlanningSettings | None:
     """The settings in their shortest form, or None if they are missing or invalid."""
     try:
-        tier = asdict(TIER_CONFIGS[manifest["tier"]])
-        config = manifest.get("tier_config", tier)
-        sizes = manifest.get("split_sizes", {})
-        settings = PlanningSettings(
-            family=manifest["family"],
-            tier=manifest["tier"],
-            seed=manifest["seed"],
-            # xlm-core records no mix, and has only the natural one.
-            subgoal_mix=manifest.get("subgoal_mix", "natural"),
-            **{name: manifest[name] for name in _PLAIN_SETTINGS if name in manifest},
-            **{name: config[name] for name in tier if config[name] != tier[name]},
-            **{f"num_{split}": sizes[split] for split in SPLITS if split in sizes},
-        )
-        strategy = manifest.get("strategy")
-        return settings if strategy == settings.effective_strategy else replace(settings, strategy=strategy)
-    except (KeyError, TypeError, SettingsError):
+        return parse_settings(manifest)
+    except SettingsError:
         return None
+
+
+def parse_settings(manifest: Mapping[str, Any]) -> PlanningSettings:
+    """The same, with a SettingsError that names the key at fault."""
+    tier = asdict(TIER_CONFIGS[one_of("tier", manifest.get("tier"), TIER_CONFIGS)])
+    config, sizes = manifest.get("tier_config", tier), manifest.get("split_sizes", {})
+    if not isinstance(config, dict) or not config.keys() >= tier.keys():
+        raise SettingsError("tier_config", f"use an object with {', '.join(tier)}")
+    if not isinstance(sizes, dict):
+        raise SettingsError("split_sizes", "use an object with each split's number of rows")
+    values: dict[str, Any] = {
+        **{name: manifest.get(name) for name in ("family", "tier", "seed")},
+        # xlm-core records no mix, and has only the natural one.
+        "subgoal_mix": manifest.get("subgoal_mix", "natural"),
+        **{name: manifest[name] for name in _PLAIN_SETTINGS if name in manifest},
+        **{name: config[name] for name in tier if config[name] != tier[name]},
+        **{f"num_{split}": sizes[split] for split in SPLITS if split in sizes},
+    }
+    # A round trip through a data frame can turn 12 into 12.0.
+    whole = {name: int(value) for name, value in values.items() if type(value) is float and not value % 1}
+    settings = PlanningSettings(**values | whole)
+    strategy = manifest.get("strategy")
+    return settings if strategy == settings.effective_strategy else replace(settings, strategy=strategy)

@@ -96,12 +96,25 @@ def test_a_cut_file_fails_its_digest_and_its_count(exported):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"seed": 1}, "do not give this grid"), ({"vocab_size": 9}, "vocab_size is 9")]
+    ("change", "message"),
+    [
+        ({"seed": 1}, "do not give this grid"),
+        ({"vocab_size": 9}, "vocab_size is 9"),
+        ({"family": "Perfect"}, "family: use one of perfect"),
+        ({"tier_config": []}, "tier_config: use an object"),
+        ({"format_version": "1"}, "format_version must be a number"),
+    ],
 )
 def test_a_manifest_at_odds_with_its_grid_fails(exported, change, message):
     path = exported / "maze.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     assert message in str(check_planning(exported).problems[0])
+
+
+def test_a_manifest_with_every_number_as_a_float_checks_the_same(exported):
+    before, path = check_planning(exported).to_dict(), exported / "maze.json"
+    path.write_text(json.dumps(json.loads(path.read_text(), parse_int=float)))
+    assert check_planning(exported).to_dict() == before
 
 
 def test_a_folder_that_cannot_be_opened_or_has_no_rows_fails(exported):

@@ -122,7 +122,7 @@ def test_detours_come_as_often_as_from_plain_draws(wanted):
 
     keys = words(3, 2, 1500)
     routes = Flood(maze, np.array([start]), np.array([end])).trace(np.zeros(1500, int), keys[0])
-    found = find_detours(maze, routes, keys[1], wanted)
+    found = find_detours(maze, routes, keys[1], wanted, maze.size)
     assert {tuple(cells_of(variants[0])) for variants in found} == {tuple(path)}
     ours = Counter(stretch(cells_of(detour)) for variants in found for detour in variants[1:])
     theirs = Counter(stretch(detour) for _ in range(150) for detour in plain.detours(path))

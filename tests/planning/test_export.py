@@ -107,7 +107,20 @@ class InterruptedByUser(Exception):
         ),
         ({"family": "braided", "maze_size": 2, "num_train": 5000}, "num_train: .* duplicates"),
         ({"family": "braided", "max_subgoals": 3, "num_train": 20_000_000}, "num_train: .* fewer than"),
-        ({"strategy": "path_first", "maze_size": 4, "num_train": 500_000}, "num_train: .* out of reach"),
+        (
+            {"family": "braided", "maze_size": 100, "max_path_length": 3, "num_test": 50_000},
+            "num_test: .* fewer than",
+        ),
+        ({"strategy": "path_first", "num_train": 20_000_000}, "num_train: .* fewer than 16,9"),
+        (
+            {"family": "braided", "maze_size": 3, "max_subgoals": 6, "num_train": 500_000},
+            "num_train: .* out of reach",
+        ),
+        (
+            {"family": "imperfect", "strategy": "subgoals_first", "maze_size": 40, "max_subgoals": 12}
+            | {"num_train": 5000},
+            "max_path_length: walks through 12 subgoals .* too rare",
+        ),
         ({"num_train": 0, "num_validation": 0, "num_test": 0}, "every split is empty"),
     ],
 )

@@ -16,12 +16,15 @@ DRAWS_PER_PAIR = 500
 _ROUND_SEARCHES = 2**14
 
 
-def find_detours(maze: Maze, paths: Routes, keys: Words, wanted: int) -> list[list[bytes]]:
-    """For each path, itself and then up to `wanted` distinct detours, at two bytes a cell."""
+def find_detours(maze: Maze, paths: Routes, keys: Words, wanted: int, cap: int) -> list[list[bytes]]:
+    """For each path, itself and then up to `wanted` distinct detours, at two bytes a cell.
+
+    A detour adds two cells or more, so a path with no room for them under `cap` is given none.
+    """
     packed = paths.packed()
     found = [{path: None} for path in packed]
     word, owner, first, last = _draws(maze, paths, keys)
-    pending = np.arange(len(owner) if wanted else 0)
+    pending = np.flatnonzero((paths.moves[owner] + 3 <= cap) & (wanted > 0))
     stretch = first << 32 | last
     generosity = 1.5
     while len(pending):

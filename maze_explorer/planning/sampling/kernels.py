@@ -77,17 +77,28 @@ class TableKernel:
             [np.array(distances(maze, cell), np.int16)[self.cells] for cell in maze.free_cells]
         )
         self.longest = int(self._table.max())
+        self._latest: tuple[Floats, Floats] | None = None
 
-    def _sums(self, powers: Floats, weights: Floats, rows: Ints | slice) -> Floats:
-        # Distance 0 is staying in place, which is no step.
-        return np.cumsum(np.append(0, powers[1:])[self._table[rows]] * weights, axis=1)
+    def _decayed(self, powers: Floats) -> Floats:
+        """The table as powers. A chain takes many steps in a row with the same ones."""
+        latest = self._latest
+        if latest is None or latest[0] is not powers:
+            # Distance 0 is staying in place, which is no step.
+            latest = self._latest = powers, np.append(0, powers[1:]).take(self._table)
+        return latest[1]
 
     def spread(self, powers: Floats, weights: Floats) -> Floats:
-        return self._sums(powers, weights, slice(None))[:, -1].copy()
+        # The table is symmetric, and adding whole rows keeps the order of `cumsum` at a fraction of its cost.
+        total = np.zeros(len(weights))
+        for row, weight in zip(self._decayed(powers), weights.tolist(), strict=True):
+            total += row * weight
+        return total
 
     def step(self, powers: Floats, weights: Floats, current: Ints, word: Words) -> tuple[Ints, Ints]:
         rows, row = np.unique(current, return_inverse=True)
-        sums, count = self._sums(powers, weights, rows), len(self.cells)
+        sums, count = self._decayed(powers)[rows], len(self.cells)
+        sums *= weights
+        np.cumsum(sums, axis=1, out=sums)
         target = uniform(word) * sums[row, -1]
         chosen = np.zeros_like(current)
         for bit in reversed(range(count.bit_length())):

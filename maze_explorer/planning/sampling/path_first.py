@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from math import perm
 
 import numpy as np
 
 from maze_explorer.errors import SettingsError
+from maze_explorer.planning.sampling.counting import most_sequences
 from maze_explorer.planning.sampling.detours import find_detours
 from maze_explorer.planning.sampling.draws import (
     Ints,
@@ -28,6 +28,8 @@ from maze_explorer.planning.settings import MAX_ROWS, PlanningSettings
 from maze_explorer.randomness import derive_seed
 
 _WINDOW_ROWS = 30_000
+_QUICK_EFFORT = 2_000_000
+"""Sequences times grid cells."""
 _MORE_ROOM = "raise maze_size, max_subgoals or max_path_length"
 
 
@@ -107,13 +109,13 @@ class PathFirst:
         return iter(lambda: list(islice(remaining, 1000)), [])
 
     def refuse_excess(self, split: str, wanted: int) -> None:
-        config, cells = self._settings.tier_config, len(self._settings.maze.free_cells)
-        sequences = sum(perm(cells, count) for count in range(config.min_subgoals, config.max_subgoals + 1))
+        maze, share = self._settings.maze, share_of(split)
+        sequences = most_sequences(maze, self._settings.tier_config, enough=wanted / share)
         # A smaller stream soon ends by itself, and then the message has the exact number.
-        if 100_000 < sequences < wanted / share_of(split):
+        if _QUICK_EFFORT / maze.size < sequences < wanted / share:
             raise SettingsError(
                 f"num_{split}",
-                f"these settings give fewer than {int(sequences * share_of(split)):,} {split} rows; "
+                f"these settings give fewer than {int(sequences * share):,} {split} rows; "
                 f"ask for far fewer, or {_MORE_ROOM}",
             )
 
@@ -135,7 +137,9 @@ def _block(
     wanted = 0 if config.max_subgoals == 2 or tree_of(maze) else settings.paths_per_pair - 1
     paths = [
         path
-        for variants in find_detours(maze, shortest, scramble(detour_key, fitting), wanted)
+        for variants in find_detours(
+            maze, shortest, scramble(detour_key, fitting), wanted, config.max_path_length
+        )
         for path in variants
         if config.min_subgoals <= len(path) // 2 <= config.max_path_length
     ]

@@ -59,8 +59,12 @@ def is_easily_drawn(maze: Maze, count: int, budget: int) -> bool:
 
 def _draw_uniformly(maze: Maze, budget: int, word: Words) -> tuple[Ints, Ints]:
     stops = np.array(maze.free_cells)[distinct_below(word, len(maze.free_cells))]
-    moves = leg_moves(maze, stops[:-1].ravel(), stops[1:].ravel(), budget)
-    return stops, np.flatnonzero(moves.reshape(len(stops) - 1, -1).sum(0) <= budget)
+    # A walk that would be too long even without walls needs no search.
+    near = np.flatnonzero(np.abs(np.diff(np.divmod(stops, maze.width), axis=1)).sum((0, 1)) <= budget)
+    if not len(near):
+        return stops, near
+    moves = leg_moves(maze, stops[:-1, near].ravel(), stops[1:, near].ravel(), budget)
+    return stops, near[moves.reshape(len(stops) - 1, -1).sum(0) <= budget]
 
 
 class _Chain:

@@ -109,12 +109,17 @@ class SubgoalsFirst:
         if wanted < 2_000 * share:
             return
         estimates = []
-        for supply in reversed(self._supplies.values()):
+        counts = sorted(self._supplies, reverse=True)
+        # The even mix ends with its scarcest count. Numbers rise and then fall, so that is one of the ends.
+        for count in sorted({counts[0], counts[-1]}, reverse=True) if self._even else counts:
+            supply = self._supplies[count]
             estimates.append(supply.estimate())
+            if self._even and supply.too_rare:
+                raise _too_rare(self._settings, count, counts[0])
             if self._even and not estimates[-1].low:
                 return  # The stream ends within its first rounds, and says why.
         lows, highs = [estimate.low for estimate in estimates], [estimate.high for estimate in estimates]
-        low, high = (min(rows) * len(rows) if self._even else sum(rows) for rows in (lows, highs))
+        low, high = (min(rows) * len(counts) if self._even else sum(rows) for rows in (lows, highs))
         effort = high * max(estimate.effort for estimate in estimates)
         if wanted > high * share and effort > _QUICK_EFFORT and low:
             raise SettingsError(

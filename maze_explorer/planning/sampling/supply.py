@@ -80,6 +80,7 @@ class Supply:
         for block, draws, kept in self._read():  # noqa: B007 - the last one read is the one wanted
             if kept >= 500 or draws > self._patience * (1 if kept < _FEWEST_KEPT else 3):
                 break
+        self.too_rare |= draws >= self._patience and kept < _FEWEST_KEPT
         margin, expected = 3.5 * sqrt(kept) + 3, draws * block.chance
         effort = self._count * draws / max(kept, 1)
         return Estimate(max(kept - margin, 0) / expected, (kept + margin) / expected, effort)
