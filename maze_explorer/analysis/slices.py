@@ -18,7 +18,7 @@ def slice_labels(values: pd.Series) -> pd.Series:
     elif not pd.api.types.is_numeric_dtype(values):
         names = [str(value) for value in distinct]
     elif len(distinct) <= _MOST_VALUES:
-        names = [f"{value:g}" for value in distinct]
+        names = [_span(value, value) for value in distinct]
     else:
         tops = np.unique(np.quantile(codes[codes >= 0], np.arange(1, _BINS + 1) / _BINS, method="lower"))
         bottoms = [0, *(tops[:-1] + 1)]
@@ -32,7 +32,7 @@ def slice_labels(values: pd.Series) -> pd.Series:
 
 
 def _span(low: float, high: float) -> str:
-    return f"{low:g}" if low == high else f"{low:g}–{high:g}"
+    return f"{low:.10g}" if low == high else f"{low:.10g}–{high:.10g}"
 
 
 def success_by(success: pd.Series, labels: Sequence[pd.Series]) -> pd.DataFrame:

@@ -15,10 +15,6 @@ class Detour:
     cells: tuple[int, ...]
     replaces: tuple[int, ...]
 
-    @property
-    def extra_moves(self) -> int:
-        return len(self.cells) - len(self.replaces)
-
 
 def closest_shortest_route(maze: Maze, walk: Sequence[int]) -> list[int]:
     """Of the shortest routes between the walk's ends, one that shares the most moves with it.

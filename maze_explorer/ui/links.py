@@ -1,5 +1,6 @@
 """The workspace in a page's address. Plain names belong to the tab on show, and `exits.tier` to another."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlencode
@@ -19,6 +20,8 @@ def query_for(workspace: Workspace) -> str:
     for tab in sorted(TABS, key=lambda tab: tab != workspace.tab):
         prefix = "" if tab == workspace.tab else f"{tab}."
         pairs += [(prefix + name, text) for name, text in _pairs(getattr(workspace, tab))]
+    # On the other tabs it only follows the tab.
+    pairs = [pair for pair in pairs if pair[0] != "inspect.against"]
     pairs += [("theme", "dark")] * workspace.dark
     return f"?{urlencode(pairs, safe=',/')}" if pairs else ""
 
@@ -29,8 +32,12 @@ def _pairs(state: Any) -> Iterator[tuple[str, str]]:
     for link in dict.fromkeys(loaded.link for loaded in getattr(state, "_loaded", ()) if loaded.link):
         yield "run", link
     for name in state._linked:
-        if getattr(state, name) != state.param[name].default:
+        if _is_set(state, name):
             yield _ALIASES.get(name, name), to_text(getattr(state, name))
+
+
+def _is_set(state: Any, name: str) -> bool:
+    return bool(getattr(state, name) != state.param[name].default)
 
 
 def apply_query(workspace: Workspace, query: Mapping[str, Sequence[str]]) -> None:
@@ -80,8 +87,9 @@ def _drop_clashes(state: Any) -> Iterator[str]:
             if state.index:
                 state._checked_index()
         except MazeExplorerError as error:
-            name = {"example": "index"}.get(setting := getattr(error, "setting", "example"), setting)
-            if name not in state.param or getattr(state, name) == state.param[name].default:
+            named = re.findall(r"\w+", re.sub("^example", "index", str(error)))
+            name = next((name for name in named if name in state._linked and _is_set(state, name)), None)
+            if name is None:
                 return
             setattr(state, name, state.param[name].default)
             yield _ignored(error)

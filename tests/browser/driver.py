@@ -27,7 +27,8 @@ window.painted = (name, nth) => {
   const view = viewOf(name, nth)
   return Boolean(ready() && view?.has_finished() && view.frame.bbox.width > 0)
 }
-window.ready = () => Boolean(window.Bokeh?.documents?.length) && !document.querySelector("#loader")?.checkVisibility()
+window.ready = () =>
+  Boolean(window.Bokeh?.documents?.length) && !document.querySelector("#loader")?.checkVisibility()
 """
 
 
@@ -149,17 +150,17 @@ class Tab:
         columns = (self.column(f"{canvas}-marks", key) for key in ("layer", "text", "x", "y"))
         return [tuple(mark) for name, *mark in zip(*columns, strict=True) if name == layer]
 
-    def point(self, canvas, x, y):
+    def point(self, canvas, x, y, nth=-1):
         """Where a place on the canvas is in the window, once the canvas has settled."""
-        script = """async ([name, x, y]) => {
+        script = """async ([name, x, y, nth]) => {
           await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))
-          const view = viewOf(name), box = view.canvas_view.el.getBoundingClientRect()
+          const view = viewOf(name, nth), box = view.canvas_view.el.getBoundingClientRect()
           return [box.left + view.frame.x_scale.compute(x), box.top + view.frame.y_scale.compute(y)]
         }"""
-        return self.page.evaluate(script, [f"{canvas}-canvas", x, y])
+        return self.page.evaluate(script, [f"{canvas}-canvas", x, y, nth])
 
-    def tap(self, canvas, x, y):
-        self.page.mouse.click(*self.point(canvas, x, y))
+    def tap(self, canvas, x, y, nth=-1):
+        self.page.mouse.click(*self.point(canvas, x, y, nth))
 
     def colour_at(self, canvas, x, y):
         """The colour on the screen, as #rrggbb."""

@@ -147,7 +147,7 @@ def icon_button(label: str, icon: str, click: Callable[[], object]) -> pmui.Butt
 
 
 def download(label: str, filename: str, content: Callable[[], Any], **params: Any) -> pmui.FileDownload:
-    look = {
+    look: dict[str, Any] = {
         "variant": "text",
         "size": "small",
         "margin": 0,
@@ -159,7 +159,12 @@ def download(label: str, filename: str, content: Callable[[], Any], **params: An
             "& .MuiButton-startIcon": {"mr": "3px"},
         },
     }
-    return pmui.FileDownload(label=label, filename=filename, callback=content, **{**look, **params})
+    look |= params
+    # Given to the constructor, it sets off a deprecation warning inside Panel.
+    variant = look.pop("variant")
+    widget = pmui.FileDownload(label=label, filename=filename, callback=content, **look)
+    widget.variant = variant
+    return widget
 
 
 def upload(label: str, receive: Callable[[list[tuple[str, bytes]]], None], most_bytes: int) -> pmui.FileInput:

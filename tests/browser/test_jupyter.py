@@ -1,0 +1,73 @@
+import sys
+
+import nbformat
+
+from tests.browser.driver import free_port, running
+from tests.browser.test_planning import row
+
+CELLS = [
+    'from maze_explorer import Explorer\nfirst = Explorer(tier="easy", height=420)\nfirst',
+    'second = Explorer(tier="easy", seed=2, height=420)\nsecond',
+    "first.seed = 7",
+    "print('own', first.example.subgoals, 'and', second.family, second.index)",
+]
+NOTEBOOK = "jupyterapp.shell.currentWidget"
+
+
+def run_cell(tab, index):
+    tab.page.evaluate(f"{NOTEBOOK}.content.activeCellIndex = {index}")
+    tab.page.evaluate("jupyterapp.commands.execute('notebook:run-cell').then(() => null)")
+
+
+def see_walks(tab, *rows):
+    shown = (
+        "(rows) => rows.every((cells, nth) => String(column('planning-stops', 'cell', nth)) == String(cells))"
+    )
+    tab.page.wait_for_function(shown, arg=[list(each.path) for each in rows])
+
+
+def test_two_explorers_are_live_in_jupyterlab(new_tab, tmp_path):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in CELLS])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, tmp_path / "two.ipynb")
+    port = free_port()
+    options = {
+        "ip": "127.0.0.1",
+        "port": port,
+        "IdentityProvider.token": "test",
+        "LabApp.expose_app_in_browser": True,
+        "LabApp.news_url": None,
+        "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        "LabApp.extension_manager": "readonly",
+    }
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", *flags]
+    folders = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    with running(command, port, tmp_path, tmp_path / "log", **folders):
+        tab = new_tab()
+        tab.page.set_viewport_size({"width": 1500, "height": 1500})
+        tab.page.goto(f"http://127.0.0.1:{port}/lab/tree/two.ipynb?token=test")
+        tab.page.wait_for_function(
+            f"window.jupyterapp && {NOTEBOOK}?.sessionContext?.session?.kernel?.status == 'idle'"
+        )
+        run_cell(tab, 0)
+        run_cell(tab, 1)
+        see_walks(tab, row(tier="easy"), row(tier="easy", seed=2))
+
+        run_cell(tab, 2)
+        see_walks(tab, row(tier="easy", seed=7), row(tier="easy", seed=2))
+        tab.role("button", "Braided").last.click()
+        tab.role("button", "Next example").last.click()
+        see_walks(tab, row(tier="easy", seed=7), row(1, tier="easy", seed=2, family="braided"))
+        tab.page.keyboard.press("ArrowRight")
+        see_walks(tab, row(tier="easy", seed=7), row(2, tier="easy", seed=2, family="braided"))
+
+        tab.tap("planning", 1, 1, nth=0)
+        tab.see("Your own route")
+        run_cell(tab, 3)
+        tab.see("own (22,) and braided 2")
+
+        tab.role("tab", "Inspect").last.click()
+        tab.click("Open the demo")
+        tab.see("216 of 300 solved")
+        tab.wait_for_canvas("inspect")

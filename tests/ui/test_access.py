@@ -1,0 +1,106 @@
+import io
+import zipfile
+from types import SimpleNamespace
+
+import pytest
+
+import maze_explorer as mx
+from maze_explorer.ui import uploads
+from maze_explorer.ui.access import ROOT_VARIABLE, Access
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / "root").mkdir()
+    (tmp_path / "root" / "link").symlink_to(tmp_path)
+    return tmp_path / "root"
+
+
+@pytest.fixture
+def outside(tmp_path):
+    settings = mx.PlanningSettings(tier="easy", num_train=3, num_validation=0, num_test=2)
+    return mx.export(settings, tmp_path / "outside").folder
+
+
+@pytest.mark.parametrize(
+    ("address", "headers", "local"),
+    [
+        ("127.0.0.1", {}, True),
+        ("::1", {}, True),
+        ("::ffff:127.0.0.1", {}, True),
+        ("192.0.2.7", {}, False),
+        ("", {}, False),
+        ("127.0.0.1", {"X-Forwarded-For": "192.0.2.7"}, False),
+    ],
+)
+def test_only_a_direct_loopback_client_is_local(root, address, headers, local):
+    assert Access.for_request(root, SimpleNamespace(remote_ip=address, headers=headers)).local is local
+
+
+@pytest.mark.parametrize("text", ["..", "../root2", "a/../../b", "/", "~", "link/x", "a\0b", " "])
+def test_paths_that_leave_the_root_are_refused(root, text):
+    with pytest.raises(mx.MazeExplorerError):
+        Access(root).path(text)
+
+
+def test_paths_under_the_root_work_as_people_paste_them(root, monkeypatch):
+    monkeypatch.setenv(ROOT_VARIABLE, str(root))
+    access = Access.for_request(None, None)
+    assert {access.path(text) for text in ("a b", f' "{root}/a b/" ', "x/../a b")} == {root / "a b"}
+
+
+@pytest.mark.parametrize("linked", ["maze.json", "train.jsonl"])
+def test_a_datasets_files_cannot_link_out_of_the_root(root, outside, linked):
+    (root / "data").mkdir()
+    for file in outside.iterdir():
+        copy = root / "data" / file.name
+        copy.symlink_to(file) if file.name == linked else copy.write_bytes(file.read_bytes())
+    with pytest.raises(mx.MazeExplorerError, match="outside"):
+        Access(root).open_dataset("data")
+
+
+def test_an_export_does_not_write_through_a_link(root, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (root / "data").mkdir()
+    (root / "data" / "train").symlink_to(tmp_path / "elsewhere")
+    with pytest.raises(mx.MazeExplorerError, match="outside"):
+        mx.export(mx.ExitSettings(num_train=1, num_validation=0, num_test=0), root / "data")
+    assert list((tmp_path / "elsewhere").iterdir()) == []
+
+
+def archive(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as zipped:
+        for name, content in files.items():
+            zipped.writestr(name, content)
+    return [("data.zip", buffer.getvalue())]
+
+
+def test_uploads_open_loose_or_zipped(root, outside):
+    files = {file.name: file.read_bytes() for file in outside.iterdir()}
+    from_a_mac = {f"my data/{name}": content for name, content in files.items()} | {
+        "__MACOSX/my data/._maze.json": b"\0"
+    }
+    for number, upload in enumerate([list(files.items()), archive(files), archive(from_a_mac)]):
+        (folder := root / str(number)).mkdir()
+        assert len(mx.open_dataset(uploads.unpack_dataset(upload, folder)).splits["test"]) == 2
+
+
+def test_a_zip_cannot_write_outside_its_folder(root):
+    uploads.unpack_dataset(archive({"../maze.json": "{}"}), root)
+    assert not (root.parent / "maze.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("upload", "message"),
+    [
+        ([("data.zip", b"PK\3\4 cut")], "damaged"),
+        (archive({"notes.txt": "x"}), "holds no maze.json"),
+        (archive({"a/maze.json": "", "b/maze.json": ""}), "several datasets"),
+        (archive({"maze.json": " " * 2000}), "unpacks to more than"),
+    ],
+)
+def test_a_bad_upload_is_named(root, upload, message, monkeypatch):
+    monkeypatch.setattr(uploads, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(mx.MazeExplorerError, match=f"data.zip: .*{message}"):
+        uploads.unpack_dataset(upload, root)

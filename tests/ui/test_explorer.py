@@ -1,0 +1,75 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+
+import maze_explorer as mx
+from maze_explorer.planning.demo import FOLDER
+
+EASY = mx.PlanningSettings(family="braided", tier="easy", num_test=6)
+ROWS = list(mx.examples(EASY, "test"))
+HALF_RIGHT = [row.path if index % 2 else row.path[:-1] for index, row in enumerate(ROWS)]
+
+
+def canvas_cells(root, name):
+    return list(root.select_one({"name": f"{name}-stops"}).data["cell"])
+
+
+def test_a_parameter_set_from_python_moves_the_view():
+    explorer, other = mx.Explorer(EASY, split="test"), mx.Explorer(EASY, split="test")
+    roots = [each.__panel__().get_root() for each in (explorer, other)]
+    explorer.index = 3
+    assert (explorer.example, other.example) == (ROWS[3], ROWS[0])
+    assert [canvas_cells(root, "planning") for root in roots] == [list(ROWS[3].path), list(ROWS[0].path)]
+
+
+def test_examples_show_where_the_split_could_not_be_filled():
+    explorer = mx.Explorer(maze_size=3, min_subgoals=2, max_subgoals=2)
+    assert len(explorer.example.subgoals) == 2
+    with pytest.raises(mx.MazeExplorerError, match="num_train"):
+        mx.export(explorer.settings, "never-written")
+
+
+def test_exit_settings_open_the_exits_tab():
+    settings = mx.ExitSettings(seed=4)
+    explorer = mx.Explorer(settings, index=2)
+    assert (explorer.tab, explorer.settings) == ("exits", settings)
+    assert explorer.example.png == next(islice(mx.examples(settings), 2, None)).png
+
+
+def test_predictions_in_memory_are_filtered_and_read_back():
+    padded = np.array([[cell + 7 for cell in row.path] + [0] * (128 - len(row.path)) for row in ROWS])
+    explorer = mx.Explorer(EASY, predictions={"half": HALF_RIGHT, "all": padded})
+    assert (explorer.tab, explorer.run.name, len(explorer.failures)) == ("inspect", "all", 0)
+    explorer.change = "fixed"
+    assert explorer.rows["row"].tolist() == [0, 2, 4]
+    explorer.selected = 0
+    assert explorer.failures["row"].tolist() == [0, 2, 4]
+    explorer.position = 4
+    assert explorer.example.target == ROWS[4]
+
+
+def test_arrows_stop_at_failures_in_the_order_on_show():
+    state = mx.Explorer(dataset=FOLDER, predictions=FOLDER / "step-1274.jsonl.gz", sort="-length").inspect
+    lines = [state.example.line]
+    for _ in range(90):
+        state._move(1)
+        lines.append(state.example.line)
+    assert list(dict.fromkeys(lines)) == state.failures["line"].tolist()
+    assert state.failures["length"].is_monotonic_decreasing
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"sede": 3}, AttributeError, "sede"),
+        ({"family": "prefect"}, ValueError, "family"),
+        ({"seed": -1}, ValueError, "seed"),
+        ({"tab": "maze"}, mx.MazeExplorerError, "tab: use one of"),
+        ({"dataset": 3}, mx.MazeExplorerError, "dataset: use a path"),
+        ({"settings": {"seed": 1}}, mx.MazeExplorerError, "settings: use PlanningSettings"),
+    ],
+)
+def test_a_wrong_argument_is_named(arguments, error, message):
+    with pytest.raises(error, match=message):
+        mx.Explorer(**arguments)
