@@ -1,0 +1,61 @@
+"""Remake the screenshots in the README and the docs: `python -m assets.make_screenshots`."""
+
+import io
+import json
+import random
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+import maze_explorer as mx
+from tests.browser.driver import Tab, chromium, explorer_command, free_port, running
+
+# A picture's name, the canvas to wait for, and the link.
+VIEWS = (
+    ("planning", "planning", "min_subgoals=12&example=3"),
+    (
+        "planning-dark",
+        "planning",
+        "family=braided&tier=medium&example=4&layers=path,subgoals,route,detours,opened&theme=dark",
+    ),
+    ("exits", "exits", "tab=exits&tier=medium&target=reachable&variant=paper_labyrinth_maze&answer=B"),
+    ("inspect", "inspect", "tab=inspect&run=demo"),
+    (
+        "inspect-compare",
+        "baseline",
+        "tab=inspect&run=demo&change=broken&layers=target,baseline&rows_as=gallery",
+    ),
+    ("inspect-exits", "inspect", "tab=inspect&dataset=exits&run=guesses.jsonl"),
+)
+
+
+def write_guesses(folder: Path) -> None:
+    """Replies that are right about half the time, and point near the exit that they name."""
+    settings, chance = mx.ExitSettings(num_train=0, num_validation=0, num_test=200), random.Random(1)
+    with (folder / "guesses.jsonl").open("w") as file:
+        for each in mx.export(settings, folder / "exits").splits["test"]:
+            label = chance.choice([*each.exit_points, each.answer, each.answer])
+            point = [round(chance.gauss(centre, 9)) for centre in each.exit_points[label]]
+            reply = (
+                f"Following the corridors from START:\n{json.dumps({'annotation': point, 'answer': label})}"
+            )
+            print(json.dumps({"instance_id": each.instance_id, "response": reply}), file=file)
+
+
+def main() -> None:
+    port = free_port()
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        write_guesses(Path(folder))
+        with running(explorer_command(port), port, folder):
+            window = browser.new_context(viewport={"width": 1366, "height": 768}, device_scale_factor=1.5)
+            tab = Tab(window, f"http://127.0.0.1:{port}/")
+            for name, canvas, query in VIEWS:
+                tab.open(f"?{query}", canvas).see("SVG")
+                tab.page.wait_for_timeout(2000)
+                picture = Image.open(io.BytesIO(tab.page.screenshot())).convert("RGB")
+                picture.save(Path(__file__).with_name(f"{name}.png"), optimize=True)
+
+
+if __name__ == "__main__":
+    main()
