@@ -158,7 +158,7 @@ class _Handler(BaseHTTPRequestHandler):
     def info(self, repo_id, revision):
         sha, files = self.snapshot(repo_id, revision)
         siblings = [{"rfilename": path} for path in files]
-        whole = {"sha": sha, "private": self.repo(repo_id).private, "siblings": siblings}
+        whole = {"sha": sha, "private": self.repo(repo_id).private, "siblings": siblings, "xetEnabled": False}
         return {"id": repo_id} | {key: whole[key] for key in self.query.get("expand", whole)}
 
     def entries(self, repo_id, revision):
