@@ -36,16 +36,17 @@ class WorkerPool:
     """
 
     def __init__(self, workers: int | None = None, *, isolate: bool = False) -> None:
-        self.size = _cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+        self.size = usable_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
         self._executor: Any = None
         self._unclaimed: set[Future[Any]] = set()
         if self.size > 1 or isolate:
             import loky
 
             one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-            self._executor = loky.ProcessPoolExecutor(
-                self.size, initializer=_follow_parent, initargs=(os.getpid(),), env=one_thread
-            )
+            with _interrupts_masked():
+                self._executor = loky.ProcessPoolExecutor(
+                    self.size, initializer=_follow_parent, initargs=(os.getpid(),), env=one_thread
+                )
 
     def __enter__(self) -> "WorkerPool":
         return self
@@ -86,7 +87,7 @@ class WorkerPool:
         return future.result()
 
 
-def _cores() -> int:
+def usable_cores() -> int:
     """The cores that this process may use, which in a container can be fewer than the machine's."""
     import loky
 
@@ -95,16 +96,17 @@ def _cores() -> int:
 
 @contextmanager
 def _interrupts_masked() -> Iterator[None]:
-    """Workers inherit the mask, so Ctrl-C prints no traceback from one that is still starting."""
+    """New processes inherit the mask, so Ctrl-C or a closed terminal leaves the clean-up to this one."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
     from multiprocessing import resource_tracker
 
-    # loky starts this helper along with the first worker, and starting it lifts the mask.
-    resource_tracker.ensure_running()
-    previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
     try:
+        # loky starts this helper along with the first worker, and starting it lifts the mask on SIGINT.
+        resource_tracker.ensure_running()
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, previous)

@@ -21,6 +21,12 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 PATIENCE = 120
 OWN_FILES = {"notes.txt": b"mine", "train/labels.csv": b"also mine"}
 
+# A background job or nohup ignores these, and would hand that on.
+USUAL_SIGNALS = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+"""
 SIGNAL_IN_SWAP = """
 import os, pathlib
 replace, moves = pathlib.Path.replace, []
@@ -84,9 +90,7 @@ def start(command):
     processes = []
 
     def start(folder, flags="", fault="", launcher=()):
-        code = f"{fault}\nfrom maze_explorer.cli import main\nmain()"
-        # A shell's background job ignores Ctrl-C, and would hand that on.
-        code = f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n{code}"
+        code = f"{USUAL_SIGNALS}\n{fault}\nfrom maze_explorer.cli import main\nmain()"
         arguments = command.arguments(folder, f"--seed 7 --overwrite {flags}")
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         # Under a limit on file size, Python could leave cut bytecode behind.
@@ -198,7 +202,7 @@ def test_a_kill_keeps_the_old_dataset_and_ends_the_workers(command, folder, unde
     assert_next_export_works(command, folder)
 
 
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143)])
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129)])
 def test_ctrl_c_or_a_request_to_end_leaves_no_trace(command, folder, under_way, name, status):
     before = contents(folder)
     process, helpers = under_way()

@@ -59,9 +59,7 @@ def _setting(name: str, kind: Any, text: str) -> Callable[..., Any]:
     help=f"Save a PNG of the maze and its first row, to FILE or to {_PREVIEW} in the dataset's folder.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace a dataset in the folder. Other files are kept.")
-@click.option(
-    "--workers", type=int, help="Processes to use. The rows stay the same.  [default: as many as help]"
-)
+@click.option("--workers", type=int, help="Processes to use. The rows stay the same.  [default: up to 4]")
 @hub_options
 def generate(
     output_dir: Path | None,

@@ -17,10 +17,12 @@ from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.storage import SPLITS
 from maze_explorer.storage.layout import CARD, PLANNING_MANIFEST
 from maze_explorer.storage.staging import staged_dataset
-from maze_explorer.workers import Progress, WorkerPool, no_progress
+from maze_explorer.workers import Progress, WorkerPool, no_progress, usable_cores
 
 _CELLS_WORTH_WORKERS = 200_000_000
 """Rows times grid cells. A smaller export is done about as soon as workers would have started."""
+_MOST_WORKERS = 4
+"""By default. Each holds about 70 MB, and an export should stay under 500 MB on any machine."""
 
 
 def export_planning(
@@ -40,8 +42,9 @@ def export_planning(
     total = sum(settings.split_sizes.values())
     if not total:
         raise SettingsError("num_train", "every split is empty; ask for at least one row")
-    if workers is None and total * settings.maze.size < _CELLS_WORTH_WORKERS:
-        workers = 1
+    if workers is None:
+        is_small = total * settings.maze.size < _CELLS_WORTH_WORKERS
+        workers = 1 if is_small else min(usable_cores(), _MOST_WORKERS)
     names = [f"{split}.jsonl" for split in SPLITS] + ([preview] if preview else [])
     with staged_dataset(folder, overwrite=overwrite, names=names) as staging:
         with WorkerPool(workers, isolate=isolate) as pool:

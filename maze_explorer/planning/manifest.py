@@ -92,7 +92,7 @@ def parse_settings(manifest: Mapping[str, Any]) -> PlanningSettings:
         **{f"num_{split}": sizes[split] for split in SPLITS if split in sizes},
     }
     # A round trip through a data frame can turn 12 into 12.0.
-    whole = {name: int(value) for name, value in values.items() if type(value) is float and not value % 1}
-    settings = PlanningSettings(**values | whole)
+    values |= {name: int(value) for name, value in values.items() if type(value) is float and not value % 1}
+    settings = PlanningSettings(**values)
     strategy = manifest.get("strategy")
     return settings if strategy == settings.effective_strategy else replace(settings, strategy=strategy)
