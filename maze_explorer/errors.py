@@ -1,6 +1,8 @@
 """The errors that users see. Each message stands alone, so none needs a traceback."""
 
 import importlib
+import re
+import sys
 from os import PathLike
 from types import ModuleType
 
@@ -45,6 +47,20 @@ def require_extra(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise MissingExtraError(
-            f'{purpose} needs {module}. In your clone of Maze Explorer, run: pip install ".[{extra}]"'
-        ) from error
+        command = _install_command(extra, module)
+        raise MissingExtraError(f"{purpose} needs {module}. Run: {command}") from error
+
+
+def _install_command(extra: str, module: str) -> str:
+    """It names the extra's packages: we are not on PyPI, and a wheel or a git URL leaves no checkout."""
+    from importlib import metadata
+
+    try:
+        declared = metadata.requires("maze-explorer") or []
+    except metadata.PackageNotFoundError:
+        declared = []
+    in_extra = re.compile(rf"extra == ['\"]{extra}['\"]")
+    packages = [line.partition(";")[0].strip() for line in declared if in_extra.search(line)] or [module]
+    # This interpreter, because a bare `pip` may belong to another environment.
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return " ".join([python, "-m pip install", *(f'"{package}"' for package in packages)])

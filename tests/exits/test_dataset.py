@@ -158,7 +158,7 @@ def test_traces_folder_has_mazes_and_its_flat_export_has_none(traces):
 def test_without_zstandard_the_pictures_still_open(traces, monkeypatch):
     monkeypatch.setitem(sys.modules, "zstandard", None)
     dataset = open_exits(traces)
-    assert 'pip install ".[trace]"' in dataset.notes[0]
+    assert 'pip install "zstandard' in dataset.notes[0]
     assert (dataset.splits["train"][1].layout, dataset.splits["train"][1].png) == (None, ORIGINALS[1].png)
 
 

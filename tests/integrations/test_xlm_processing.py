@@ -52,4 +52,4 @@ try:
 except ImportError as error:
     print(error)
 """
-    assert 'pip install ".[xlm]"' in subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert 'pip install "torchmetrics' in subprocess.check_output([sys.executable, "-c", code], text=True)

@@ -144,7 +144,7 @@ class ExportPanel:
 
         def work(progress: Progress) -> _Exported:
             if repo:
-                hub.check_login(repo)
+                hub.check_login(repo, private=private)
             started = time.monotonic()
             api.write_dataset(settings, folder, overwrite=overwrite, progress=progress, isolate=True)
             seconds = time.monotonic() - started

@@ -182,7 +182,7 @@ def test_a_private_dataset_needs_the_login(export, monkeypatch):
         mx.open_dataset(REPO)
 
 
-@pytest.mark.parametrize("hub_says", ["no such dataset on", "cannot be reached", r"pip install .\.\[hub\]"])
+@pytest.mark.parametrize("hub_says", ["no such dataset on", "cannot be reached", "pip install .huggingface"])
 def test_a_mistyped_folder_is_called_one(hub_says, tmp_path, mock_hub, monkeypatch):
     (tmp_path / "maze_data" / "perfect-hard").mkdir(parents=True)
     monkeypatch.chdir(tmp_path)

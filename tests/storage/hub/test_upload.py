@@ -141,7 +141,7 @@ def test_checking_the_login_creates_nothing(mock_hub):
 
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    with pytest.raises(mx.MazeExplorerError, match=r'pip install "\.\[hub\]"'):
+    with pytest.raises(mx.MazeExplorerError, match=r'-m pip install "huggingface.hub>=.*" "pyarrow>=.*"$'):
         hub.check_login(REPO)
 
 
