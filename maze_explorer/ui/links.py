@@ -16,7 +16,7 @@ _NOT_OURS = ("theme", "tab", "bokeh-", "utm_", "_")
 
 def query_for(workspace: Workspace) -> str:
     """Only what differs from the defaults."""
-    pairs = [("tab", workspace.tab)] if workspace.tab != TABS[0] else []
+    pairs = [("tab", workspace.tab)] if {workspace.tab, workspace.first_tab} != {TABS[0]} else []
     for tab in sorted(TABS, key=lambda tab: tab != workspace.tab):
         prefix = "" if tab == workspace.tab else f"{tab}."
         pairs += [(prefix + name, text) for name, text in _pairs(getattr(workspace, tab))]
@@ -43,6 +43,7 @@ def _is_set(state: Any, name: str) -> bool:
 def apply_query(workspace: Workspace, query: Mapping[str, Sequence[str]]) -> None:
     """Each value stands alone: a bad one keeps its default and leaves a notice."""
     notices = []
+    workspace.first_tab = workspace.tab
     try:
         workspace.tab = from_text(workspace.param.tab, query.get("tab", [workspace.tab])[-1])
     except MazeExplorerError as error:

@@ -19,6 +19,8 @@ TABS = ("planning", "exits", "inspect")
 class Workspace(param.Parameterized):
     tab: param.Selector[Any] = param.Selector(default="planning", objects=list(TABS))
     dark = param.Boolean(False)
+    first_tab = TABS[0]
+    """The tab that the page opens on when its address names none."""
 
     def __init__(self, access: Access, **params: Any) -> None:
         super().__init__(**params)

@@ -44,7 +44,7 @@ def test_the_demo_opens_in_one_click_and_its_bars_filter(tab):
     tab.click("yes: 54% of 173")
     tab.see("of 173 rows")
     tab.click("failed")
-    rows = [json.loads(line) for line in tab.download("JSONL").splitlines()]
+    rows = [json.loads(line) for line in tab.download("Filtered rows as JSONL").splitlines()]
     table = LATE.table
     assert [row["line"] for row in rows] == table["line"][table["forced_detour"] & ~table["success"]].tolist()
 
@@ -105,7 +105,7 @@ def test_model_text_stays_text(tab, served):
     tab.see("1 of 2 solved")
     expect(tab.page.locator("pre").filter(visible=True)).to_have_text(f"=cmd() {trap}")
     expect(tab.page.locator("img[onerror]")).to_have_count(0)
-    rows = list(csv.DictReader(io.StringIO(tab.download("CSV").decode("utf-8-sig"))))
+    rows = list(csv.DictReader(io.StringIO(tab.download("Filtered rows as CSV").decode("utf-8-sig"))))
     assert rows[1]["raw"] == f"'=cmd() {trap}"
 
 

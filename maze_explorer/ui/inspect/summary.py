@@ -49,6 +49,8 @@ def overview(state: InspectState) -> list[Node]:
         )
         for kind, count in counts.items()
     ]
+    # A right label with a bad point is a fault, but no failure.
+    title = "Faults by kind" if run.task == "exits" else "Failures by kind"
     return [
         *(blocks.banner(warning) for warning in run.warnings),
         tag(
@@ -60,7 +62,7 @@ def overview(state: InspectState) -> list[Node]:
                 tag("div.muted.small", f"95% interval {low:.0%} to {high:.0%}"),
             ),
         ),
-        *([blocks.heading("Failures by kind"), tag("div.bars.named", *kinds)] if kinds else []),
+        *([blocks.heading(title), tag("div.bars.named", *kinds)] if kinds else []),
         *_comparison(state),
         blocks.heading("Success by"),
     ]

@@ -72,10 +72,8 @@ class InspectView(pn.viewable.Viewer):
 
     def _rows_column(self) -> pn.Column:
         downloads = [
-            controls.download(
-                "JSONL", "rows.jsonl", self._as_jsonl, description="Download the filtered rows"
-            ),
-            controls.download("CSV", "rows.csv", self._as_csv, description="Download the filtered rows"),
+            controls.download(form, f"rows.{form.lower()}", content, description=f"Filtered rows as {form}")
+            for form, content in (("JSONL", self._as_jsonl), ("CSV", self._as_csv))
         ]
         return frame.side_column(
             controls.line(controls.segments(self._state, "rows_as"), *downloads, gap=4),

@@ -1,6 +1,6 @@
 // Arrow keys, and the address bar.
 
-const OWNS_ARROWS = "input, textarea, select, [contenteditable], [role=combobox], [role=listbox], [role=tablist], pre"
+const OWNS_ARROWS = "input, textarea, select, [contenteditable], [role=combobox], [role=listbox], [role=menu], [role=tablist], pre"
 
 export function render({model, view}) {
   function onKey(event) {
