@@ -3,4 +3,5 @@
 from maze_explorer import Explorer
 from maze_explorer.ui.page import page
 
-page(Explorer()).servable()
+# The page reads its own address. Panel's reader fails on some values, such as ?seed=².
+page(Explorer()).servable(location=False)

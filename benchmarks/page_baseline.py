@@ -16,8 +16,8 @@ if pn.state.session_args.pop("echo", None):
     field.param.watch(lambda event: echo.data.update(text=[event.new]), "value")
     served.header = [*served.header, field]
     pn.state.curdoc.add_root(echo)
-    served.servable()
+    served.servable(location=False)
 else:
     empty = figure(name="empty-canvas", sizing_mode="stretch_both")
     empty.scatter([], [])
-    empty_page(main=[pn.pane.Bokeh(empty, sizing_mode="stretch_both")]).servable()
+    empty_page(main=[pn.pane.Bokeh(empty, sizing_mode="stretch_both")]).servable(location=False)

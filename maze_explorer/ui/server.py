@@ -48,6 +48,7 @@ def start_server(
         address=ADDRESS,
         websocket_origin=[f"{ADDRESS}:{port}", f"localhost:{port}"],
         title="Maze Explorer",
+        location=False,  # for the reason in apps/explorer.py
     )
     server.start()
     return server

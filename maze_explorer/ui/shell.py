@@ -8,18 +8,23 @@ import panel_material_ui as pmui
 from maze_explorer.ui.exits.view import ExitsView
 from maze_explorer.ui.inspect.view import InspectView
 from maze_explorer.ui.links import query_for
+from maze_explorer.ui.parts import icons
 from maze_explorer.ui.parts.components import Window
 from maze_explorer.ui.parts.controls import follow
 from maze_explorer.ui.parts.frame import FILL, switched
 from maze_explorer.ui.planning.view import PlanningView
 from maze_explorer.ui.workspace import TABS, Workspace
 
-_ICONS = {"planning": "route", "exits": "meeting_room", "inspect": "troubleshoot"}
+_ICONS = {"planning": icons.ROUTE, "exits": icons.EXIT, "inspect": icons.MAGNIFIER}
 
 
 def tab_bar(workspace: Workspace, **params: Any) -> pmui.TabMenu:
     items = [{"label": tab.capitalize(), "icon": _ICONS[tab]} for tab in TABS]
-    look = {"minHeight": 46, "& .MuiTab-root": {"minHeight": 46, "fontSize": 14, "py": 0}}
+    look = {
+        "minHeight": 46,
+        "& .MuiTab-root": {"minHeight": 46, "fontSize": 14, "py": 0},
+        "& .MuiTab-icon": {"fontSize": 18},
+    }
     bar = pmui.TabMenu(items=items, sx=look, **{"margin": 0, "width": 400, **params})
     follow(workspace, ["tab"], lambda: setattr(bar, "active", TABS.index(workspace.tab)))
     bar.param.watch(lambda event: setattr(workspace, "tab", TABS[event.new]), "active")

@@ -1,4 +1,5 @@
 import sys
+from contextlib import contextmanager
 
 import nbformat
 
@@ -26,10 +27,11 @@ def see_walks(tab, *rows):
     tab.page.wait_for_function(shown, arg=[list(each.path) for each in rows])
 
 
-def test_two_explorers_are_live_in_jupyterlab(new_tab, tmp_path):
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in CELLS])
+@contextmanager
+def jupyterlab(tab, folder, cells):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, tmp_path / "two.ipynb")
+    nbformat.write(notebook, folder / "two.ipynb")
     port = free_port()
     options = {
         "ip": "127.0.0.1",
@@ -42,14 +44,18 @@ def test_two_explorers_are_live_in_jupyterlab(new_tab, tmp_path):
     }
     flags = [f"--{name}={value}" for name, value in options.items()]
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", *flags]
-    folders = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
-    with running(command, port, tmp_path, tmp_path / "log", **folders):
-        tab = new_tab()
+    folders = {f"JUPYTER_{kind}_DIR": str(folder / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
+    with running(command, port, folder, folder / "log", **folders):
         tab.page.set_viewport_size({"width": 1500, "height": 1500})
         tab.page.goto(f"http://127.0.0.1:{port}/lab/tree/two.ipynb?token=test")
         tab.page.wait_for_function(
             f"window.jupyterapp && {NOTEBOOK}?.sessionContext?.session?.kernel?.status == 'idle'"
         )
+        yield
+
+
+def test_two_explorers_are_live_in_jupyterlab(tab, tmp_path):
+    with jupyterlab(tab, tmp_path, CELLS):
         run_cell(tab, 0)
         run_cell(tab, 1)
         see_walks(tab, row(tier="easy"), row(tier="easy", seed=2))

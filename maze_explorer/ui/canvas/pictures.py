@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 from PIL import Image, ImageDraw, ImageFont
 
 from maze_explorer.maze.picture import png_bytes
-from maze_explorer.ui.canvas.scene import AHEAD, CLEAR, FONT, Line, Mark, Scene, blend
+from maze_explorer.ui.canvas.scene import AHEAD, CLEAR, FONT, LABEL_SIZE, Line, Mark, Scene, blend
 
 _OVERSAMPLING = 2
 _DASH = 0.35
@@ -68,7 +68,7 @@ def png_file(scene: Scene, step: int | None = None, pixels: int = 1600) -> bytes
         else:
             pen.polygon(on_image(_corners(mark)), mark.fill)
         if mark.text:
-            font = ImageFont.load_default(_font_size(mark) * unit)
+            font = ImageFont.load_default(LABEL_SIZE * unit)
             pen.text(centre, mark.text, mark.text_colour, font, anchor="mm", stroke_width=unit / 70)
     return png_bytes(image.reduce(_OVERSAMPLING))
 
@@ -96,10 +96,6 @@ def _marks(scene: Scene, step: int | None) -> Iterator[Mark]:
 def _corners(mark: Mark) -> list[Point]:
     cos, sin = (part * mark.size / 2 for part in (math.cos(mark.angle), math.sin(mark.angle)))
     return [(mark.x + x * cos + y * sin, mark.y - x * sin + y * cos) for x, y in _CORNERS[mark.shape]]
-
-
-def _font_size(mark: Mark) -> float:
-    return 0.58 * min(mark.size, 1.6)
 
 
 def _outline_width(mark: Mark) -> float:
@@ -141,6 +137,6 @@ def _svg_mark(mark: Mark) -> str:
     if not mark.text:
         return shape
     return (
-        f'{shape}<text x="{mark.x:.2f}" y="{mark.y:.2f}" dy="0.35em" font-size="{_font_size(mark):.2f}" '
+        f'{shape}<text x="{mark.x:.2f}" y="{mark.y:.2f}" dy="0.35em" font-size="{LABEL_SIZE}" '
         f'text-anchor="middle" fill="{mark.text_colour}">{escape(mark.text)}</text>'
     )

@@ -11,7 +11,7 @@ from bokeh.events import Tap
 from bokeh.models.glyph import Glyph
 from bokeh.models.renderers import GlyphRenderer
 
-from maze_explorer.ui.canvas.scene import AHEAD, FONT, Line, Mark, Scene, Stop, Stroke
+from maze_explorer.ui.canvas.scene import AHEAD, FONT, LABEL_SIZE, Line, Mark, Scene, Stop, Stroke
 
 # The browser keeps two numbers on the `stops` source: `scale`, in pixels per cell, and the slider's `step`.
 # Zooming and playing the walk then need no trip to the server.
@@ -20,19 +20,19 @@ _MARK_SCALE = f"Math.min(Math.max({_SCALE}, 14), 28)"
 _TRANSFORMS = {
     "width": f"Math.max(x * {_SCALE}, 1.2)",
     "mark": f"x * (x < 1 ? Math.max({_SCALE}, 10) : {_MARK_SCALE})",
-    "font": f"`${{Math.round(Math.min(x, 1.6) * {_MARK_SCALE} * 0.58)}}px`",
     "reached": "stops.step >= 0 && x > stops.step ? 0 : 1",
     "walked": "x <= stops.step ? 1 : 0",
     "faded": f"x == 'path' && stops.step >= 0 ? {AHEAD} : 1",
     "cursor": f"x === stops.step ? 0.95 * {_MARK_SCALE} : 0",
 }
-_RESCALE = """
+_RESCALE = f"""
 if (plot.properties.inner_width.is_unset) return
 const scale = plot.inner_width / (plot.x_range.end - plot.x_range.start)
-if (scale > 0 && !(Math.abs(scale / stops.scale - 1) < 0.01)) {
+if (scale > 0 && !(Math.abs(scale / stops.scale - 1) < 0.01)) {{
   stops.scale = scale
+  labels.text_font_size = {{value: `${{Math.round({LABEL_SIZE} * {_MARK_SCALE})}}px`}}
   for (const source of sources) source.change.emit()
-}
+}}
 """
 _FIT_NEW_MAZE = """
 const shape = `${cb_obj.data.dw[0]} ${cb_obj.data.dh[0]}`
@@ -152,22 +152,24 @@ class Canvas:
             line_color="outline",
             line_width="outline_width",
         )
-        text = models.Text(
+        # One size for all: Bokeh fails if a column of sizes changes while the plot is being resized.
+        self._labels = models.Text(
             x="x",
             y="y",
             text="text",
             text_color="text_colour",
-            text_font_size=self._by("size", "font"),
+            text_font_size="11px",
             text_font={"value": FONT},
             text_font_style="bold",
             text_align="center",
             text_baseline="middle",
+            syncable=False,
         )
         glyphs = [
             ("lines", line),
             ("strokes", stroke),
             ("marks", mark),
-            ("marks", text),
+            ("marks", self._labels),
             ("stops", self._cursor),
         ]
         return [self._renderer(kind, glyph) for kind, glyph in glyphs]
@@ -197,7 +199,7 @@ class Canvas:
 
     def _connect(self) -> None:
         shapes = [source for kind, source in self.sources.items() if kind != "cells"]
-        args = {"plot": self.plot, "stops": self.sources["stops"], "sources": shapes}
+        args = {"plot": self.plot, "stops": self.sources["stops"], "sources": shapes, "labels": self._labels}
         rescale = models.CustomJS(args=args, code=_RESCALE)
         self.plot.js_on_change("inner_width", rescale)
         self.plot.x_range.js_on_change("end", rescale)

@@ -17,6 +17,7 @@ ALWAYS = -1
 AHEAD = 0.25
 """The opacity of the walk beyond the slider's step."""
 FONT = "Roboto, Helvetica, Arial, sans-serif"
+LABEL_SIZE = 0.72
 CLEAR = "#00000000"
 _CELL_TOOLTIPS = {
     "cell": "0",

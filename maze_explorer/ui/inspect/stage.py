@@ -5,7 +5,7 @@ import panel_material_ui as pmui
 from maze_explorer.ui.canvas.plot import Canvas
 from maze_explorer.ui.inspect.case import Case
 from maze_explorer.ui.inspect.state import InspectState
-from maze_explorer.ui.parts import blocks, controls, frame
+from maze_explorer.ui.parts import blocks, controls, frame, icons
 from maze_explorer.ui.parts.components import Markup
 
 
@@ -36,8 +36,8 @@ class Stage:
         )
         self.editor.param.watch(self._edited, "value_input")
         browse = [
-            controls.icon_button("Previous failure", "chevron_left", lambda: state._move(-1)),
-            controls.icon_button("Next failure", "chevron_right", lambda: state._move(1)),
+            controls.icon_button("Previous failure", icons.LEFT, lambda: state._move(-1)),
+            controls.icon_button("Next failure", icons.RIGHT, lambda: state._move(1)),
         ]
         self.layout = frame.middle_column(
             controls.line(self._headline, *browse, gap=6),
@@ -72,7 +72,7 @@ class Stage:
             self._tokens = " ".join(case.tokens or ())
         text = self._tokens if self._state.edit is None else self._state.edit
         if text != self.editor.value_input:
-            self.editor.param.update(value=text, value_input=text)
+            controls.set_text(self.editor, text)
         self.messages.clear()
 
     def _edited(self, event: object) -> None:

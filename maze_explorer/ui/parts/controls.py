@@ -5,9 +5,12 @@ from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
+from panel.util import edit_readonly
 
 from maze_explorer.errors import SettingsError
 from maze_explorer.ui.fields import from_text, to_text
+from maze_explorer.ui.parts import icons
+from maze_explorer.ui.parts.holder import Holder
 
 WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": 0}
 
@@ -92,13 +95,19 @@ def typed(widget: pmui.TextInput) -> str:
     return (widget.value_input or "").strip()
 
 
+def set_text(widget: pmui.TextInput | pmui.TextAreaInput, text: str) -> None:
+    """Also replaces what was typed but not yet entered, which newer releases guard as read-only."""
+    with edit_readonly(widget):
+        widget.param.update(value=text, value_input=text)
+
+
 def field(state: Any, name: str, label: str, placeholder: str = "") -> pmui.TextInput:
     """A typed value. Number inputs are avoided, since they drop bad text and miss a second Enter."""
     widget = text_input(label, placeholder=placeholder)
 
     def to_widget() -> None:
-        text = to_text(getattr(state, name))
-        widget.param.update(value=text, value_input=text, error_state=False, helper_text="")
+        set_text(widget, to_text(getattr(state, name)))
+        widget.param.update(error_state=False, helper_text="")
 
     def to_state(event: Any) -> None:
         with pn.io.hold():
@@ -201,9 +210,14 @@ class Fold(pn.viewable.Viewer):
             "px": 0,
             "py": "8px",
             "fontSize": 13,
+            "& .MuiButton-endIcon": {"margin": 0},
         }
-        self._button = button(title, self._toggle, variant="text", end_icon="expand_more", sx=look, **WIDE)
-        self._body = stack(gap=14, visible=False, margin=(8, 0, 6, 0))
+        self._button = button(
+            title, self._toggle, variant="text", end_icon=icons.DOWN, icon_size="16px", sx=look, **WIDE
+        )
+        self._body = Holder(
+            visible=False, sizing_mode="stretch_width", margin=(8, 0, 6, 0), styles={"gap": "14px"}
+        )
         self.layout = stack(
             self._button, self._body, gap=0, styles={"border-top": "1px solid var(--mx-line)"}
         )
@@ -215,7 +229,7 @@ class Fold(pn.viewable.Viewer):
         if opened and not self._body.objects:
             self._body.objects = list(self._build())
         self._body.visible = opened
-        self._button.end_icon = "expand_less" if opened else "expand_more"
+        self._button.end_icon = icons.UP if opened else icons.DOWN
 
     def _toggle(self) -> None:
         self.set_open(not self._body.visible)
@@ -260,7 +274,7 @@ def count_range(
         )
         pin.variant = "contained" if low == high else "outlined"
 
-    pin = icon_button("Pin to one number", "push_pin", toggle_pin)
+    pin = icon_button("Pin to one number", icons.PIN, toggle_pin)
     pin.align = "center"
     both.param.watch(lambda event: choose(*sorted(event.new)), "value_throttled")
     one.param.watch(lambda event: choose(event.new, event.new), "value_throttled")

@@ -91,7 +91,7 @@ class ExportPanel:
         prefix = "exits-" if self._task == "exits" else ""
         suggested = f"maze_data/{prefix}{self._state.family}-{self._state.tier}"
         if self._folder.value_input == self._suggested:
-            self._folder.param.update(value=suggested, value_input=suggested)
+            controls.set_text(self._folder, suggested)
         self._suggested = suggested
         browsing = self._state.dataset is not None
         self._button.disabled = browsing or self._job.running

@@ -11,6 +11,7 @@ from maze_explorer.ui.canvas.plot import Canvas
 from maze_explorer.ui.parts import blocks
 from maze_explorer.ui.parts.components import Markup, Stepper
 from maze_explorer.ui.parts.controls import download, follow, stack
+from maze_explorer.ui.parts.holder import Holder
 
 Layout = TypeVar("Layout", pn.Row, pn.Column)
 FILL: dict[str, Any] = {"sizing_mode": "stretch_both", "margin": 0}
@@ -109,7 +110,7 @@ def picture_buttons(state: Any, canvas: Canvas) -> list[Any]:
 def switched(state: Any, name: str, builders: Mapping[str, Callable[[], Any]], **params: Any) -> pn.Column:
     """The part for the parameter's value. Each is built when first shown, and then kept."""
     built: dict[str, Any] = {}
-    holder = pn.Column(**params)
+    holder = Holder(**params)
 
     def update() -> None:
         chosen = getattr(state, name)

@@ -6,7 +6,7 @@ from typing import Any
 
 import panel as pn
 
-from maze_explorer.ui.parts import blocks, controls
+from maze_explorer.ui.parts import blocks, controls, icons
 from maze_explorer.ui.parts.components import Markup, tag
 from maze_explorer.ui.parts.controls import Fold, follow, line, stack
 from maze_explorer.ui.parts.dataset_form import dataset_form
@@ -27,7 +27,7 @@ def source_panel(
         controls.segments(state, "tier", "Tier", change=state._choose_tier),
         line(
             controls.field(state, "seed", "Seed"),
-            controls.icon_button("Random seed", "casino", draw_seed),
+            controls.icon_button("Random seed", icons.DICE, draw_seed),
             margin=(6, 0, 0, 0),
         ),
         *settings,
@@ -36,9 +36,9 @@ def source_panel(
     split = controls.segments(state, "split", "Split")
     number = controls.field(state, "index", "Example")
     browse = line(
-        controls.icon_button("Previous example", "chevron_left", lambda: state._move(-1)),
+        controls.icon_button("Previous example", icons.LEFT, lambda: state._move(-1)),
         number,
-        controls.icon_button("Next example", "chevron_right", lambda: state._move(1)),
+        controls.icon_button("Next example", icons.RIGHT, lambda: state._move(1)),
         margin=(6, 0, 4, 0),
     )
     more = Fold("Advanced", advanced).layout
