@@ -14,6 +14,7 @@ from maze_explorer.ui.exits.scene import exit_near, exits_scene
 from maze_explorer.ui.parts import blocks, controls, frame
 from maze_explorer.ui.parts.background import Latest
 from maze_explorer.ui.parts.components import Markup, Node, tag
+from maze_explorer.ui.parts.count_range import CountRange
 from maze_explorer.ui.parts.details_column import details_column
 from maze_explorer.ui.parts.source_panel import source_panel
 from maze_explorer.ui.workspace import Workspace
@@ -48,7 +49,7 @@ class ExitsView(pn.viewable.Viewer):
     def __panel__(self) -> pn.Row:
         state, dropdown = self._state, controls.dropdown
         settings = [
-            controls.count_range(state, "exits", "Exits", self._tier_exits, 10),
+            CountRange(state, "exits", TIER_CONFIGS, 10).layout,
             controls.line(
                 dropdown(state, "target", "Target"), dropdown(state, "construction", "Construction")
             ),
@@ -67,10 +68,6 @@ class ExitsView(pn.viewable.Viewer):
             ),
             details_column(self._workspace, state, "exits", self._details, "clamp(300px, 29%, 620px)"),
         )
-
-    def _tier_exits(self) -> tuple[int, int]:
-        config = TIER_CONFIGS[self._state.tier]
-        return config.min_exits, config.max_exits
 
     def _advanced(self) -> list[Any]:
         state, line = self._state, controls.line

@@ -14,6 +14,7 @@ from maze_explorer.ui.canvas.scene import Scene
 from maze_explorer.ui.parts import controls, frame
 from maze_explorer.ui.parts.background import Latest
 from maze_explorer.ui.parts.components import Markup, Node, tag
+from maze_explorer.ui.parts.count_range import CountRange
 from maze_explorer.ui.parts.details_column import details_column
 from maze_explorer.ui.parts.source_panel import source_panel
 from maze_explorer.ui.planning import details
@@ -47,7 +48,7 @@ class PlanningView(pn.viewable.Viewer):
 
     def __panel__(self) -> pn.Row:
         state = self._state
-        subgoals = controls.count_range(state, "subgoals", "Subgoals", self._tier_subgoals, 16)
+        subgoals = CountRange(state, "subgoals", TIER_CONFIGS, 16).layout
         return frame.columns(
             source_panel(self._workspace, state, [subgoals], self._advanced),
             frame.middle_column(
@@ -57,10 +58,6 @@ class PlanningView(pn.viewable.Viewer):
             ),
             details_column(self._workspace, state, "planning", self._details, "clamp(280px, 24%, 420px)"),
         )
-
-    def _tier_subgoals(self) -> tuple[int, int]:
-        config = TIER_CONFIGS[self._state.tier]
-        return config.min_subgoals, config.max_subgoals
 
     def _advanced(self) -> list[Any]:
         state, field, line = self._state, controls.field, controls.line
