@@ -19,7 +19,11 @@ VIEWS = (
         "planning",
         "family=braided&tier=medium&example=4&layers=path,subgoals,route,detours,opened&theme=dark",
     ),
-    ("exits", "exits", "tab=exits&tier=medium&target=reachable&variant=paper_labyrinth_maze&answer=B"),
+    (
+        "exits",
+        "exits",
+        "tab=exits&tier=medium&target=reachable&variant=paper_labyrinth_maze&answer=B&layers=point&picture_theme=sand",
+    ),
     ("inspect", "inspect", "tab=inspect&run=demo"),
     (
         "inspect-compare",

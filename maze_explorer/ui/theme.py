@@ -44,7 +44,7 @@ LIGHT = Palette(
     floor="#ffffff",
     detour="#fdf0b4",
     replaced="#d3e7fa",
-    opened="#d9c2f0",
+    opened="#e6d3f8",
     legs=("#0072b2", "#d55e00", "#009e73", "#b8508c", "#3fa9e6", "#dd9600", "#332288"),
     ramp=("#fffde8", "#c9ebb8", "#72c8bd", "#3a9ac4", "#2a5fa8"),
 )
@@ -62,7 +62,7 @@ DARK = Palette(
     floor="#10161e",
     detour="#40391a",
     replaced="#1b3a57",
-    opened="#5d4185",
+    opened="#372350",
     legs=("#56b4e9", "#ff8040", "#2fc79a", "#e78fc0", "#b4b9ff", "#f0e442", "#e8e4dc"),
     ramp=("#161a30", "#2f3a78", "#22748e", "#36a97c", "#c8de52"),
 )

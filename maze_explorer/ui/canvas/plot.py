@@ -23,6 +23,7 @@ _TRANSFORMS = {
     "reached": "stops.step >= 0 && x > stops.step ? 0 : 1",
     "walked": "x <= stops.step ? 1 : 0",
     "faded": f"x == 'path' && stops.step >= 0 ? {AHEAD} : 1",
+    "cap": "x == 'solid' ? 'round' : 'butt'",
     "cursor": f"x === stops.step ? 0.95 * {_MARK_SCALE} : 0",
 }
 _RESCALE = f"""
@@ -135,7 +136,7 @@ class Canvas:
             line_alpha=self._by("layer", "faded"),
             line_dash=Field("dash"),
             line_join="round",
-            line_cap="round",
+            line_cap=self._by("dash", "cap"),
             **pen,
         )
         stroke = models.Segment(

@@ -64,13 +64,15 @@ def model_picture(instance: ExitInstance, ringed: bool) -> Node:
     return tag("div.picture", blocks.picture("img", instance.png, "The picture that the model gets"), ring)
 
 
-def instance_details(instance: ExitInstance, layers: Collection[str], palette: Palette) -> list[Node]:
+def instance_details(
+    instance: ExitInstance, layers: Collection[str], answered: bool, palette: Palette
+) -> list[Node]:
     shown = _layers(palette) if instance.layout else _layers(palette)[-1:]
     truth = f"Answer {instance.answer}, at x = {instance.point[0]:g}, y = {instance.point[1]:g}"
     return [
         blocks.heading("What the model gets"),
         model_picture(instance, "point" in layers),
-        tag("p.muted.small.caption", truth if "point" in layers else " "),
+        tag("p.muted.small.caption", truth if answered or "point" in layers else " "),
         blocks.heading("Reveal"),
         *blocks.layer_switches(shown, layers),
         blocks.heading("Prompt"),

@@ -106,7 +106,7 @@ class ExitsView(pn.viewable.Viewer):
             exits_scene(layout, state.layers, palette, explained) if layout else None,
             details.question(instance, f"{state.split.capitalize()} example {state.index:,}"),
             details.feedback(instance, answer),
-            details.instance_details(instance, [*state.layers, *["point"] * bool(answer)], palette),
+            details.instance_details(instance, state.layers, bool(answer), palette),
         )
 
     def _show(self, shown: _Shown) -> None:

@@ -52,7 +52,7 @@ def _details(verdict: ReplyVerdict) -> list[Node]:
         blocks.heading("Raw reply"),
         blocks.code(verdict.raw or " "),
         blocks.heading("What was read"),
-        tag("p.muted.small", f"The reply {reading.how}."),
+        tag("p.muted.small", f"The {'label was found' if reading.label else 'reply'} {reading.how}."),
         blocks.facts(read),
     ]
 

@@ -131,7 +131,7 @@ def _key(palette: Palette, layers: Collection[str], *, comparing: bool) -> Node:
     return tag(
         "div.key",
         *(tag("span", blocks.swatch(shape, paint), text) for shape, paint, text in entries),
-        *blocks.layer_switches(switches, layers),
+        tag("div.key", *blocks.layer_switches(switches, layers)),
     )
 
 

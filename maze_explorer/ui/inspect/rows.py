@@ -92,16 +92,17 @@ class RowList:
         self._pictures = {key: old[key] if key in old else _thumbnail(run[key[1]], palette) for key in keys}
         tiles = []
         for position, content in zip(page, self._pictures.values(), strict=True):
-            caption = f"{run.table['line'].iloc[position]} · {words(run.table['kind'].iloc[position])}"
+            line, kind = (run.table[column].iloc[position] for column in ("line", "kind"))
             picture = blocks.picture("img", content, "") if content else None
             tiles.append(
                 tag(
                     "button",
                     picture,
-                    caption,
+                    tag("div.muted", f"Line {line:,}"),
+                    words(kind),
                     action=["position", position],
                     aria_pressed=position == shown,
-                    title=f"Line {caption}",
+                    title=f"Line {line}: {words(kind)}",
                 )
             )
         return tag("div.gallery", *tiles)
@@ -115,7 +116,14 @@ def _thumbnail(case: Any, palette: Palette) -> bytes | None:
         buffer = io.BytesIO()
         picture.reduce(max(1, picture.width // _THUMBNAIL)).save(buffer, "PNG", compress_level=1)
         return buffer.getvalue()
-    return png_file(verdict_scene(case.verdict, None, palette), pixels=_THUMBNAIL)
+    scene = verdict_scene(case.verdict, None, palette)
+    # At this size, only bold shapes can be told apart.
+    bold = max(1.6, scene.maze.width / 16)
+    scene.lines = [line._replace(width=line.width * bold) for line in scene.lines]
+    scene.marks = [
+        mark._replace(size=mark.size * bold, text="") for mark in scene.marks if mark.layer != "arrow"
+    ]
+    return png_file(scene, pixels=_THUMBNAIL)
 
 
 def _table(state: InspectState, page: list[int], shown: int) -> Node:

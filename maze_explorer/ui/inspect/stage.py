@@ -1,5 +1,6 @@
 """The middle of the Inspect tab: one prediction."""
 
+import panel as pn
 import panel_material_ui as pmui
 
 from maze_explorer.ui.canvas.plot import Canvas
@@ -7,6 +8,13 @@ from maze_explorer.ui.inspect.case import Case
 from maze_explorer.ui.inspect.state import InspectState
 from maze_explorer.ui.parts import blocks, controls, frame, icons
 from maze_explorer.ui.parts.components import Markup
+
+
+def _captioned(caption: Markup, canvas: Canvas) -> pn.Column:
+    """The canvas is no taller than wide, which keeps the caption close to the maze."""
+    canvas.pane.styles = {"max-height": "100cqw"}
+    styles = {"container-type": "inline-size", "justify-content": "center"}
+    return controls.stack(caption, canvas.pane, gap=2, styles=styles, **frame.FILL)
 
 
 class Stage:
@@ -20,10 +28,11 @@ class Stage:
         self._canvas = Canvas("inspect", self._tapped)
         self._beside = Canvas("baseline")
         self._captions = Markup(), Markup()
-        self._other = controls.stack(self._captions[1], self._beside.pane, gap=0, visible=False, **frame.FILL)
+        self._other = _captioned(self._captions[1], self._beside)
+        self._other.visible = False
         self._mazes = controls.line(
             self._other,
-            controls.stack(self._captions[0], self._canvas.pane, gap=0, **frame.FILL),
+            _captioned(self._captions[0], self._canvas),
             **frame.FILL,
         )
         self._stepper = frame.stepper_for(state, self._canvas)

@@ -105,7 +105,7 @@ def slices(state: InspectState) -> list[Node]:
             )
             for label, rows, rate in table[[*variables, "rows", "rate"]].itertuples(index=False)
         ]
-        chart = tag("div.bars.rates", *bars)
+        chart = tag("div.bars", *bars)
     confusion = ["true_label", "answer"]
     shares = {name[:1].upper() + name[1:]: f"{share:.1%}" for name, share in run.figures.items()}
     return [

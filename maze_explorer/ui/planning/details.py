@@ -73,7 +73,8 @@ def example_details(shown: Study, scene: Scene, layers: Collection[str], wave_fr
     extra = len(example.path) - shown.optimum
     lengths = {
         "Path length": plural(len(example.path), "cell"),
-        "Optimum via subgoals": f"{shown.optimum:,} (path is {f'{extra:+,}' if extra else 'optimal'})",
+        "Optimum via subgoals": plural(shown.optimum, "cell"),
+        "Over the optimum": plural(extra, "cell") if extra else "none",
         "Shortest end to end": plural(len(shown.route), "cell"),
         "Detours": f"{len(shown.detours):,}",
     }
