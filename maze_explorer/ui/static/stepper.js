@@ -1,6 +1,7 @@
 // Plays the walk in the browser. Python hears of the step only when the walk comes to rest.
 
 const LONGEST_STRIP = 2000
+const STRIP_DELAY = 120
 
 function element(tag, className, parent) {
   return parent.appendChild(Object.assign(document.createElement(tag), {className}))
@@ -13,7 +14,8 @@ export function render({model, view}) {
   const slider = Object.assign(element("input", "", bar), {type: "range", min: 0, ariaLabel: "Step"})
   const caption = element("output", "", bar)
   const strip = Object.assign(element("div", "tokens", root), {ariaLabel: "Tokens", role: "group"})
-  let tokens = [], step = -1, timer = null
+  let tokens = [], step = -1, timer = null, filling = null
+  const scrollTo = (token) => (strip.scrollLeft = token.offsetLeft - strip.offsetLeft - strip.clientWidth / 2)
 
   function show(next) {
     step = next
@@ -25,7 +27,7 @@ export function render({model, view}) {
     const token = strip.children[step]
     if (token) {
       token.classList.add("current")
-      strip.scrollLeft = token.offsetLeft - strip.offsetLeft - strip.clientWidth / 2
+      scrollTo(token)
     }
     const sources = model.source_ids.map((id) => view.model.document?.get_model_by_id(id))
     if (sources[0] && (sources[0].step ?? -1) !== step) {
@@ -47,24 +49,29 @@ export function render({model, view}) {
     model.step = next
   }
 
+  function fillStrip({roles, tail}) {
+    strip.replaceChildren()
+    tokens.slice(0, LONGEST_STRIP).forEach((text, index) => {
+      const [role, why] = roles[index] ?? ["", ""]
+      const token = element("button", `token ${role}`, strip)
+      Object.assign(token, {textContent: text, title: `Step ${index} ${why}`.trim(), tabIndex: -1})
+      token.onclick = () => commit(index)
+    })
+    for (const text of tail) element("span", "token tail", strip).textContent = text
+    const focus = strip.querySelector(".bad")
+    focus ? scrollTo(focus) : (strip.scrollLeft = 0)
+    show(step)
+  }
+
   function load() {
     const walk = JSON.parse(model.walk)
     tokens = walk.tokens
     slider.max = Math.max(tokens.length - 1, 0)
     slider.disabled = play.disabled = tokens.length < 2
     strip.hidden = !walk.roles
-    strip.replaceChildren()
-    if (walk.roles) {
-      tokens.slice(0, LONGEST_STRIP).forEach((text, index) => {
-        const [role, why] = walk.roles[index] ?? ["", ""]
-        const token = element("button", `token ${role}`, strip)
-        Object.assign(token, {textContent: text, title: `Step ${index} ${why}`.trim(), tabIndex: -1})
-        token.onclick = () => commit(index)
-      })
-      for (const text of walk.tail) element("span", "token tail", strip).textContent = text
-      const focus = strip.querySelector(".bad")
-      strip.scrollLeft = focus ? focus.offsetLeft - strip.offsetLeft - strip.clientWidth / 2 : 0
-    }
+    // Hundreds of tokens are slow to lay out, so the maze is painted first.
+    clearTimeout(filling)
+    if (walk.roles) filling = setTimeout(fillStrip, STRIP_DELAY, walk)
     rest()
     show(model.step)
   }
