@@ -1,6 +1,7 @@
 """The public functions. Each picks the task and imports only that task's code."""
 
 from collections.abc import Iterator
+from io import IOBase
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
@@ -10,7 +11,7 @@ from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.storage import SPLITS
 from maze_explorer.storage.report import CheckReport
-from maze_explorer.validation import one_of
+from maze_explorer.validation import one_of, user_path
 from maze_explorer.workers import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ def exit_instance(instance_seed: int, settings: ExitSettings | None = None) -> "
     """One exit-reachability instance with its picture, prompt, ground truth and record."""
     from maze_explorer.exits.generation import make_instance
 
+    if not isinstance(settings, ExitSettings | None):
+        raise SettingsError("settings", f"use ExitSettings, not {type(settings).__name__}")
     return make_instance(instance_seed, settings or ExitSettings())
 
 
@@ -75,7 +78,7 @@ def export(
     progress: Progress | None = None,
 ) -> Dataset:
     """Write the dataset and open it. `progress(done, total)` may cancel the export by raising."""
-    path = Path(folder).expanduser()
+    path = user_path("folder", folder)
     write_dataset(
         checked_settings(settings),
         path,
@@ -106,7 +109,7 @@ def open_dataset(location: Location) -> Dataset:
     return open_exits(path) if is_exits_dataset(path) else open_planning(path)
 
 
-def check(location: Location, *, progress: Progress | None = None) -> CheckReport:
+def check(location: "Location | Dataset", *, progress: Progress | None = None) -> CheckReport:
     """Verify every row of a dataset. `report.ok` is the result, and `print(report)` explains it."""
     from maze_explorer.exits.check import check_exits
     from maze_explorer.exits.dataset import is_exits_dataset
@@ -133,8 +136,10 @@ def score(
 
     `split` defaults to test, or to the only split. The other options override what the reader would guess.
     """
+    if isinstance(predictions, IOBase):
+        raise SettingsError("predictions", "give the file's path, not an open file")
     if isinstance(predictions, str | PathLike):
-        predictions = Path(predictions).expanduser()
+        predictions = user_path("predictions", predictions)
     reference: Any = open_dataset(dataset) if isinstance(dataset, str | PathLike) else dataset
     given = {"form": form, "field": field, "match": match, "values": values, "point_scale": point_scale}
     options: dict[str, Any] = {option: value for option, value in given.items() if value is not None}
@@ -152,11 +157,11 @@ def score(
     return score_planning(predictions, reference, **options)
 
 
-def push(folder: Location, repo_id: str, *, private: bool = False) -> str:
+def push(folder: "Location | Dataset", repo_id: str, *, private: bool = False) -> str:
     """Upload a dataset's own files to the Hugging Face Hub, and return its address."""
     from maze_explorer.storage import hub
 
-    return hub.push(Path(folder).expanduser(), repo_id, private=private)
+    return hub.push(user_path("folder", getattr(folder, "folder", folder)), repo_id, private=private)
 
 
 def task_of(source: object) -> str:
@@ -178,12 +183,14 @@ def checked_settings(settings: Settings) -> Settings:
     return settings
 
 
-def _local(location: Location) -> Path:
+def _local(location: "Location | Dataset") -> Path:
     from maze_explorer.storage import hub
+    from maze_explorer.storage.layout import refuse_near_miss
 
-    path = Path(location).expanduser()
+    path = user_path("location", getattr(location, "folder", location))
     try:
         if path.exists():
+            refuse_near_miss(path)
             return path
     except OSError as error:
         raise DataError(path, f"cannot be read: {error.strerror}") from None

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
 
 from maze_explorer.errors import SettingsError
 
@@ -22,3 +24,13 @@ def one_of(setting: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise SettingsError(setting, f"use one of {', '.join(choices)}, not {value!r}")
     return value
+
+
+def user_path(setting: str, value: object) -> Path:
+    if not isinstance(value, str | PathLike):
+        raise SettingsError(setting, f"use a path, not {type(value).__name__}")
+    try:
+        return Path(value).expanduser()
+    except RuntimeError:
+        # As in a shell, a ~name that is no user is an ordinary name.
+        return Path(value)

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def reference():
     """Output of xlm-core and Trace, which is kept outside the repository."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("REFERENCE_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
     if not folder.is_dir():
         pytest.skip("the reference data from xlm-core and Trace is not on this machine")
     return folder

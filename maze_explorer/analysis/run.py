@@ -9,6 +9,7 @@ import pandas as pd
 
 from maze_explorer.analysis.intervals import clustered_interval, wilson_interval
 from maze_explorer.analysis.slices import slice_labels, success_by
+from maze_explorer.errors import SettingsError
 from maze_explorer.validation import one_of
 
 SOLVED = "ok"
@@ -52,6 +53,8 @@ class Run(Generic[Case]):
         return len(self.table)
 
     def __getitem__(self, position: int) -> Case:
+        if isinstance(position, slice):
+            raise TypeError("a run takes one position at a time; slice run.table instead")
         return self._case(range(len(self))[position])
 
     @property
@@ -77,11 +80,14 @@ class Run(Generic[Case]):
 
     def success_by(self, *variables: str) -> pd.DataFrame:
         """Rows, successes and rate for each value, or pair of values, of the variables."""
+        if not variables or len({one_of("variable", each, self.variables) for each in variables}) < len(
+            variables
+        ):
+            raise SettingsError("variable", f"give different ones of {', '.join(self.variables)}")
         return success_by(self.table["success"], [self._labels(variable) for variable in variables])
 
     def _labels(self, variable: str) -> pd.Series:
         if variable not in self._label_cache:
-            one_of("variable", variable, self.variables)
             self._label_cache[variable] = slice_labels(self.table[variable])
         return self._label_cache[variable]
 
@@ -90,4 +96,5 @@ class Run(Generic[Case]):
         return {}
 
     def __repr__(self) -> str:
-        return f"<Run {self.name}: {self.successes:,} of {len(self):,} solved>"
+        warnings = "".join(f"\n Warning: {warning}" for warning in self.warnings)
+        return f"<Run {self.name}: {self.successes:,} of {len(self):,} solved{warnings}>"

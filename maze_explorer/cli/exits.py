@@ -10,6 +10,7 @@ import click
 from maze_explorer.cli.progress import progress_bar
 from maze_explorer.cli.publishing import hub_options, published
 from maze_explorer.exits.settings import CHOICES, REAL_NUMBER_RANGES, WHOLE_NUMBER_RANGES, ExitSettings
+from maze_explorer.validation import user_path
 
 _BY_TIER = "  [default: the tier's]"
 _DRAWN = "  [default: drawn per instance]"
@@ -69,7 +70,7 @@ def exits(
 ) -> None:
     """Write an exit-reachability dataset: pictures, prompts and answers."""
     settings = ExitSettings(**chosen)
-    folder = output_dir.expanduser()
+    folder = user_path("output_dir", output_dir)
     from maze_explorer.exits.export import export_exits
 
     with published(folder, push, private):

@@ -10,6 +10,7 @@ from maze_explorer.cli.publishing import hub_options, published
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.maze import FAMILIES, TIERS
 from maze_explorer.planning.settings import STRATEGIES, SUBGOAL_MIXES, PlanningSettings
+from maze_explorer.validation import user_path
 
 _PREVIEW = "maze.png"
 
@@ -72,8 +73,8 @@ def generate(
 ) -> None:
     """Write a subgoal-planning dataset: one maze, and walks through ordered subgoals."""
     settings = PlanningSettings(**values)
-    folder = (output_dir or Path("maze_data", f"{settings.family}-{settings.tier}")).expanduser()
-    picture = None if plot is None else Path(plot).expanduser() if plot else folder / _PREVIEW
+    folder = user_path("output_dir", output_dir or f"maze_data/{settings.family}-{settings.tier}")
+    picture = None if plot is None else user_path("plot", plot) if plot else folder / _PREVIEW
     included = picture.name if picture and picture.parent.resolve() == folder.resolve() else None
     if picture:
         _refuse_bad_picture(picture, replaceable=overwrite or bool(included))
@@ -86,7 +87,7 @@ def generate(
             export_planning(
                 settings, folder, overwrite=overwrite, progress=progress, workers=workers, preview=included
             )
-        sizes = ", ".join(f"{rows:,} {split}" for split, rows in settings.split_sizes.items())
+        sizes = ", ".join(f"{rows:,} {split}" for split, rows in settings.split_sizes.items() if rows)
         click.echo(f"Wrote {sizes} rows to {folder}")
         if picture:
             if not included:
@@ -97,7 +98,11 @@ def generate(
 def _refuse_bad_picture(path: Path, *, replaceable: bool) -> None:
     if path.suffix.lower() != ".png":
         raise SettingsError("plot", f"use a file name that ends in .png, not {path.name!r}")
-    if path.exists() and not replaceable:
+    try:
+        exists = path.exists()
+    except OSError as error:
+        raise SettingsError("plot", f"cannot be written: {error.strerror}") from None
+    if exists and not replaceable:
         raise DataError(path, "already exists. Choose another file, or use overwrite")
 
 

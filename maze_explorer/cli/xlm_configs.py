@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from maze_explorer.validation import user_path
+
 _XLM_NAMESPACE = "brozonoyer"
 
 
@@ -30,7 +32,7 @@ def xlm_configs(config_dir: Path, hub: str | None, local: Path | None, overwrite
         raise click.UsageError("Give either --hub or --local, not both.")
     namespace = _XLM_NAMESPACE if hub is None else hub
     texts = hub_configs(namespace) if local is None else local_configs(local)
-    write_configs(texts, config_dir.expanduser(), overwrite=overwrite)
+    write_configs(texts, user_path("config_dir", config_dir), overwrite=overwrite)
     source = local or f"{namespace}/maze-<family>-<tier> on the Hub"
     click.echo(f"Wrote {len(texts)} configs to {config_dir}. They read {source}.")
     click.echo(f"Use them with: xlm --config-dir {config_dir} ...")

@@ -5,7 +5,7 @@ unreachable one, or the other way round if that scores better over the whole set
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from math import dist
 
 from maze_explorer.exits.instance import ExitInstance
@@ -74,11 +74,3 @@ class BaselineTally:
         if self._answers:
             shares[CONSTANT_LABEL] = max(self._answers.values()) / self._answers.total()
         return shares
-
-
-def baselines(instances: Iterable[ExitInstance]) -> dict[str, float]:
-    """The share of answers that each guess gets right. Without mazes, only the constant label is known."""
-    tally = BaselineTally()
-    for instance in instances:
-        tally.add(instance)
-    return tally.shares()

@@ -176,9 +176,9 @@ def _checked(name: str, value: object) -> object:
         return whole_number(name, value, *WHOLE_NUMBER_RANGES[name])
     if name in REAL_NUMBER_RANGES:
         return real_number(name, value, *REAL_NUMBER_RANGES[name])
-    if not isinstance(value, bool):
+    if value not in (True, False):
         raise SettingsError(name, f"use True or False, not {value!r}")
-    return value
+    return bool(value)
 
 
 def _canvas_for(rows: int, columns: int) -> tuple[int, int]:

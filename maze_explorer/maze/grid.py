@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from maze_explorer.errors import MazeExplorerError
+
 
 @dataclass(frozen=True, repr=False)
 class Maze:
@@ -71,6 +73,8 @@ class Maze:
         return 0 <= cell < self.size and not self.walls[cell]
 
     def cell(self, row: int, column: int) -> int:
+        if not (0 <= row < self.height and 0 <= column < self.width):
+            raise MazeExplorerError(f"({row}, {column}) is outside the {self.height} x {self.width} grid")
         return row * self.width + column
 
     def position(self, cell: int) -> tuple[int, int]:

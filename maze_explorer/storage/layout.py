@@ -15,7 +15,7 @@ MANIFESTS = (PLANNING_MANIFEST, EXITS_MANIFEST)
 CARD = "README.md"
 INCOMPLETE_MARKER = ".maze-explorer-incomplete"
 
-_PICTURE_NAME = re.compile(rb'"file_name":\s*"([\w-]+\.png)"')
+PICTURE_NAME = re.compile(rb'"file_name":\s*"([\w-]+\.png)"')
 
 
 def sha256_of(path: Path) -> str:
@@ -50,6 +50,16 @@ def refuse_incomplete(folder: Path) -> None:
         )
 
 
+def refuse_near_miss(path: Path) -> None:
+    """A split's file, or a folder of datasets, where one dataset is wanted."""
+    if path.name.partition(".")[0] in SPLITS and (path.parent / PLANNING_MANIFEST).is_file():
+        raise DataError(path, f"is only one split. Give the dataset's folder, {path.parent}")
+    if path.is_dir() and not any((path / name).exists() for name in (*MANIFESTS, INCOMPLETE_MARKER)):
+        inner = sorted(str(found.parent) for name in MANIFESTS for found in path.glob(f"[!.]*/{name}"))
+        if inner:
+            raise DataError(path, f"is not a dataset itself. Give one in it: {', '.join(inner[:9])}")
+
+
 def own_files(folder: Path) -> list[str]:
     """The files of the dataset in `folder`, as relative paths. A user's other files are left out."""
     names = []
@@ -72,7 +82,7 @@ def _pictures(folder: Path, split: str) -> list[str]:
     if not metadata.is_file():
         return []
     with metadata.open("rb") as lines:
-        return [f"{split}/{found[1].decode()}" for line in lines if (found := _PICTURE_NAME.search(line))]
+        return [f"{split}/{found[1].decode()}" for line in lines if (found := PICTURE_NAME.search(line))]
 
 
 def _digests_in(folder: Path) -> dict[str, str]:

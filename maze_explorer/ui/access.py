@@ -9,6 +9,7 @@ from typing import Any
 from maze_explorer import api
 from maze_explorer.errors import DataError, MazeExplorerError
 from maze_explorer.storage import hub
+from maze_explorer.validation import user_path
 
 ROOT_VARIABLE = "MAZE_EXPLORER_ROOT"
 _PROXY_HEADERS = {"forwarded", "x-forwarded-for", "x-real-ip"}
@@ -24,7 +25,7 @@ class Access:
     @classmethod
     def for_request(cls, root: api.Location | None, request: Any) -> "Access":
         """`request` is None in a notebook, whose user can read the files anyway."""
-        folder = Path(root or os.environ.get(ROOT_VARIABLE) or ".").expanduser().resolve()
+        folder = user_path("root", root or os.environ.get(ROOT_VARIABLE) or ".").resolve()
         if not folder.is_dir():
             raise DataError(folder, "no such folder to use as the root")
         return cls(folder, request is None or _on_loopback(request))
@@ -39,7 +40,7 @@ class Access:
         if not text:
             raise MazeExplorerError(f"Enter a path under {self.root}.")
         try:
-            path = (self.root / Path(text).expanduser()).resolve()
+            path = (self.root / user_path("path", text)).resolve()
             path.exists()
         except (OSError, RuntimeError, ValueError):
             raise DataError(text[:200], "not a usable path") from None

@@ -1,9 +1,8 @@
 """The explorer as one object, for a notebook or a page."""
 
-import os
+import re
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import panel as pn
@@ -19,7 +18,10 @@ from maze_explorer.ui.planning.state import PlanningState
 from maze_explorer.ui.shell import follow_theme, tab_bar, tab_body
 from maze_explorer.ui.theme import MATERIAL_THEME
 from maze_explorer.ui.workspace import TABS, Workspace
-from maze_explorer.validation import one_of
+from maze_explorer.validation import one_of, user_path
+
+_FILE = re.compile(r".+\.(jsonl?|[ct]sv|txt|log|npy|gz)", re.IGNORECASE)
+_COLUMNS = {"subgoals", "prompt_ids", "index", "instance_id", "file_name", "custom_id"}
 
 
 class Explorer(pn.viewable.Viewer):
@@ -27,8 +29,8 @@ class Explorer(pn.viewable.Viewer):
 
     `planning`, `exits` and `inspect` hold each tab's parameters. Those of the tab on show can also be given
     as keywords, and read and set on the explorer itself: `explorer.seed = 7`, `explorer.example`.
-    `predictions` is one model's outputs, or a dict of several by name. `root` is the one folder that the
-    page may read and write.
+    `predictions` is one model's outputs, or several as a list of files or a dict by name. `root` is the
+    one folder that the page may read and write.
     """
 
     def __init__(
@@ -57,8 +59,7 @@ class Explorer(pn.viewable.Viewer):
         early = {name: parameters.pop(name) for name in list(parameters) if name in task.param}
         task.param.update(**early)
         if predictions is not None:
-            named = predictions if _is_several(predictions) else {None: predictions}
-            for name, outputs in named.items():
+            for name, outputs in _named_runs(predictions):
                 self.load(outputs, name=name, split=early.get("split"))
             self.tab = tab or "inspect"
         for name, value in parameters.items():
@@ -121,7 +122,9 @@ class Explorer(pn.viewable.Viewer):
             loaded = Loaded(predictions if name is None else replace(predictions, name=name))
         else:
             source = (
-                Path(predictions).expanduser() if isinstance(predictions, str | PathLike) else predictions
+                user_path("predictions", predictions)
+                if isinstance(predictions, str | PathLike)
+                else predictions
             )
             loaded = Loaded(api.score(source, self._workspace.reference(), name=name, **options), source)
         self.inspect._add([loaded])
@@ -167,10 +170,18 @@ class Explorer(pn.viewable.Viewer):
         return super()._repr_mimebundle_(include, exclude)
 
 
-def _is_several(predictions: Any) -> bool:
-    """A dict of runs by name, unlike a dict of replies by instance id, whose values are plain text."""
+def _named_runs(predictions: Any) -> list[tuple[str | None, Any]]:
+    """Several runs come as a list of files, or by name. Columns, and replies by id, are one run."""
+
+    def is_whole_run(value: Any) -> bool:
+        return isinstance(value, Run | PathLike) or (isinstance(value, str) and bool(_FILE.fullmatch(value)))
 
     def is_outputs(value: Any) -> bool:
-        return os.path.isfile(value) if isinstance(value, str) else not isinstance(value, dict | None)  # noqa: PTH113 - it never raises
+        return is_whole_run(value) or not isinstance(value, str | dict | int | float | None)
 
-    return isinstance(predictions, dict) and bool(predictions) and all(map(is_outputs, predictions.values()))
+    if isinstance(predictions, list | tuple) and predictions and all(map(is_whole_run, predictions)):
+        return [(None, each) for each in predictions]
+    by_name = isinstance(predictions, dict) and predictions and not _COLUMNS & set(predictions)
+    if by_name and all(map(is_outputs, predictions.values())):
+        return [(str(name), outputs) for name, outputs in predictions.items()]
+    return [(None, predictions)]

@@ -45,6 +45,17 @@ def from_text(parameter: Any, text: str) -> Any:
     return text
 
 
+def expected(parameter: Any) -> str:
+    """What a parameter takes, in words."""
+    if isinstance(parameter, param.Selector):
+        choices = ", ".join(map(str, parameter.objects))
+        return f"{'a list from' if isinstance(parameter, param.ListSelector) else 'one of'} {choices}"
+    if isinstance(parameter, param.Number) and parameter.bounds:
+        kind = "a whole number" if isinstance(parameter, param.Integer) else "a number"
+        return f"{kind} from {parameter.bounds[0]:,} to {parameter.bounds[1]:,}"
+    return f"a {type(parameter).__name__.lower()}"
+
+
 def _whole(text: str) -> int | str:
     return int(re.sub("[ ,_]", "", text)) if _WHOLE.fullmatch(text) else text
 

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+import numpy as np
 import param
 
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.storage import SPLITS
-from maze_explorer.ui.fields import setting_names
+from maze_explorer.ui.fields import expected, setting_names
 
 
 class TabState(param.Parameterized):
@@ -21,6 +22,12 @@ class TabState(param.Parameterized):
         # param would keep a misspelt name without a word, and the view would not move.
         if not name.startswith("_") and not hasattr(type(self), name):
             raise AttributeError(f"{type(self).__name__} has no parameter {name!r}")
+        if name in type(self).param:
+            value = value.item() if isinstance(value, np.generic) else value
+            try:
+                self.param[name]._validate(value)
+            except (TypeError, ValueError):
+                raise SettingsError(name, f"use {expected(self.param[name])}, not {value!r}") from None
         super().__setattr__(name, value)
 
     def _toggle_layer(self, name: str) -> None:

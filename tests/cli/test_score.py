@@ -6,8 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from maze_explorer import api
-from maze_explorer.analysis import export
-from maze_explorer.cli import main
+from maze_explorer.cli import main, verdict_file
 from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.planning import demo
 
@@ -78,10 +77,11 @@ def test_a_failed_write_keeps_the_old_verdicts(folder, monkeypatch):
         file.write(b"half")
         raise OSError(28, "No space left on device")
 
-    (folder / "out.jsonl").write_text("old")
-    monkeypatch.setattr(export, "write_jsonl", fill_the_disk)
+    score("--verdicts", "out.jsonl")
+    old = (folder / "out.jsonl").read_text()
+    monkeypatch.setattr(verdict_file, "write_jsonl", fill_the_disk)
     assert "No space left" in score("--verdicts", "out.jsonl").stderr
-    assert (folder / "out.jsonl").read_text() == "old"
+    assert (folder / "out.jsonl").read_text() == old
     assert {path.name for path in folder.iterdir()} == {"data", "out.jsonl"}
 
 

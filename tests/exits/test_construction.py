@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from maze_explorer.errors import SettingsError
-from maze_explorer.exits.baselines import baselines
+from maze_explorer.exits.baselines import BaselineTally
 from maze_explorer.exits.construction import refuse_tight_settings
 from maze_explorer.exits.generation import instance_at, make_instance
 from maze_explorer.exits.settings import CONSTRUCTIONS, TARGETS, VARIANTS, ExitSettings
@@ -24,6 +24,13 @@ TIER_TABLE = {
     "hard": (range(15, 19), range(18, 23), range(6, 9), 10),
 }
 EVERY_KIND = list(product(TIERS, FAMILIES, CONSTRUCTIONS))
+
+
+def baselines(instances):
+    tally = BaselineTally()
+    for instance in instances:
+        tally.add(instance)
+    return tally.shares()
 
 
 def traces(count, **chosen):

@@ -45,8 +45,19 @@ def test_predictions_in_memory_are_filtered_and_read_back():
     assert explorer.rows["row"].tolist() == [0, 2, 4]
     explorer.selected = 0
     assert explorer.failures["row"].tolist() == [0, 2, 4]
-    explorer.position = 4
+    explorer.position = explorer.failures.index[-1]
     assert explorer.example.target == ROWS[4]
+
+
+def test_one_run_or_several():
+    def names(predictions):
+        return [run.name for run in mx.Explorer(dataset=FOLDER, predictions=predictions).runs]
+
+    files = [str(FOLDER / f"step-{step}.jsonl.gz") for step in (296, 1274)]
+    assert len(names(files)) == 2
+    assert len(names({"prediction": HALF_RIGHT, "subgoals": [row.subgoals for row in ROWS]})) == 1
+    with pytest.raises(mx.MazeExplorerError, match=r"typo\.csv"):
+        names({"early": files[0], "late": "typo.csv"})
 
 
 def test_arrows_stop_at_failures_in_the_order_on_show():
@@ -63,8 +74,8 @@ def test_arrows_stop_at_failures_in_the_order_on_show():
     ("arguments", "error", "message"),
     [
         ({"sede": 3}, AttributeError, "sede"),
-        ({"family": "prefect"}, ValueError, "family"),
-        ({"seed": -1}, ValueError, "seed"),
+        ({"family": "prefect"}, mx.MazeExplorerError, "family: use one of perfect"),
+        ({"seed": -1}, mx.MazeExplorerError, "seed: use a whole number from 0"),
         ({"tab": "maze"}, mx.MazeExplorerError, "tab: use one of"),
         ({"dataset": 3}, mx.MazeExplorerError, "dataset: use a path"),
         ({"settings": {"seed": 1}}, mx.MazeExplorerError, "settings: use PlanningSettings"),

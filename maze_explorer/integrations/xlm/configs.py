@@ -12,6 +12,7 @@ from maze_explorer.planning.settings import TIER_CONFIGS
 from maze_explorer.storage.hub.client import is_hub_name
 from maze_explorer.storage.layout import PLANNING_MANIFEST
 from maze_explorer.storage.text import read_json
+from maze_explorer.validation import user_path
 
 _PACKAGE = "maze_explorer.integrations.xlm"
 _DATASETS = [(family, tier) for family in FAMILIES for tier in TIER_CONFIGS]
@@ -66,7 +67,7 @@ def hub_configs(namespace: str) -> dict[str, str]:
 
 def local_configs(folder: Path) -> dict[str, str]:
     """The same for one exported dataset, or for the nine folders `<folder>/<family>-<tier>`."""
-    folder = folder.expanduser().absolute()
+    folder = user_path("local", folder).absolute()
     if "${" in str(folder):
         raise DataError(folder, "Hydra reads ${ in a path as an interpolation. Rename the folder")
     if (folder / PLANNING_MANIFEST).is_file():

@@ -1,7 +1,6 @@
 """Drawing a planning dataset's rows. Any change to them needs a new `manifest.SAMPLER_VERSION`."""
 
 from maze_explorer.planning.sampling.stream import (
-    MAX_BROWSED_ROWS,
     RowStream,
     iter_examples,
     row_source,
@@ -9,4 +8,4 @@ from maze_explorer.planning.sampling.stream import (
     split_lines,
 )
 
-__all__ = ["MAX_BROWSED_ROWS", "RowStream", "iter_examples", "row_source", "row_stream", "split_lines"]
+__all__ = ["RowStream", "iter_examples", "row_source", "row_stream", "split_lines"]

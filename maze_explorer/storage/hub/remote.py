@@ -8,12 +8,17 @@ from typing import Any
 
 from maze_explorer.errors import DataError
 from maze_explorer.storage import SPLITS
-from maze_explorer.storage.layout import EXITS_MANIFEST, MANIFESTS, PLANNING_MANIFEST, recorded_digests
+from maze_explorer.storage.layout import (
+    EXITS_MANIFEST,
+    MANIFESTS,
+    PICTURE_NAME,
+    PLANNING_MANIFEST,
+    recorded_digests,
+)
 from maze_explorer.storage.text import read_json
 
 # As `push_to_hub` names them. Its older releases add a fingerprint.
 SHARD = re.compile(rf"data/(?P<split>{'|'.join(SPLITS)})-(?P<index>\d+)-of-(?P<count>\d+)(-\w+)?\.parquet")
-_PICTURE_NAME = re.compile(rb'"file_name":\s*"([\w-]+\.png)"')
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ class Revision:
         listed = set()
         for split in SPLITS:
             if (metadata := f"{split}/metadata.jsonl") in self.record_files():
-                found = _PICTURE_NAME.findall(self.download(metadata).read_bytes())
+                found = PICTURE_NAME.findall(self.download(metadata).read_bytes())
                 listed |= {f"{split}/{name.decode()}" for name in found}
         return self.names & listed
 

@@ -94,7 +94,7 @@ class Stage:
     def _tapped(self, row: int, column: int) -> None:
         """Go to the walk's next visit of the cell."""
         scene, now = self._canvas.scene, self._state.step
-        if scene is not None and 0 <= column < scene.maze.width:
+        if scene is not None and 0 <= row < scene.maze.height and 0 <= column < scene.maze.width:
             visits = [stop.step for stop in scene.stops if stop.cell == scene.maze.cell(row, column)]
             later = [step for step in visits if now is not None and step > now]
             self._state.step = next(iter(later or visits), None)
