@@ -13,7 +13,7 @@ from maze_explorer.analysis.run import Run
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.dataset import PlanningDataset
 from maze_explorer.planning.predictions.bulk import CODES, NO_STEP, OUTCOMES, judge_all
-from maze_explorer.planning.predictions.doubts import maze_doubts, row_doubts
+from maze_explorer.planning.predictions.doubts import field_doubts, maze_doubts, row_doubts
 from maze_explorer.planning.predictions.entries import Entries, read_entries
 from maze_explorer.planning.predictions.fields import Fields
 from maze_explorer.planning.predictions.layout import find_layout
@@ -78,7 +78,7 @@ def score_planning(
         *_reading_doubts(entries),
         *reading.warnings,
         *layout.warnings,
-        *_field_doubts(fields),
+        *field_doubts(fields, entries, matching, targets),
         *maze_doubts(entries, matching, maze),
         *row_doubts(entries, matching, counts, targets, dataset),
     )
@@ -222,14 +222,6 @@ def _reading_doubts(entries: Entries) -> Iterator[str]:
         yield (
             f"Most rows cannot be read, and count as failures. On line {entries.lines[bad[0]]:,}, "
             f"{entries.problems[bad[0]]}. Check the form and the field."
-        )
-
-
-def _field_doubts(fields: Fields) -> Iterator[str]:
-    if fields.rivals and fields.paths[0] == "path":
-        yield (
-            f"The rows have {' and '.join(map(repr, fields.rivals))} beside 'path', which was scored. "
-            "If 'path' is the target, name the field that holds the prediction."
         )
 
 

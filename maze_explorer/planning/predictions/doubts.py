@@ -7,6 +7,7 @@ import numpy as np
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.predictions.entries import Entries
+from maze_explorer.planning.predictions.fields import Fields
 from maze_explorer.planning.predictions.matching import (
     NO_ROW,
     POOR_FIT,
@@ -21,6 +22,31 @@ from maze_explorer.planning.predictions.targets import Reference, Targets, load_
 _ENOUGH_ROWS = 5
 _OTHER_SPLIT_ROWS = 5000
 _SAMPLE_ROWS = 1000
+
+
+def field_doubts(fields: Fields, entries: Entries, matching: Matching, targets: Targets) -> Iterator[str]:
+    if fields.rivals:
+        yield (
+            f"The rows have {' and '.join(map(repr, fields.rivals))} beside {fields.paths[0]!r}, which was "
+            f"scored. If {fields.paths[0]!r} is the target or another run's output, name the field that "
+            "holds the prediction."
+        )
+    elif fields.spare and _are_the_targets(entries, matching, targets):
+        yield (
+            f"The paths under {fields.paths[0]!r} equal the dataset's targets. If the prediction is under "
+            f"another key ({', '.join(fields.spare[:10])}), name that field."
+        )
+
+
+def _are_the_targets(entries: Entries, matching: Matching, targets: Targets) -> bool:
+    matched = np.flatnonzero(entries.readable & (matching.rows != NO_ROW))[:_SAMPLE_ROWS].tolist()
+    try:
+        return bool(matched) and all(
+            tuple(entries.paths[entry]) == targets.example(int(matching.rows[entry])).path
+            for entry in matched
+        )
+    except MazeExplorerError:
+        return False  # Scoring needs only the subgoals, so a faulty target must not stop the run.
 
 
 def maze_doubts(entries: Entries, matching: Matching, maze: Maze) -> Iterator[str]:

@@ -97,6 +97,15 @@ def sequence_of(value: Any, maze: Maze, *, prose: bool = True) -> list[int]:
     raise UnreadableError(f"{str(value)[:30]} is not a sequence of cells")
 
 
+def is_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+
+
+def is_batch(value: Any) -> bool:
+    """Several paths, as opposed to one path of cells or of pairs."""
+    return is_sequence(value) and len(value) > 0 and all(is_sequence(row) and len(row) > 2 for row in value)
+
+
 def _from_list(items: Sequence[Any], maze: Maze) -> list[int]:
     items = [item.tolist() if hasattr(item, "tolist") else item for item in items]
     # A table pads its short rows with gaps.
@@ -108,6 +117,8 @@ def _from_list(items: Sequence[Any], maze: Maze) -> list[int]:
         return [_pair(_item(row), _item(column), maze) for row, column in items]
     if len(items) == 1 and (isinstance(items[0], list | tuple | dict) or " " in str(items[0]).strip()):
         return sequence_of(items[0], maze)
+    if is_batch(items):
+        raise UnreadableError(f"it holds {len(items):,} paths; give each a row of its own")
     return [_item(item) for item in items]
 
 

@@ -15,6 +15,7 @@ import pandas as pd
 
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.planning.predictions.fields import PATH_KEYS, SUBGOAL_KEYS, plain_name
+from maze_explorer.planning.predictions.sequences import is_sequence
 from maze_explorer.storage.record import Record, with_plain_keys
 from maze_explorer.storage.records import JSON_ARRAY, MAX_ROWS, PLAIN, read_records
 from maze_explorer.storage.text import MAX_FILE_BYTES, Source, Upload, open_binary
@@ -133,7 +134,7 @@ def _mapping_rows(mapping: Mapping[Any, Any]) -> Sequence[Any]:
             {"index": key, **(row if isinstance(row, dict) else {"prediction": row})} for key, row in rows
         ]
     columns = {key: list(column.values()) for key, column in mapping.items() if _is_by_row(column)}
-    columns |= {key: column for key, column in mapping.items() if _is_sequence(column)}
+    columns |= {key: column for key, column in mapping.items() if is_sequence(column)}
     outputs = [column for key, column in columns.items() if plain_name(str(key)) in PATH_KEYS]
     if not outputs and any(plain_name(str(key)) in PATH_KEYS for key in mapping):
         return []
@@ -150,18 +151,14 @@ def _is_by_row(value: Any) -> bool:
 
 def _is_path(value: Any) -> bool:
     """As opposed to one token or one pair."""
-    return (_is_sequence(value) and len(value) != 2) or (isinstance(value, str) and len(value) > 6)
-
-
-def _is_sequence(value: Any) -> bool:
-    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+    return (is_sequence(value) and len(value) != 2) or (isinstance(value, str) and len(value) > 6)
 
 
 def _is_one_path(items: Any) -> bool:
     """Whether these are the cells, or the (row, col) pairs, of a single path rather than several rows."""
     if not len(items) or all(isinstance(item, Real) for item in items):
         return len(items) > 0
-    if not all(_is_sequence(item) and len(item) == 2 for item in items):
+    if not all(is_sequence(item) and len(item) == 2 for item in items):
         return False
     if len(items) < 2 or not all(isinstance(number, Real) for item in items for number in item):
         return False

@@ -56,7 +56,10 @@ LINES = {
     "cells under an id key": lambda p, s: {"pred_ids": p},
     "log": lambda p, s: {"text": f"[PAD] {words(s)} [BOS] {words(p)} [EOS] [EOS] 5 [PAD]", "truth": "1"},
     "ILM log": lambda p, s: {"text": f"[PAD] [CLS] {words(s)} [BOS] {words(p)} [PAD]", "history": [["1", 0]]},
-    "MDLM log": lambda p, s: {"text": f"[PAD] [BOS] {words(s)} [BOS] {words(p)} [EOS]", "ids": [0, 4, 9]},
+    "MDLM log": lambda p, s: {
+        "text": f"[PAD] [BOS] {words(s)} [BOS] {words(p)} [EOS]",
+        "ids": [0, 4, *(cell + 7 for cell in s), 4, *(cell + 7 for cell in p), 3],
+    },
     "FlexMDM log": lambda p, s: {"text": f"{words(s)} [BOS] {words(p)}"},
     "log as text": lambda p, s: f"[PAD] {words(s)} [BOS] {words(p)} [EOS]",
     "tokens": lambda p, s: {"output": [*map(str, p), "<eos>"]},
@@ -194,7 +197,10 @@ def test_an_unclear_field_is_asked_for(score_lines, paths):
     assert score_lines(lines, field="Greedy").successes == 200
     with pytest.raises(SettingsError, match="no row has 'other'"):
         score_lines(lines, field="other")
-    assert "'beam' beside 'path'" in score_lines([{"path": path, "beam": path} for path in paths]).warnings[0]
+    assert (
+        "'beam' beside 'path'"
+        in score_lines([{"path": path, "beam": path[:3]} for path in paths]).warnings[0]
+    )
 
 
 def test_the_stop_and_what_follows_it_are_kept(score_lines):
