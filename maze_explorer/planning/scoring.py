@@ -16,14 +16,14 @@ from maze_explorer.planning.predictions.bulk import CODES, NO_STEP, OUTCOMES, ju
 from maze_explorer.planning.predictions.doubts import field_doubts, maze_doubts, row_doubts
 from maze_explorer.planning.predictions.entries import Entries, read_entries
 from maze_explorer.planning.predictions.fields import Fields
-from maze_explorer.planning.predictions.layout import find_layout
+from maze_explorer.planning.predictions.layout import find_layout, without_echo, without_row_numbers
 from maze_explorer.planning.predictions.matching import MATCHES, NO_ROW, Matching, match_rows
 from maze_explorer.planning.predictions.prediction import Prediction
 from maze_explorer.planning.predictions.ragged import Integers, Ragged
 from maze_explorer.planning.predictions.sequences import read_cells
 from maze_explorer.planning.predictions.sources import open_rows
 from maze_explorer.planning.predictions.targets import Targets, choose_split, load_targets
-from maze_explorer.planning.predictions.values import VALUES, decide_values, to_cells
+from maze_explorer.planning.predictions.values import OFFSETS, VALUES, decide_values, to_cells
 from maze_explorer.planning.predictions.variables import VARIABLES, nullable, row_variables
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.planning.tokens import EOS, PAD, token_name
@@ -61,6 +61,7 @@ def score_planning(
     maze, split = dataset.maze, choose_split(dataset, split)
     source = open_rows(predictions, form, field)
     entries, fields = read_entries(source, field, maze, _stage(progress, 0, 50))
+    entries, index_notes = without_row_numbers(entries)
     generated = isinstance(dataset, PlanningSettings)
     most = max(_LEAST_GENERATED_ROWS, len(entries)) if generated else MAX_ROWS
     targets = load_targets(dataset, split, most, _stage(progress, 50, 75))
@@ -73,21 +74,27 @@ def score_planning(
     entries, tails = layout.entries.take(matching.kept), layout.tails.take(matching.kept)
     matching = replace(matching, rows=matching.rows[matching.kept])
 
+    asked = _with_questions(entries, matching, targets)
+    paths, echo_notes = without_echo(asked.paths, asked.subgoals, maze)
+    entries, asked = replace(entries, paths=paths), replace(asked, paths=paths)
+
     counts = _counts(matching.rows, targets)
     warnings = (
         *_reading_doubts(entries),
         *reading.warnings,
         *layout.warnings,
         *field_doubts(fields, entries, matching, targets),
-        *maze_doubts(entries, matching, maze),
+        *maze_doubts(entries, matching, maze, OFFSETS[reading.paths]),
         *row_doubts(entries, matching, counts, targets, dataset),
     )
-    scored = _Scored(maze, _with_questions(entries, matching, targets), tails, matching.rows, targets)
+    scored = _Scored(maze, asked, tails, matching.rows, targets)
     table, clusters = scored.table(progress), scored.end_pairs()
     notes = (
         _form_note(source.form, fields, entries),
         reading.note,
+        *index_notes,
         *layout.notes,
+        *echo_notes,
         _match_note(matching, counts, targets),
         f"Distinct end pairs: {clusters.nunique():,}. The interval resamples them whole.",
     )

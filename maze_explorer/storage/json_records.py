@@ -12,6 +12,7 @@ import orjson
 
 from maze_explorer.storage.record import FENCE, PREAMBLE, Record, with_plain_keys
 from maze_explorer.storage.text import Source, decode, iter_lines, utf8_chunks
+from maze_explorer.storage.wrappers import LIST_KEYS
 
 MAX_DEPTH = 200
 _MAX_LITERAL = 2**16
@@ -22,9 +23,9 @@ _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[\]}])')
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 
 ARRAY_START = re.compile(
-    r"""\s*(?:\{ (?:\s*"[^"]*"\s*:\s*(?:"[^"]*"|[\w.+-]+|\{[^{}]*\})\s*,)*?
-        \s*"(?:predictions|results|outputs|responses|replies|rows|records|data|items|samples|paths)"\s*:\s*)?
-        \[(?=\s*(?:[\[{"\]]|null))""",
+    rf"""\s*(?:\{{ (?:\s*"[^"]*"\s*:\s*(?:"[^"]*"|[\w.+-]+|\{{[^{{}}]*\}})\s*,)*?
+        \s*"(?:{"|".join(LIST_KEYS)})"\s*:\s*)?
+        \[(?=\s*(?:[\[{{"\]]|null))""",
     re.VERBOSE | re.IGNORECASE,
 )
 """Up to the bracket of an array of rows, which may be wrapped as in {"model": "m", "predictions": [...]}."""

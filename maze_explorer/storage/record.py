@@ -7,6 +7,8 @@ FENCE = re.compile(r"```\w*")
 """A line that a copy from Markdown brings along."""
 PREAMBLE = re.compile(r"(?:\s*+(?://|#|```)[^\r\n]*+)*+\s*+")
 """Comments before the first row of JSON. One further down may stand in a row's place, so it is a bad row."""
+UNNAMED = ""
+"""The key of a pandas index, which has no name in a CSV header either."""
 
 
 class Record(NamedTuple):
@@ -20,6 +22,11 @@ class Record(NamedTuple):
 
 def key_name(key: object) -> str:
     return str(key).strip().lower()
+
+
+def plain_name(key: object) -> str:
+    """Pred IDs, pred-ids and pred_ids are one name."""
+    return "_".join(key_name(key).replace("-", " ").split())
 
 
 def with_plain_keys(value: Any) -> Any:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from maze_explorer.errors import DataError
-from maze_explorer.storage.record import FENCE, Record, key_name
+from maze_explorer.storage.record import FENCE, UNNAMED, Record, key_name
 from maze_explorer.storage.text import MAX_LINE_BYTES, Source, all_lines, decode
 
 SEPARATORS = ",\t;|"
@@ -37,6 +37,8 @@ def find_header(lines: Sequence[str], expected: bool, columns: Collection[str] =
         for separator in SEPARATORS:
             cells = _cells(lines[index], separator)
             header = Header(index + 1, separator, tuple(key_name(cell).lstrip("# ") for cell in cells))
+            if not any(map(str.strip, lines[:index])) and _is_series(header.names, expected, known):
+                return header
             if _are_names(header.names) and not lines[index].lower().startswith("sep="):
                 candidates.append(header)
         if re.match(r"[\W_]*\d+[\s,;|]+\d+[\s,;|]", lines[index]):
@@ -66,6 +68,13 @@ def _cells(line: str, separator: str) -> list[str]:
 def _are_names(names: Sequence[str]) -> bool:
     named = [name for name in names if name]
     return _is_numbered(names) or 2 * sum(bool(_NAME.fullmatch(name)) for name in named) > len(named)
+
+
+def _is_series(names: Sequence[str], expected: bool, known: Collection[str]) -> bool:
+    """pandas calls a column without a name 0, and puts its index before it."""
+    if len(names) == 2:
+        return names[1] == "0" and names[0] in (UNNAMED, "index", *known)
+    return expected and list(names) == ["0"]
 
 
 def _is_numbered(names: Sequence[str]) -> bool:

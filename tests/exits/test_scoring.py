@@ -359,3 +359,33 @@ def test_order_and_a_stray_row_change_no_other_verdict(dataset, order, stray, po
     kinds = score_exits(jsonl(rows), dataset).table["kind"].tolist()
     assert kinds.pop(position) in ("unmatched", "unparseable")
     assert kinds == [KINDS[index] for index in order]
+
+
+@pytest.mark.parametrize("index", [range(6), IDS, pd.Index(IDS, name="instance_id")])
+def test_a_saved_series_keeps_its_index_and_loses_its_header(index, dataset):
+    run = score_exits(Upload("run", pd.Series(TEXTS, index)[::-1].to_csv().encode()), dataset)
+    assert (run.table["kind"].tolist(), run.warnings) == (KINDS[::-1], ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pd.DataFrame(ROWS).to_json(orient="split"),
+        pd.DataFrame(ROWS).to_json(orient="table"),
+        pd.Series(TEXTS, IDS).to_json(orient="split"),
+        json.dumps({"model": "x", "eos": [3], "predictions": TEXTS}),
+    ],
+    ids=["split", "table", "series", "settings"],
+)
+def test_rows_within_one_object_are_found(text, dataset):
+    assert score_exits(Upload("run.json", text.encode()), dataset).table["kind"].tolist() == KINDS
+
+
+def test_as_many_replies_as_another_split_has_are_doubted(dataset):
+    numbered = [{"index": index, "response": text} for index, text in enumerate(TEXTS)]
+    assert "size of train and validation" in score_exits(numbered[:3], dataset).warnings[0]
+    assert score_exits(numbered[:4], dataset).warnings == score_exits(ROWS[:3], dataset).warnings == ()
+
+
+def test_an_array_is_called_one(dataset):
+    assert "from an array" in score_exits(np.array(TEXTS), dataset).notes[0]

@@ -40,6 +40,21 @@ def match_replies(
     replies: Replies, questions: Questions, split: str | None, match: str, keep_alive: Callable[[], None]
 ) -> Matching:
     """`keep_alive` is called now and then during a long search, and cancels it by raising."""
+    matching = _match(replies, questions, split, match, keep_alive)
+    count, sizes = len(replies.rows), questions.sizes
+    alike = [name for name, size in sizes.items() if size == count]
+    if matching.is_certain or not alike or matching.split in alike:
+        return matching
+    doubt = (
+        f"The {matching.split} split has size {sizes[matching.split]:,}, but the number of "
+        f"replies, {count:,}, is the size of {' and '.join(alike)}. Check the split."
+    )
+    return replace(matching, warnings=(*matching.warnings, doubt))
+
+
+def _match(
+    replies: Replies, questions: Questions, split: str | None, match: str, keep_alive: Callable[[], None]
+) -> Matching:
     rows, sizes = replies.rows, questions.sizes
     if not sizes:
         raise SettingsError("num_test", "these settings make no instances; use 1 or more")
@@ -144,8 +159,9 @@ def _by_line(rows: Sequence[Row], split: str, size: int, unused: set[str]) -> Ma
     warnings = []
     if len(rows) != size:
         warnings.append(
-            f"{len(rows):,} rows were matched by line to {size:,} instances. One row left out or added "
-            "shifts all that follow it; give each reply its instance_id to be sure."
+            f"{len(rows):,} {'row was' if len(rows) == 1 else 'rows were'} matched by line "
+            f"to {size:,} instance{'s' * (size != 1)}. One row left out or added shifts all that "
+            "follow it; give each reply its instance_id to be sure."
         )
     if unused:
         warnings.append(f"{min(unused)!r} names no instance, so the rows were matched by line.")

@@ -7,13 +7,15 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.exits.replies.envelopes import NoReplyError, check_request, reply_text
-from maze_explorer.storage.record import Record, key_name, with_plain_keys
+from maze_explorer.storage.record import UNNAMED, Record, plain_name, with_plain_keys
 from maze_explorer.storage.records import JSON_LINES, PLAIN, read_records
 from maze_explorer.storage.text import Upload
+from maze_explorer.storage.wrappers import wrapped_rows
 from maze_explorer.workers import Progress
 
 REPLY_FIELDS = (
@@ -22,14 +24,22 @@ REPLY_FIELDS = (
     *("predicted_answer", "responses", "outputs", "predictions", "result", "choices", "message"),
     *("content", "text", "messages"),
 )
+_INDEX_COLUMN = "unnamed column"
 NAME_FIELDS = (
     *("instance_id", "custom_id", "uid", "file_name", "filename", "file", "image_path", "image", "images"),
-    *("sample_id", "question_id", "id"),
+    *("sample_id", "question_id", "id", _INDEX_COLUMN),
 )
 NUMBER_FIELDS = ("row", "index", "idx")
 
+_ROW_FIELDS = (*REPLY_FIELDS, *NAME_FIELDS, *NUMBER_FIELDS, "answer")
 _OWN_OBJECT = ("annotation", "point", "x", "y", "answer")
 """The fields of a row that is itself the model's JSON object. Beside a reply, `answer` is the truth."""
+_HELD_FORMS = (
+    (pd.DataFrame, "a DataFrame"),
+    (pd.Series, "a Series"),
+    (Mapping, "a dict"),
+    (np.ndarray, "an array"),
+)
 _SAMPLE_ROWS = 1000
 _LONGEST_ID = 1000
 _ID_IN_TEXT = re.compile(
@@ -60,25 +70,23 @@ def read_replies(predictions: Any, form: str, field: str | None, progress: Progr
     guessed = form == "auto"
     if isinstance(predictions, Path | Upload):
         found = read_records(
-            predictions, form, columns=(*REPLY_FIELDS, *NAME_FIELDS, _field_name(field or "answer"))
+            predictions, form, columns=(*REPLY_FIELDS, *NAME_FIELDS, plain_name(field or "answer"))
         )
         name, form, total, records = predictions.name, found.form, found.line_count, iter(found)
     else:
         items = _items(predictions)
-        name, form, total, records = (
-            "replies",
-            f"a {type(predictions).__name__}",
-            len(items),
-            _numbered(items),
-        )
+        form = next((name for kind, name in _HELD_FORMS if isinstance(predictions, kind)), "a list")
+        name, total, records = "replies", len(items), _numbered(items)
     sample = list(islice(records, _SAMPLE_ROWS))
-    if len(sample) == 1 and _holds_all_rows(sample[0].value, field):
+    if len(sample) == 1 and (wrapped := wrapped_rows(sample[0].value, _ROW_FIELDS)):
+        sample = list(_numbered(wrapped))
+    elif len(sample) == 1 and _holds_all_rows(sample[0].value, field):
         sample = list(_numbered(_items(sample[0].value)))
     if not sample:
         raise DataError(name, "holds no replies")
     if guessed and form == PLAIN and any(_ID_IN_TEXT.search(each.raw) for each in sample):
         raise DataError(name, "holds JSON amid other text. Remove that text")
-    present = {_field_name(key) for each in sample if isinstance(each.value, dict) for key in each.value}
+    present = {plain_name(key) for each in sample if isinstance(each.value, dict) for key in each.value}
     fields = _reply_fields(name, present, field, sample)
     one_reply_a_line = form == JSON_LINES and not fields and present <= {*_OWN_OBJECT}
     rows = []
@@ -95,8 +103,10 @@ def _items(predictions: Any) -> list[Any]:
     if isinstance(predictions, pd.Series):
         numbered = pd.api.types.is_integer_dtype(predictions.index)
         return predictions.tolist() if numbered else _by_id(predictions.items())
+    if wrapped := wrapped_rows(predictions, _ROW_FIELDS):
+        return wrapped
     if isinstance(predictions, Mapping):
-        if not any(_field_name(key) in (*REPLY_FIELDS, "answer") for key in predictions):
+        if not any(plain_name(key) in (*REPLY_FIELDS, "answer") for key in predictions):
             return _by_id(predictions.items())
         if not _holds_all_rows(dict(predictions), None):
             return [dict(predictions)]
@@ -118,7 +128,7 @@ def _holds_all_rows(value: Any, field: str | None) -> bool:
     """One object may map ids to replies, or hold whole columns."""
     if not isinstance(value, dict) or field:
         return False
-    if not any(_field_name(key) in (*REPLY_FIELDS, *NAME_FIELDS, "answer") for key in value):
+    if not any(plain_name(key) in (*REPLY_FIELDS, *NAME_FIELDS, "answer") for key in value):
         return all(any(map(str.isdigit, str(key))) for key in value)
     return all(
         isinstance(column, list) or (isinstance(column, dict) and all(str(key).isdigit() for key in column))
@@ -137,18 +147,16 @@ def _unless_missing(value: Any) -> Any:
     return None if pd.api.types.is_scalar(value) and pd.isna(value) else value
 
 
-def _field_name(key: object) -> str:
-    return key_name(key).replace(" ", "_").replace("-", "_")
-
-
 def _reply_fields(name: str, present: set[str], field: str | None, sample: list[Record]) -> tuple[str, ...]:
     """Where to look for each row's reply, best first. None at all means that the row is the reply."""
     listed = ", ".join(sorted(present - {""})[:20])
     if field is not None:
-        if _field_name(field) not in present:
+        if plain_name(field) not in present:
             raise SettingsError("field", f"{name} has no {field!r}; its fields are {listed or 'unnamed'}")
-        return (_field_name(field),)
+        return (plain_name(field),)
     fields = tuple(known for known in REPLY_FIELDS if known in present)
+    if present - {UNNAMED, *NAME_FIELDS, *NUMBER_FIELDS} == {"0"}:
+        return ("0",)  # pandas' name for a column that has none.
     mostly_objects = 2 * sum(isinstance(each.value, dict) for each in sample) > len(sample)
     if mostly_objects and not fields and not present & {"answer", "error"}:
         raise SettingsError("field", f"say which field of {name} holds the reply: {listed}")
@@ -165,10 +173,12 @@ def _row(record: Record, fields: tuple[str, ...]) -> Row:
     try:
         if not isinstance(value, dict):
             return Row(line, ids, reply_text(value), None)
-        value = {_field_name(key): item for key, item in value.items()}
+        value = {plain_name(key): item for key, item in value.items()}
         ids = tuple(
             (key, text) for key in NAME_FIELDS + NUMBER_FIELDS if key in value and (text := _id(value[key]))
         )
+        if not ids and (text := _id(value.get(UNNAMED))):
+            ids = ((_INDEX_COLUMN, text),)
         return Row(line, ids, _reply_in(value, fields), None)
     except NoReplyError as error:
         return Row(line, ids, raw or str(record.value), str(error))

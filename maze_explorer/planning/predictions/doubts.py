@@ -49,9 +49,15 @@ def _are_the_targets(entries: Entries, matching: Matching, targets: Targets) -> 
         return False  # Scoring needs only the subgoals, so a faulty target must not stop the run.
 
 
-def maze_doubts(entries: Entries, matching: Matching, maze: Maze) -> Iterator[str]:
+def maze_doubts(entries: Entries, matching: Matching, maze: Maze, offset: int) -> Iterator[str]:
     """A trained model writes only cells that it has seen, so it seldom enters a wall."""
     sample = entries.take(np.flatnonzero(entries.readable)[:_SAMPLE_ROWS])
+    if (stop := _foreign_stop(sample.paths, maze)) is not None:
+        yield (
+            f"Most paths end in {stop + offset}, which is outside the grid and counts as a bad token. "
+            "If it is your padding or end token, cut it off: only xlm-core's token ids are understood."
+        )
+        return
     blocked_goals = _off_the_floor(sample.subgoals.take(sample.has_subgoals), maze)
     blocked_paths = _off_the_floor(sample.paths, maze)
     confirmed = matching.method == "subgoals" and np.mean(matching.rows != NO_ROW) > 0.5
@@ -70,6 +76,12 @@ def maze_doubts(entries: Entries, matching: Matching, maze: Maze) -> Iterator[st
     )
 
 
+def _foreign_stop(paths: Ragged, maze: Maze) -> int | None:
+    lasts = paths.at(paths.ends - 1, 0)
+    values, counts = np.unique(lasts[lasts >= maze.size], return_counts=True)
+    return int(values[counts.argmax()]) if counts.max(initial=0) > max(1, len(paths) / 2) else None
+
+
 def _off_the_floor(rows: Ragged, maze: Maze) -> int:
     """Rows with a number that is no free cell. Special tokens say nothing about the maze."""
     blocked = np.append(maze.grid.ravel().astype(bool), True)
@@ -85,15 +97,15 @@ def row_doubts(
         strangers = int((entries.has_subgoals & (matching.rows == NO_ROW)).sum())
         if 2 * strangers > entries.has_subgoals.sum():
             yield (
-                f"{strangers:,} predictions have subgoals that no {targets.split} row has, "
-                f"and are scored on their own subgoals. "
+                f"{_predictions(strangers, 'has', 'have')} subgoals that no {targets.split} row has. "
+                "Each is scored on its own subgoals. "
                 f"{_likely_cause(entries, matching, targets, reference)}"
             )
     else:
         yield from _order_doubts(entries, matching, counts, targets, reference)
     if counts["repeated"]:
         yield (
-            f"{counts['repeated']:,} predictions repeat a row, as when a second evaluation "
+            f"{_predictions(counts['repeated'], 'repeats', 'repeat')} a row, as when a second evaluation "
             "is appended to a log. All of them count."
         )
 
@@ -119,13 +131,23 @@ def _order_doubts(
             f"{counts['missing']:,} without one to be the last."
         )
     if beyond := int((entries.readable & (matching.rows == NO_ROW)).sum()):
-        yield f"{beyond:,} predictions have no {targets.split} row to be scored on, and count as failures."
+        yield (
+            f"{_predictions(beyond, 'has', 'have')} no {targets.split} row to be scored on. "
+            "Each counts as a failure."
+        )
     differing = sum(
         tuple(entries.subgoals[entry]) != targets.subgoals[matching.rows[entry]]
         for entry in np.flatnonzero(entries.has_subgoals & (matching.rows != NO_ROW)).tolist()
     )
     if differing:
-        yield f"{differing:,} predictions carry other subgoals than their row's, and are scored on the row's."
+        yield (
+            f"{_predictions(differing, 'carries', 'carry')} other subgoals than the matched row. "
+            "Each is scored on the row's."
+        )
+
+
+def _predictions(count: int, singular_verb: str, plural_verb: str) -> str:
+    return f"1 prediction {singular_verb}" if count == 1 else f"{count:,} predictions {plural_verb}"
 
 
 def _likely_cause(entries: Entries, matching: Matching, targets: Targets, reference: Reference) -> str:

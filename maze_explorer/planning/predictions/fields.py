@@ -10,6 +10,7 @@ from maze_explorer.errors import SettingsError
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.example import TOKEN_OFFSET
 from maze_explorer.planning.predictions.sequences import UnreadableError, is_batch, sequence_of
+from maze_explorer.storage.record import UNNAMED, plain_name
 
 _OUTPUT_KEYS = (
     *("pred_ids", "prediction", "pred", "predicted_path", "pred_path", "pred_cells", "predictions", "preds"),
@@ -32,7 +33,7 @@ INDEX_KEYS = (
         "id",
         "custom_id",
     ),
-    *("unnamed:_0", ""),
+    *("unnamed:_0", UNNAMED),
 )
 _MASK_KEYS = ("mask", "pred_mask")
 _DATASET_KEYS = ("path", "subgoals", "subgoal_pos")
@@ -60,10 +61,6 @@ class Fields:
     """Keys that have as good a claim to be the prediction, and hold something else."""
     spare: tuple[str, ...] = ()
     """Where the key was guessed, those that are neither read nor part of a dataset's row."""
-
-
-def plain_name(key: str) -> str:
-    return re.sub(r"[\s-]+", "_", key.strip().lower())
 
 
 def choose_fields(rows: Sequence[dict[str, Any]], field: str | None, maze: Maze) -> Fields:

@@ -1,14 +1,18 @@
 """Where the prompt ends and the path stops within a row of tokens."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
+from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.example import TOKEN_OFFSET
-from maze_explorer.planning.predictions.entries import Entries
+from maze_explorer.planning.predictions.entries import NO_INDEX, Entries
 from maze_explorer.planning.predictions.ragged import Flags, Integers, Ragged
 from maze_explorer.planning.tokens import BOS, CLS, EOS, PAD, UNK
 
+_FEWEST_NUMBERED = 5
+_SAMPLE_ROWS = 200
 _FILLERS = (-1, -100, 0)
 _IGNORE_INDEX = -100 - TOKEN_OFFSET
 
@@ -63,6 +67,38 @@ def find_layout(entries: Entries, values: str, first_is_wall: bool) -> Layout:
             )
     entries = replace(entries, paths=paths, subgoals=goals, has_subgoals=has_subgoals)
     return Layout(entries, tails, tuple(notes), tuple(warnings))
+
+
+def without_row_numbers(entries: Entries) -> tuple[Entries, tuple[str, ...]]:
+    """A table saved without a header has its index before each path. No run starts on cells 0, 1, 2, ..."""
+    paths = entries.paths
+    firsts = paths.at(paths.starts, NO_INDEX)
+    given = firsts[paths.lengths > 0]
+    if len(given) < _FEWEST_NUMBERED or given.min() not in (0, 1) or (np.diff(np.sort(given)) != 1).any():
+        return entries, ()
+    paths = paths.between(np.minimum(paths.starts + 1, paths.ends), paths.ends)
+    return replace(entries, paths=paths, indices=firsts), ("Each row's first number is read as its index.",)
+
+
+def without_echo(paths: Ragged, subgoals: Ragged, maze: Maze) -> tuple[Ragged, tuple[str, ...]]:
+    """A decoder's output may start with its prompt, with no [BOS] to show where that ends."""
+
+    def echoes(row: int) -> bool:
+        path, goals = paths[row], subgoals[row]
+        return len(path) > len(goals) > 0 and path[: len(goals)] == goals
+
+    def is_walk(cells: list[int]) -> bool:
+        return all(abs(a - b) in (1, maze.width) for a, b in pairwise(cells))
+
+    sample = np.flatnonzero((paths.lengths > 0) & (subgoals.lengths > 0))[:_SAMPLE_ROWS].tolist()
+    if 2 * sum(echoes(row) and not is_walk(subgoals[row]) for row in sample) <= len(sample):
+        return paths, ()
+    echoed = paths.lengths >= subgoals.lengths
+    for turn in range(subgoals.lengths.max()):
+        same = paths.at(paths.starts + turn, PAD) == subgoals.at(subgoals.starts + turn, PAD)
+        echoed &= same | (turn >= subgoals.lengths)
+    note = "Most outputs start with their subgoals. That is read as the prompt, and the rest as the path."
+    return paths.between(paths.starts + echoed * subgoals.lengths, paths.ends), (note,)
 
 
 def _in_most(flags: Flags, among: Flags) -> bool:

@@ -31,6 +31,7 @@ _DASHED = re.compile(r"\d++(-| - |–| – | ?> ?)\d++(?:\1\d++)*+")
 _PAIR_RUN = re.compile(rf"{_PAIR.pattern}(?:{_JOINT}?{_PAIR.pattern})*+")
 _TOKEN = re.compile(rf"{_NAME}|{_NUMBER}", re.IGNORECASE)
 _TOKEN_RUN = re.compile(rf"(?:{_TOKEN.pattern})(?:{_JOINT}(?:{_TOKEN.pattern}))++", re.IGNORECASE)
+_ELLIPSIS = re.compile(rf"([\d)\]]){_JOINT}?(?:\.{{3,}}+|…)(?={_JOINT}?(?:[-\d()\[\]]|$))")
 _REASONING = re.compile(r"\A.*</(?:think|thinking|reasoning)>", re.DOTALL | re.IGNORECASE)
 _NUMPY_SCALAR = re.compile(r"np\.u?int\d+\((-?\d+)\)")
 _QUOTED = re.compile(r"""(["'`]|\*\*)(-?\d+|[\[<][\w/]+[\]>])\1""")
@@ -154,16 +155,31 @@ def _from_text(text: str, maze: Maze, prose: bool) -> list[int]:
         return _pairs(re.findall(r"(\d+),(\d+)", text), maze)
     if (_PAIR.fullmatch(text) and not _is_two_cells(text)) or _is_pair_list(text):
         return _pairs(_PAIR.findall(text), maze)
-    text = _unwrapped(text)
+    written, text = text, _unwrapped(text)
     try:
         return _listed(text)
     except UnreadableError:
         if not prose:
             raise
+    if _is_shortened(written, maze):
+        raise UnreadableError("its path was shortened with '...' when it was printed; save it in full")
     candidates = _columns(text, maze) or _with_stray_tokens(text) or _runs(_REASONING.sub("", text), maze)
     if not candidates:
         raise UnreadableError("it holds no list of cells")
     return _answer(candidates, maze)
+
+
+def _is_shortened(text: str, maze: Maze) -> bool:
+    """Dots count only within the list that is the answer, so each is given a bad token's place."""
+    if "..." not in text and "…" not in text:
+        return False
+    bad = LARGEST + 1
+    marked, count = _ELLIPSIS.subn(
+        lambda dots: f"{dots[1]} {bad} " if dots[1].isdigit() else f"{dots[1]} ({bad}, {bad}) ",
+        _REASONING.sub("", text),
+    )
+    candidates = _runs(marked, maze) if count else []
+    return bool(candidates) and SETTLED + UNK in _answer(candidates, maze)
 
 
 def _is_two_cells(text: str) -> bool:

@@ -1,6 +1,7 @@
 """Files, arrays, tables and lists, all as records."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
@@ -14,14 +15,18 @@ import orjson
 import pandas as pd
 
 from maze_explorer.errors import DataError, SettingsError
-from maze_explorer.planning.predictions.fields import PATH_KEYS, SUBGOAL_KEYS, plain_name
-from maze_explorer.planning.predictions.sequences import is_sequence
-from maze_explorer.storage.record import Record, with_plain_keys
+from maze_explorer.planning.example import Example
+from maze_explorer.planning.predictions.fields import INDEX_KEYS, PATH_KEYS, SUBGOAL_KEYS
+from maze_explorer.planning.predictions.sequences import is_batch, is_sequence
+from maze_explorer.storage.record import Record, plain_name, with_plain_keys
 from maze_explorer.storage.records import JSON_ARRAY, MAX_ROWS, PLAIN, read_records
 from maze_explorer.storage.text import MAX_FILE_BYTES, Source, Upload, open_binary
+from maze_explorer.storage.wrappers import with_index, wrapped_rows
 
 _IN_MEMORY = "predictions"
 _MOST_BLANK_LINES = 100_000
+_OPEN_ARRAY = re.compile(r"\s*(?:array\(|tensor\()?\[+[-\d\s,.]+")
+_MORE_NUMBERS = re.compile(r"\s*-?\d[-\d\s,.]*+(\].*)?")
 
 
 @dataclass(frozen=True)
@@ -38,26 +43,37 @@ BLANK = object()
 
 
 def open_rows(predictions: Any, form: str, field: str | None) -> Rows:
-    if isinstance(predictions, str):
-        return _file_rows(Upload(_IN_MEMORY, predictions.encode(errors="replace")), form, field)
     if isinstance(predictions, PathLike | Upload):
         return _file_rows(
             Path(predictions) if isinstance(predictions, PathLike) else predictions, form, field
         )
     if isinstance(predictions, pd.DataFrame):
-        rows = predictions.astype(object).where(predictions.notna(), None).to_dict("records")
-        return _held_rows(_IN_MEMORY, "a DataFrame", rows)
+        rows: list[Any] = predictions.astype(object).where(predictions.notna(), None).to_dict("records")
+        return _held_rows(_IN_MEMORY, "a DataFrame", _indexed(predictions.index, rows))
     if isinstance(predictions, Mapping):
         return _held_rows(_IN_MEMORY, "a dict", _mapping_rows(predictions) or [dict(predictions)])
     if isinstance(predictions, np.ndarray):
         return _array_rows(_IN_MEMORY, "an array", predictions)
     if hasattr(predictions, "detach"):
         return _array_rows(_IN_MEMORY, "a tensor", predictions.detach().cpu().numpy())
-    if isinstance(predictions, Iterable) and not isinstance(predictions, bytes | set | io.IOBase):
+    if isinstance(predictions, Iterable) and not isinstance(predictions, str | bytes | set | io.IOBase):
         rows = list(islice(predictions, MAX_ROWS + 1))
-        return _held_rows(_IN_MEMORY, "a list", [rows] if _is_one_path(rows) else rows)
+        if _is_one_path(rows):
+            rows = [rows]
+        elif isinstance(predictions, pd.Series):
+            return _held_rows(_IN_MEMORY, "a Series", _indexed(predictions.index, rows))
+        elif all(map(is_batch, rows)):
+            return _held_rows(_IN_MEMORY, "a list of batches", list(chain.from_iterable(rows)))
+        return _held_rows(_IN_MEMORY, "a list", rows)
     kind = type(predictions).__name__
     raise SettingsError("predictions", f"use a file's path, a list, an array or a DataFrame, not {kind}")
+
+
+def _indexed(index: pd.Index, rows: Sequence[Any]) -> Sequence[Any]:
+    """After a shuffle or a slice, only the index says which row each one was."""
+    if not pd.api.types.is_integer_dtype(index) or index.equals(pd.RangeIndex(len(index))):
+        return rows
+    return with_index(index.tolist(), map(_as_plain, rows))
 
 
 def _file_rows(source: Source, form: str, field: str | None) -> Rows:
@@ -69,7 +85,7 @@ def _file_rows(source: Source, form: str, field: str | None) -> Rows:
     rows: Iterator[Record] = iter(records)
     if records.form == PLAIN:
         rows = _with_blank_lines(rows, 0, records.line_count)
-        rows = (record for record in rows if not record.raw.startswith("#"))
+        rows = _with_arrays_joined(record for record in rows if not record.raw.startswith("#"))
     elif records.header and len(records.header.names) == 1:
         rows = _with_blank_lines(rows, records.header.line, records.line_count)
     elif records.form == JSON_ARRAY:
@@ -94,6 +110,25 @@ def _with_blank_lines(records: Iterable[Record], line: int, last_line: int) -> I
         if record.line <= last_line:
             yield record
         line = record.line + record.raw.count("\n")
+
+
+def _with_arrays_joined(records: Iterable[Record]) -> Iterator[Record]:
+    """NumPy wraps a printed array over several lines. Lines that no bracket closes stay apart."""
+    held: list[Record] = []
+    for record in records:
+        more = _MORE_NUMBERS.fullmatch(record.raw) if held else None
+        if not more:
+            yield from held
+            held = []
+        if more and more[1]:
+            text = " ".join(part.raw.strip() for part in (*held, record))
+            yield Record(held[0].line, text, text)
+            held = []
+        elif more or ("]" not in record.raw and _OPEN_ARRAY.fullmatch(record.raw)):
+            held.append(record)
+        else:
+            yield record
+    yield from held
 
 
 def _read_npy(source: Source, file: Any) -> np.ndarray:
@@ -128,6 +163,8 @@ def _array_rows(name: str, form: str, array: np.ndarray) -> Rows:
 
 def _mapping_rows(mapping: Mapping[Any, Any]) -> Sequence[Any]:
     """Predictions by row number, or columns by name. There are none where the mapping is itself one row."""
+    if wrapped := wrapped_rows(mapping, (*PATH_KEYS, *SUBGOAL_KEYS, *INDEX_KEYS)):
+        return [wrapped] if _is_one_path(wrapped) else wrapped
     if _is_by_row(mapping):
         rows = mapping.items()
         return [
@@ -183,6 +220,8 @@ def _record(line: int, value: Any) -> Record:
 
 
 def _as_plain(value: Any) -> Any:
+    if isinstance(value, Example):
+        return value.to_dict()
     return value.tolist() if hasattr(value, "tolist") else value
 
 

@@ -111,6 +111,10 @@ def test_a_file_that_is_mostly_unreadable_says_why(score_lines, paths):
     assert score_lines([*lines[:299], {"path": None}]).warnings == ()
 
 
+def text_as_file(value):
+    return Upload("outputs", value.encode()) if isinstance(value, str) else value
+
+
 def frame(rows):
     return pd.DataFrame(rows, columns=["prediction", "subgoals"])
 
@@ -151,7 +155,7 @@ WHOLES = {
 
 @pytest.mark.parametrize("form", WHOLES)
 def test_every_container_opens_with_no_flags(form, dataset, rows, paths, expected):
-    run = score_planning(WHOLES[form](rows, paths), dataset)
+    run = score_planning(text_as_file(WHOLES[form](rows, paths)), dataset)
     assert [list(run[n].verdict.cells) for n in range(len(run))] == paths
     assert (run.table["success"].tolist(), run.warnings) == (expected, ())
 
@@ -160,7 +164,7 @@ def test_every_container_opens_with_no_flags(form, dataset, rows, paths, expecte
     "shape", [list, np.array, pairs, words, lambda p: {"path": p}, lambda p: json.dumps(pairs(p))]
 )
 def test_a_single_path_is_one_row(shape, dataset):
-    run = score_planning(shape(dataset.splits["test"][0].path), dataset)
+    run = score_planning(text_as_file(shape(dataset.splits["test"][0].path)), dataset)
     assert (len(run), run.successes) == (1, 1)
 
 
