@@ -13,7 +13,7 @@ from maze_explorer.analysis.run import Run
 from maze_explorer.exits.baselines import CHANCE, CONSTANT_LABEL, BaselineTally
 from maze_explorer.exits.dataset import ExitsDataset
 from maze_explorer.exits.instance import ExitInstance
-from maze_explorer.exits.replies.matching import MATCHES, NO_ROW, Matching, match_replies
+from maze_explorer.exits.replies.matching import MATCHES, Matching, match_replies
 from maze_explorer.exits.replies.questions import Questions, route_length
 from maze_explorer.exits.replies.rows import Row, read_replies
 from maze_explorer.exits.settings import ExitSettings
@@ -27,6 +27,7 @@ from maze_explorer.exits.verdict import (
     without_instance,
     without_reply,
 )
+from maze_explorer.storage.matches import NO_ROW, match_counts
 from maze_explorer.validation import one_of
 from maze_explorer.workers import Progress, no_progress
 
@@ -129,7 +130,7 @@ def score_exits(
     instance_at = lru_cache(maxsize=64)(lambda place: questions.instance(matching.split, place))
     judge = _Judge(replies.rows, matching, instance_at, point_scale)
     scored, looks = _score_all(judge, progress)
-    counts = _counts(matching, questions.sizes[matching.split])
+    counts = match_counts(matching.places, questions.sizes[matching.split])
     figures = _figures(scored, looks)
     return Run(
         name=name or replies.name,
@@ -197,16 +198,6 @@ def _table_row(line: int, place: int, verdict: ReplyVerdict) -> _Scored:
         has_size=instance.size is not None,
         likely_scale=verdict.likely_scale if with_point else None,
     )
-
-
-def _counts(matching: Matching, size: int) -> dict[str, int]:
-    answered = len(set(matching.places) - {NO_ROW})
-    return {
-        "matched": answered,
-        "missing": size - answered,
-        "repeated": matching.found - answered,
-        "unmatched": len(matching.places) - matching.found,
-    }
 
 
 def _figures(scored: pd.DataFrame, looks: dict[str, float]) -> dict[str, float]:

@@ -17,7 +17,7 @@ from maze_explorer.planning.predictions.doubts import field_doubts, maze_doubts,
 from maze_explorer.planning.predictions.entries import Entries, read_entries
 from maze_explorer.planning.predictions.fields import Fields
 from maze_explorer.planning.predictions.layout import find_layout, without_echo, without_row_numbers
-from maze_explorer.planning.predictions.matching import MATCHES, NO_ROW, Matching, match_rows
+from maze_explorer.planning.predictions.matching import MATCHES, Matching, match_rows
 from maze_explorer.planning.predictions.prediction import Prediction
 from maze_explorer.planning.predictions.ragged import Integers, Ragged
 from maze_explorer.planning.predictions.sequences import read_cells
@@ -28,6 +28,7 @@ from maze_explorer.planning.predictions.variables import VARIABLES, nullable, ro
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.planning.tokens import EOS, PAD, token_name
 from maze_explorer.planning.verdict import judge, unparseable
+from maze_explorer.storage.matches import NO_ROW, match_counts
 from maze_explorer.storage.records import FORMS, MAX_ROWS
 from maze_explorer.validation import one_of
 from maze_explorer.workers import Progress, no_progress
@@ -78,7 +79,7 @@ def score_planning(
     paths, echo_notes = without_echo(asked.paths, asked.subgoals, maze)
     entries, asked = replace(entries, paths=paths), replace(asked, paths=paths)
 
-    counts = _counts(matching.rows, targets)
+    counts = match_counts(matching.rows, targets.size)
     warnings = (
         *_reading_doubts(entries),
         *reading.warnings,
@@ -197,17 +198,6 @@ def _with_questions(entries: Entries, matching: Matching, targets: Targets) -> E
     problems[excessive] = f"it has more than the limit of {MAX_SUBGOALS} subgoals"
     subgoals = subgoals.between(subgoals.starts, np.where(excessive, subgoals.starts, subgoals.ends))
     return replace(entries, subgoals=subgoals, problems=problems)
-
-
-def _counts(rows: Integers, targets: Targets) -> dict[str, int]:
-    found = rows[rows != NO_ROW]
-    matched = len(np.unique(found))
-    return {
-        "matched": matched,
-        "missing": targets.size - matched,
-        "repeated": len(found) - matched,
-        "unmatched": len(rows) - len(found),
-    }
 
 
 def _form_note(form: str, fields: Fields, entries: Entries) -> str:

@@ -9,10 +9,10 @@ from itertools import chain, islice
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.exits.replies.questions import Questions
 from maze_explorer.exits.replies.rows import NAME_FIELDS, NUMBER_FIELDS, Replies, Row
+from maze_explorer.storage.matches import NO_ROW
 from maze_explorer.validation import one_of
 
 MATCHES = ("auto", "id", "line")
-NO_ROW = -1
 
 _PROBE = 2000
 _ROW_NUMBER = re.compile(r"(?:(?:request|req|row|task|sample|item|id)[-_ ]?)?([0-9]{1,9})", re.IGNORECASE)

@@ -9,9 +9,9 @@ from maze_explorer.errors import SettingsError
 from maze_explorer.planning.predictions.entries import NO_INDEX, Entries
 from maze_explorer.planning.predictions.ragged import Flags, Integers
 from maze_explorer.planning.predictions.targets import Targets
+from maze_explorer.storage.matches import NO_ROW
 
 MATCHES = ("auto", "subgoals", "index", "line")
-NO_ROW = -1
 POOR_FIT = 0.3
 """A model that has learnt anything starts or ends on its subgoals more often than this."""
 
