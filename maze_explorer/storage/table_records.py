@@ -16,6 +16,8 @@ _USUAL_COLUMNS = frozenset(
     {"path", "prediction", "pred", "output", "response", "text", "cells", "pred_ids", "reply", "instance_id"}
 )
 _NAME = re.compile(r"(?:# ?)?[^\W\d][\w./()-]*(?::? [\w./()#%-]+){0,3}|#")
+_ID = re.compile(r"[0-9a-f]{16}|\.png$")
+"""A line with a hash or a picture's name in it is a row, though its cells look like names."""
 _MOST_TITLE_LINES = 12
 
 # The limit is shared by the whole process, and its default is less than a long reply.
@@ -66,6 +68,8 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _are_names(names: Sequence[str]) -> bool:
+    if any(map(_ID.search, names)):
+        return False
     named = [name for name in names if name]
     return _is_numbered(names) or 2 * sum(bool(_NAME.fullmatch(name)) for name in named) > len(named)
 

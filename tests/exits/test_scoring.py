@@ -389,3 +389,10 @@ def test_as_many_replies_as_another_split_has_are_doubted(dataset):
 
 def test_an_array_is_called_one(dataset):
     assert "from an array" in score_exits(np.array(TEXTS), dataset).notes[0]
+
+
+@pytest.mark.parametrize(("columns", "index"), [(["id", "a"], False), (["id", "a"], True), (["a"], True)])
+def test_a_table_without_a_header_loses_no_row(columns, index, dataset):
+    frame = pd.DataFrame({"id": IDS, "a": [each["answer"] for each in OBJECTS]})[columns]
+    run = score_exits(Upload("run.csv", frame.to_csv(header=False, index=index).encode()), dataset)
+    assert run.table["success"].tolist() == [kind == "ok" for kind in KINDS]

@@ -46,7 +46,9 @@ _ID_IN_TEXT = re.compile(
     r"""["'](instance_id|custom_id|file_name)["']\s{0,9}:\s{0,9}["']([^"']{1,999})["']"""
 )
 _GROUPED = re.compile(r"([1-9])([,'\s]|\.(?=\d{3},))(\d{3})(?:[.,](\d+))?")
-_ID_THEN_REPLY = re.compile(r"((?:exits-|blake3:)[0-9a-f]{16,64}|\S{1,200}\.png)[\s,;:|]+(.*)", re.DOTALL)
+_ID_THEN_REPLY = re.compile(
+    r"(?:\d{1,9}[,;\t])?((?:exits-|blake3:)[0-9a-f]{16,64}|\S{1,200}\.png)[\s,;:|]+(.*)", re.DOTALL
+)
 
 
 class Row(NamedTuple):
