@@ -9,6 +9,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.tokens import token_name
@@ -82,7 +83,11 @@ def judge(maze: Maze, cells: Sequence[int], subgoals: Sequence[int]) -> Verdict:
     if not cells or not subgoals:
         sentence = "There are no subgoals to visit." if cells else "The prediction is empty."
         return _failure(maze, cells, subgoals, "empty", sentence)
-    bad_steps = {step: kind for step in range(len(cells)) if (kind := _step_fault(maze, cells, step))}
+    moves, size = maze.neighbours, maze.size
+    doubtful = [
+        step for step, (a, b) in enumerate(pairwise(cells), 1) if not (0 <= a < size and b in moves[a])
+    ]
+    bad_steps = {step: kind for step in (0, *doubtful) if (kind := _step_fault(maze, cells, step))}
     status, steps = _visits(cells, subgoals)
     unmet = _unmet(status)
     kinds = tuple(dict.fromkeys([*bad_steps.values(), *unmet]))

@@ -126,10 +126,11 @@ class Explorer(pn.viewable.Viewer):
                 if isinstance(predictions, str | PathLike)
                 else predictions
             )
-            loaded = Loaded(api.score(source, self._workspace.reference(), name=name, **options), source)
+            reference = self._workspace.reference()
+            loaded = Loaded(api.score(source, reference, name=name, **options), source, reference=reference)
         self.inspect._add([loaded])
         self.tab = "inspect"
-        return loaded.run
+        return self.inspect.run
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

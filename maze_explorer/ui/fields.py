@@ -45,6 +45,12 @@ def from_text(parameter: Any, text: str) -> Any:
     return text
 
 
+def label_of(setting: str) -> str:
+    """A setting's name as the page shows it."""
+    is_size = setting.startswith("num_")
+    return (f"{setting.removeprefix('num_')} rows" if is_size else setting.replace("_", " ")).capitalize()
+
+
 def expected(parameter: Any) -> str:
     """What a parameter takes, in words."""
     if isinstance(parameter, param.Selector):

@@ -37,7 +37,7 @@ def start_server(
         if dataset is not None:
             explorer._workspace.show_dataset(dataset, name)
         if runs:
-            explorer.inspect._add([Loaded(run, path) for run, path in runs])
+            explorer.inspect._add([Loaded(run, path, reference=dataset) for run, path in runs])
             explorer.tab = "inspect"
         return page(explorer)
 

@@ -52,7 +52,9 @@ class TaskState(TabState):
     split: param.Selector[Any] = param.Selector(default="train", objects=list(SPLITS))
     index = param.Integer(0, bounds=(0, 10**9), doc="The example's place in its split, from 0.")
 
+    family: str
     tier: str
+    seed: int
     _settings_type: ClassVar[Any]
     _tier_settings: ClassVar[Sequence[str]]
     _dataset_name = ""
@@ -94,6 +96,11 @@ class TaskState(TabState):
         self._dataset_name = self._dataset_link = ""
         self.dataset = None
 
+    def _reference_name(self) -> str:
+        if self.dataset is None:
+            return f"{self.family}-{self.tier}, seed {self.seed}"
+        return str(self._dataset_name or self.dataset.folder.name)
+
     def _choose_tier(self, tier: str) -> None:
         """A tier is a preset, so choosing one drops the overrides of its values."""
         self.param.update(tier=tier, **dict.fromkeys(self._tier_settings))
@@ -111,7 +118,7 @@ class TaskState(TabState):
             raise SettingsError("example", f"{self.split} has {count:,} rows; use 0 to {count - 1:,}")
         if self.dataset is None:
             raise SettingsError(f"num_{self.split}", "is 0, so this split has no rows; raise it under Export")
-        raise DataError(self._dataset_name or self.dataset.folder, f"has no rows in {self.split}")
+        raise DataError(self._reference_name(), f"has no rows in {self.split}")
 
     def _move(self, direction: int) -> None:
         self.index = max(0, min(self.index + direction, self._count() - 1))

@@ -23,6 +23,8 @@ class Palette:
     legs: tuple[str, ...]
     ramp: tuple[str, ...]
     """From little to much."""
+    wave: tuple[str, ...]
+    """From near to far, and faint enough for the walk to show on it."""
 
     @property
     def css_variables(self) -> dict[str, str]:
@@ -47,6 +49,7 @@ LIGHT = Palette(
     opened="#e6d3f8",
     legs=("#0072b2", "#d55e00", "#009e73", "#b8508c", "#3fa9e6", "#dd9600", "#332288"),
     ramp=("#fffde8", "#c9ebb8", "#72c8bd", "#3a9ac4", "#2a5fa8"),
+    wave=("#ffd66b", "#f3eb9d", "#bfe8c3", "#b9e2f2", "#f1ecfb"),
 )
 DARK = Palette(
     page="#0e131a",
@@ -65,6 +68,7 @@ DARK = Palette(
     opened="#372350",
     legs=("#56b4e9", "#ff8040", "#2fc79a", "#e78fc0", "#b4b9ff", "#f0e442", "#e8e4dc"),
     ramp=("#161a30", "#2f3a78", "#22748e", "#36a97c", "#c8de52"),
+    wave=("#7a5c0a", "#47601f", "#14544f", "#172f5c", "#170f26"),
 )
 HEADER = "#1b2636"
 
@@ -87,6 +91,8 @@ def _material(palette: Palette) -> dict[str, Any]:
         "typography": {"fontSize": 12.25, "button": {**plain_case, "fontSize": 13}},
         "components": {
             "MuiButton": {"defaultProps": {"disableElevation": True}},
+            # A tooltip that takes the pointer would swallow clicks on the next button.
+            "MuiTooltip": {"defaultProps": {"disableInteractive": True}},
             "MuiToggleButton": {"styleOverrides": {"root": {"padding": "4px 6px", "fontSize": 13}}},
             "MuiFormLabel": {"styleOverrides": {"root": {"fontSize": 14}}},
         },

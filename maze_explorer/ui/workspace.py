@@ -56,9 +56,9 @@ class Workspace(param.Parameterized):
         self.open_dataset(dataset, name, link)
         self.tab = dataset.task
 
-    def reference(self) -> Any:
+    def reference(self, task: str | None = None) -> Any:
         """What a new run is scored against: an opened dataset, or else the settings."""
-        state = getattr(self, self.inspect.against)
+        state = getattr(self, task or self.inspect.against)
         return state.settings if state.dataset is None else state.dataset
 
     def scratch_folder(self, name: str | None = None) -> Path:

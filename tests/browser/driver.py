@@ -131,9 +131,7 @@ class Tab:
         box.press("Enter")
 
     def choose(self, label, option):
-        control = self.page.locator(".MuiFormControl-root").filter(visible=True)
-        control.filter(has=self.page.locator("label", has_text=label)).get_by_role("combobox").click()
-        self.page.locator(".MuiMenuItem-root").get_by_text(option, exact=True).click()
+        self.role("combobox", label).select_option(label=option)
 
     def see(self, text):
         expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()

@@ -60,6 +60,16 @@ def test_clicking_an_exit_answers_and_shows_why(tab):
     assert tab.column("exits-lines", "layer") == ["routes"]
 
 
+def test_the_keyboard_reaches_segments_and_lists(tab):
+    tab.open("?tab=exits", "exits")
+    tab.role("button", "Perfect").focus()
+    for key in ("Tab", "ArrowRight", "Enter"):
+        tab.page.keyboard.press(key)
+    tab.see_query("tier=medium")
+    tab.role("combobox", "Target").press("ArrowDown")
+    see_picture(tab, instance(tier="medium", target="reachable").png)
+
+
 def test_reveal_layers(tab):
     layout = instance(target="reachable").layout
     tab.open("?tab=exits&target=reachable", "exits")

@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import shutil
+import zipfile
 
 from playwright.sync_api import expect
 
@@ -65,9 +66,9 @@ def test_two_runs_stand_side_by_side(tab):
 
 def test_the_table_sorts_and_two_variables_cross(tab):
     tab.open("?tab=inspect&run=demo", "inspect")
-    tab.click("Cells")
-    tab.click("Cells ↑")
-    expect(tab.role("button", "Cells ↓")).to_be_visible()
+    tab.click("Length")
+    tab.click("Length ↑")
+    expect(tab.role("button", "Length ↓")).to_be_visible()
     longest = LATE.table["length"][FAILED].max()
     expect(tab.page.locator("tr.selected td").nth(3)).to_have_text(str(longest))
     tab.choose("And by", LATE.variables["subgoal_count"])
@@ -109,10 +110,39 @@ def test_model_text_stays_text(tab, served):
     assert rows[1]["raw"] == f"'=cmd() {trap}"
 
 
+def test_runs_are_queued_and_scored_again_on_request(tab, served):
+    settings = mx.PlanningSettings(
+        family="braided", tier="easy", seed=5, num_train=0, num_validation=0, num_test=3200
+    )
+    rows = mx.export(settings, served.root / "five").splits["test"]
+    (served.root / "five.jsonl").write_text("\n".join(json.dumps(row.to_dict()) for row in rows))
+    tab.open("?tab=inspect&planning.tier=easy&values=cells&run=absent.jsonl&run=five.jsonl", "inspect")
+    expect(tab.page.get_by_role("alert")).to_contain_text("absent.jsonl")
+    tab.click("Open a dataset")
+    tab.enter("Dataset folder or Hub id", "five")
+    tab.click("Score it again")
+    tab.see("3,200 of 3,200 solved")
+    expect(tab.page.locator(".run")).to_have_count(1)
+
+    tab.click("Filtered rows as CSV")
+    archive = zipfile.ZipFile(io.BytesIO(tab.download("Download 3,200 rows as zipped CSV")))
+    written = csv.DictReader(io.StringIO(archive.read("rows.csv").decode("utf-8-sig")))
+    assert [json.loads(row["cells"]) for row in written] == [list(row.path) for row in rows]
+
+
+def test_a_large_upload_arrives_whole(tab, tmp_path):
+    rows = list(mx.examples(mx.PlanningSettings(num_test=1200), "test"))
+    (tmp_path / "large.jsonl").write_text("\n".join(json.dumps(row.path) for row in rows))
+    assert (tmp_path / "large.jsonl").stat().st_size > 1_500_000
+    tab.open("?tab=inspect", None).see("Predictions file")
+    tab.upload(tmp_path / "large.jsonl")
+    tab.see("1,200 of 1,200 solved")
+
+
 def test_a_file_that_cannot_be_read_is_explained(tab, tmp_path):
     (tmp_path / "run.jsonl.gz").write_bytes(gzip.compress(b"[1, 2]\n" * 500)[:-20])
     tab.open("?tab=inspect", None)
-    tab.see("Open the demo")
+    tab.see("Predictions file")
     tab.upload(tmp_path / "run.jsonl.gz")
     expect(tab.page.get_by_role("alert")).to_contain_text("run.jsonl.gz")
 

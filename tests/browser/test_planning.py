@@ -10,6 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import maze_explorer as mx
+from maze_explorer.ui.canvas.scene import rgb
 from maze_explorer.ui.theme import DARK, LIGHT
 from tests.browser.driver import REPOSITORY, free_port, panel_command, running
 from tests.oracles import grid_graph, solves
@@ -174,10 +175,11 @@ def test_bad_settings_are_explained_in_the_page(tab):
     tab.enter("Seed", "-3")
     tab.see("Use a whole number from 0")
     tab.click("Advanced")
-    tab.enter("Longest path", 3)
-    expect(tab.page.get_by_role("alert")).to_contain_text("max_path_length")
+    tab.enter("Max path length", 3)
+    expect(tab.page.get_by_role("alert")).to_contain_text("Max path length: ")
+    expect(tab.page.get_by_role("alert")).to_have_css("color", f"rgb{rgb(LIGHT.ink)}")
     tab.see_walk([])
-    tab.enter("Longest path", "")
+    tab.enter("Max path length", "")
     tab.see_walk(row().path)
 
 

@@ -69,7 +69,15 @@ def png_file(scene: Scene, step: int | None = None, pixels: int = 1600) -> bytes
             pen.polygon(on_image(_corners(mark)), mark.fill)
         if mark.text:
             font = ImageFont.load_default(LABEL_SIZE * unit)
-            pen.text(centre, mark.text, mark.text_colour, font, anchor="mm", stroke_width=unit / 70)
+            # Pillow's own font has no ×.
+            pen.text(
+                centre,
+                mark.text.replace("×", "X"),
+                mark.text_colour,
+                font,
+                anchor="mm",
+                stroke_width=unit / 70,
+            )
     return png_bytes(image.reduce(_OVERSAMPLING))
 
 

@@ -102,9 +102,9 @@ class Scene:
     def tint(self, cells: Iterable[int], colour: str) -> None:
         self.colours[list(cells)] = rgb(colour)
 
-    def shade(self, shares: NDArray[np.floating]) -> None:
+    def shade(self, shares: NDArray[np.floating], colours: Sequence[str]) -> None:
         """Colour each cell by its share from 0 to 1. NaN leaves a cell as it is."""
-        ramp = np.array([rgb(colour) for colour in self.palette.ramp])
+        ramp = np.array([rgb(colour) for colour in colours])
         known = ~np.isnan(shares)
         for channel in range(3):
             self.colours[known, channel] = np.interp(

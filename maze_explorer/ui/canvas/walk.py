@@ -117,6 +117,9 @@ def _draw_jump(scene: Scene, start: tuple[int, int], end: tuple[int, int]) -> No
     """An arc, since a straight jump along a corridor would look like legal moves."""
     across, down = end[0] - start[0], end[1] - start[1]
     bulge = min(0.45, 2 / math.hypot(across, down))
+    # It bends towards the middle of the maze, so that it stays on the canvas.
+    if (scene.maze.width / 2 - start[0]) * down < (scene.maze.height / 2 - start[1]) * across:
+        bulge = -bulge
     shares = [index / 16 for index in range(17)]
     xs = [start[0] + share * across + 4 * share * (1 - share) * bulge * down for share in shares]
     ys = [start[1] + share * down - 4 * share * (1 - share) * bulge * across for share in shares]

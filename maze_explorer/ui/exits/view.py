@@ -72,23 +72,21 @@ class ExitsView(pn.viewable.Viewer):
     def _advanced(self) -> list[Any]:
         state, line = self._state, controls.line
 
-        def fields(unset: str, *names: str) -> pn.Row:
-            return line(
-                *(controls.field(state, name, name.replace("_", " ").capitalize(), unset) for name in names)
-            )
+        def fields(*names: str) -> pn.Row:
+            return line(*(controls.setting_field(state, name, TIER_CONFIGS, "any") for name in names))
 
         return [
             controls.dropdown(state, "prompt_variant", "Prompt variant"),
-            fields("as the tier", "min_rows", "max_rows"),
-            fields("as the tier", "min_columns", "max_columns"),
-            fields("as the tier", "door_depth"),
-            fields("", "door_fraction", "braid_fraction"),
+            fields("min_rows", "max_rows"),
+            fields("min_columns", "max_columns"),
+            fields("door_depth"),
+            fields("door_fraction", "braid_fraction"),
             line(
                 controls.dropdown(state, "font", "Font"),
                 controls.dropdown(state, "marker_shape", "Marker shape"),
             ),
-            fields("", "width", "height"),
-            fields("any", "wall_width", "scale"),
+            fields("width", "height"),
+            fields("wall_width", "scale"),
             controls.checkbox(state, "noise", "Light noise"),
         ]
 

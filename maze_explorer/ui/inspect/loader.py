@@ -1,170 +1,155 @@
-"""Loading runs by upload, by path or from the demo, in the background."""
+"""Scoring runs in the background, one after another."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
-
-import panel as pn
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from maze_explorer import api
 from maze_explorer.errors import MazeExplorerError, SettingsError
-from maze_explorer.exits import scoring as exit_scoring
-from maze_explorer.planning import scoring as planning_scoring
 from maze_explorer.planning.demo import demo_runs
 from maze_explorer.storage.text import Upload
 from maze_explorer.ui.inspect.state import DEMO, Loaded
-from maze_explorer.ui.parts import blocks, controls
+from maze_explorer.ui.parts import blocks
 from maze_explorer.ui.parts.background import Cancelled, Job, explain
-from maze_explorer.ui.parts.components import Markup, tag
-from maze_explorer.ui.parts.controls import WIDE, Fold, line
-from maze_explorer.ui.parts.dataset_form import dataset_form
-from maze_explorer.ui.uploads import MAX_UPLOAD_BYTES
+from maze_explorer.ui.parts.components import Markup, Node, tag
 from maze_explorer.ui.workspace import Workspace
 from maze_explorer.workers import Progress
 
-_ONLY_FOR = {"values": "planning", "point_scale": "exits"}
-Request = tuple[Any, str]
-"""A source, or DEMO, with its text in a link."""
+ONLY_FOR = {"values": "planning", "point_scale": "exits"}
+
+
+@dataclass(frozen=True)
+class _Request:
+    """An upload, a path as it was typed, or else the source of the run that it `replaces`."""
+
+    upload: Upload | None = None
+    link: str = ""
+    replaces: Loaded | None = None
+
+
+@dataclass
+class _Batch:
+    waiting: list[_Request] = field(default_factory=list)
+    refused: list[_Request] = field(default_factory=list)
+    errors: list[BaseException] = field(default_factory=list)
+    then: Callable[[], object] = lambda: None
+    task: str = ""
 
 
 class Loader:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        state = self._state = workspace.inspect
-        self._refused: Sequence[Request] = ()
-        self.status = Markup(
-            actions={"cancel": lambda: self._job.cancel(), "dismiss": lambda: self.status.show_nodes()}
-        )
-        self._job = Job(lambda done, total: self.status.show_nodes(blocks.progress("Scoring", done, total)))
-        self._options = Fold("Reading options", self._option_widgets)
-        self.fold = Fold("Load a run", self._form)
-        self.fold.set_open(not state.runs)
-        self.layout = controls.stack(self.fold.layout, self.status, gap=4)
+    """`settled` hears when all is done: whether all went well, and whether a reading option would help."""
 
-    def load_demo(self) -> None:
-        self._start([(DEMO, DEMO)])
+    def __init__(self, workspace: Workspace, settled: Callable[[bool, bool], None]) -> None:
+        self._workspace, self._state, self._settled = workspace, workspace.inspect, settled
+        self._batch = _Batch()
+        actions = {
+            "cancel": lambda: self._job.cancel(),
+            "dismiss": lambda: self.status.show_nodes(),
+            "rescore": self._rescore,
+        }
+        self.status: Markup = Markup(actions=actions)
+        self.offer = Markup(actions=actions)
+        self._job: Job = Job(
+            lambda done, total: self.status.show_nodes(blocks.progress("Scoring", done, total))
+        )
+
+    def load_links(self, links: Sequence[str]) -> None:
+        self._ask([_Request(link=link) for link in links])
+
+    def load_uploads(self, files: list[tuple[str, bytes]]) -> None:
+        self._ask([_Request(Upload(name, content)) for name, content in files])
 
     def load_pending(self) -> None:
         """Load the runs that the page's address names, and then go to the row that it names."""
         if self._state._pending:
             (links, values), self._state._pending = self._state._pending, None
-            self._load_paths(links, lambda: self._state.param.update(**values))
+            self._ask([_Request(link=link) for link in links], lambda: self._state.param.update(**values))
 
-    def _form(self) -> list[Any]:
-        workspace, state = self._workspace, self._state
-        reference = Markup()
-        for watched in (workspace, state, workspace.planning, workspace.exits):
-            names = [name for name in ("tab", "against", "dataset") if name in watched.param]
-            controls.follow(watched, names, lambda: reference.show_nodes(self._reference_text()))
-
-        def load_path() -> None:
-            self._load_paths([controls.typed(path)])
-
-        def load_uploads(files: list[tuple[str, bytes]]) -> None:
-            self._start([(Upload(name, content), "") for name, content in files])
-
-        path = controls.text_input("Predictions file", placeholder="a path under the root")
-        path.param.watch(lambda _: load_path(), "enter_pressed")
-        upload = controls.upload("Upload", load_uploads, MAX_UPLOAD_BYTES)
-        by_path = [path, line(controls.button("Load", load_path, **WIDE), upload)]
-        opener = Fold("Open a dataset", lambda: dataset_form(workspace, workspace.open_dataset))
-        return [
-            controls.stack(controls.segments(state, "against", "Score against"), reference, gap=4),
-            *(by_path if workspace.access.local else [upload]),
-            controls.stack(opener.layout, self._options.layout, gap=0),
-        ]
-
-    def _reference_text(self) -> Any:
-        task = getattr(self._workspace, self._state.against)
-        if task.dataset is not None:
-            return tag(
-                "p.small", "The opened dataset ", tag("b", task._dataset_name or task.dataset.folder.name)
-            )
-        settings = tag("b", f"{task.family}-{task.tier}, seed {task.seed}")
-        return tag(
-            "p.small", "That tab's settings: ", settings, ". For other rows, open their dataset below."
-        )
-
-    def _option_widgets(self) -> list[Any]:
-        def choice(name: str, label: str, options: Sequence[str]) -> pn.viewable.Viewable:
-            choices = {"auto": None} | {option: option for option in options if option != "auto"}
-            return controls.dropdown(self._state, name, label, options=choices, unset="auto")
-
-        return [
-            line(
-                controls.dropdown(self._state, "split", "Split", unset="auto"),
-                choice("form", "Form", planning_scoring.FORMS),
-            ),
-            line(
-                choice("match", "Match by", [*planning_scoring.MATCHES, *exit_scoring.MATCHES]),
-                controls.field(self._state, "field", "Key or column", "auto"),
-            ),
-            line(
-                choice("values", "Numbers are", planning_scoring.VALUES),
-                choice("point_scale", "Points are", exit_scoring.POINT_SCALES),
-            ),
-            controls.button("Read again", self._read_again, **WIDE),
-        ]
-
-    def _load_paths(self, links: Sequence[str], then: Callable[[], object] = lambda: None) -> None:
-        requests = []
-        for link in links:
-            try:
-                requests.append((DEMO if link == DEMO else self._workspace.access.path(link), link))
-            except MazeExplorerError as error:
-                self._complain(str(error))
-                return
-        self._start(requests, then)
-
-    def _read_again(self) -> None:
+    def read_again(self) -> None:
         """Retry what was refused, or else replace the run on show."""
-        state = self._state
-        if self._refused:
-            self._start(self._refused)
-        elif state.runs and (old := state._loaded[state.runs.index(state.run)]).source is not None:
-            self._start([(old.source, old.link)], lambda: state._remove(old))
+        shown = self._state._shown() if self._state.runs else None
+        if self._batch.refused:
+            self._ask(self._batch.refused)
+        elif shown and shown.source is not None:
+            self._ask([_Request(replaces=shown)])
         else:
-            self._complain("Load a file first. These options then apply to it.")
+            self.status.show_nodes(_complaint("Load a file first. These options then apply to it."))
 
-    def _start(self, requests: Sequence[Request], then: Callable[[], object] = lambda: None) -> None:
-        state = self._state
-        options = {
-            name: getattr(state, name)
-            for name in state._READING
-            if _ONLY_FOR.get(name, state.against) == state.against
-        }
-        loaded: list[Loaded] = []
-        waiting = list(requests)
+    def offer_rescoring(self) -> None:
+        """A run keeps its score when the dataset or the settings change, until the user asks."""
+        offer: Node = None
+        if self._state.runs and self._is_outdated(shown := self._state._shown()):
+            now = getattr(self._workspace, shown.run.task)._reference_name()
+            again = tag("button.link", "Score it again", action=["rescore"])
+            text = tag("span.grow", f"This run was scored before you chose {now}. ", again)
+            offer = tag("div.banner.is-info", text)
+        self.offer.show_nodes(offer)
 
-        def work(progress: Progress) -> None:
-            while waiting:
-                source, link = waiting[0]
-                if source is DEMO:
-                    loaded.extend(Loaded(run, link=DEMO) for run in demo_runs())
-                else:
-                    run = api.score(source, self._workspace.reference(), progress=progress, **options)
-                    loaded.append(Loaded(run, source, link))
-                waiting.pop(0)
+    def _is_outdated(self, loaded: Loaded) -> bool:
+        with suppress(MazeExplorerError):
+            return loaded.source is not None and loaded.reference != self._workspace.reference(
+                loaded.run.task
+            )
+        return False
 
-        def finish(error: BaseException | None) -> None:
-            self._refused = waiting
-            self.status.show_nodes()
-            if loaded:
-                state._add(loaded)
-            if error is None:
-                then()
-                self.fold.set_open(False)
-            elif not isinstance(error, Cancelled):
-                self._refuse(error)
+    def _rescore(self) -> None:
+        if self._state.runs:
+            self._ask([_Request(replaces=self._state._shown())])
 
-        self._job.start(work, finish, finish)
+    def _ask(self, requests: Sequence[_Request], then: Callable[[], object] = lambda: None) -> None:
+        if self._job.running:
+            self._batch.waiting += requests
+        else:
+            self._batch = _Batch(list(requests), then=then, task=self._state.against)
+            self._next()
 
-    def _refuse(self, error: BaseException) -> None:
-        message = self._workspace.without_scratch(explain(error))
-        if isinstance(error, SettingsError) and error.setting in self._state._READING:
-            self.fold.set_open(True)
-            self._options.set_open(True)
-            message = f"{message.rstrip('.')}. Choose under Reading options, then Read again."
-        self._complain(message)
+    def _next(self) -> None:
+        batch = self._batch
+        if not batch.waiting:
+            self._settle()
+            return
+        request = batch.waiting.pop(0)
 
-    def _complain(self, message: str) -> None:
-        self.status.show_nodes(blocks.banner(message, "error", close=["dismiss"]))
+        def done(loaded: list[Loaded]) -> None:
+            self._state._add(loaded, request.replaces)
+            self._next()
+
+        def fail(error: BaseException) -> None:
+            if isinstance(error, Cancelled):
+                batch.waiting.clear()
+            else:
+                batch.refused.append(request)
+                batch.errors.append(error)
+            self._next()
+
+        self._job.start(lambda progress: self._score(request, progress), done, fail)
+
+    def _score(self, request: _Request, progress: Progress) -> list[Loaded]:
+        if request.link == DEMO:
+            return [Loaded(run, link=DEMO) for run in demo_runs()]
+        state, old = self._state, request.replaces
+        task = old.run.task if old else self._batch.task
+        source = old.source if old else request.upload or self._workspace.access.path(request.link)
+        options = {name: getattr(state, name) for name in state._READING if ONLY_FOR.get(name, task) == task}
+        reference = self._workspace.reference(task)
+        run = api.score(source, reference, name=old.run.name if old else None, progress=progress, **options)
+        return [Loaded(run, source, old.link if old else request.link, reference)]
+
+    def _settle(self) -> None:
+        errors = self._batch.errors
+        asks = [isinstance(each, SettingsError) and each.setting in self._state._READING for each in errors]
+        messages = [self._workspace.without_scratch(explain(error)) for error in errors]
+        advice = ". Choose under Reading options, then Read again."
+        self.status.show_nodes(
+            *(
+                _complaint(text.rstrip(".") + advice if ask else text)
+                for text, ask in zip(messages, asks, strict=True)
+            )
+        )
+        if not errors:
+            self._batch.then()
+        self._settled(not errors, any(asks))
+
+
+def _complaint(message: str) -> Node:
+    return blocks.banner(message, "error", close=["dismiss"])

@@ -72,6 +72,8 @@ def verdict_scene(verdict: Verdict, target: Example | None, palette: Palette) ->
     if target is not None:
         scene.trace("target", target.path, blend(palette.warn, palette.floor, 0.28), 0.78)
     draw_walk(scene, cells, [0], palette.legs[:1])
+    for stop, shape in zip((*scene.stops[:1], *scene.stops[-1:]), ("circle", "square"), strict=False):
+        scene.marks.append(Mark("ends", stop.x, stop.y, shape, 0.62, palette.legs[0], palette.floor))
     for number, (cell, status) in enumerate(zip(verdict.subgoals, verdict.subgoal_status, strict=True), 1):
         if cell in on_grid:
             size = 1.7 if status == "out_of_order" else 1.15

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from maze_explorer.analysis.run import SOLVED
 from maze_explorer.ui.canvas.pictures import png_file
 from maze_explorer.ui.inspect.planning_case import verdict_scene
 from maze_explorer.ui.inspect.state import InspectState
@@ -19,10 +20,9 @@ _COLUMNS = {
     "planning": {
         "line": "Line",
         "kind": "Verdict",
-        "subgoal_count": "Goals",
-        "length": "Cells",
-        "optimal_length": "Best",
-        "longest_gap": "Gap",
+        "subgoal_count": "Subgoals",
+        "length": "Length",
+        "optimal_length": "Optimal",
     },
     "exits": {"line": "Line", "kind": "Verdict", "true_label": "True", "answer": "Said", "overall": "Score"},
 }
@@ -40,7 +40,8 @@ def filter_chips(state: InspectState) -> list[Node]:
         ),
     }
     outcomes = [
-        blocks.chip(each, each == state.outcome, ["outcome", each]) for each in state.param.outcome.objects
+        blocks.chip("all", state.outcome == "all" and not any(active.values()), ["all"]),
+        *(blocks.chip(each, each == state.outcome, ["outcome", each]) for each in ("failed", "solved")),
     ]
     others = [
         blocks.chip(f"{text} ×", True, ["unfilter", name], aria_label=f"Remove the filter {text}")
@@ -145,7 +146,8 @@ def _table(state: InspectState, page: list[int], shown: int) -> Node:
     def row(position: int, values: dict[Any, Any]) -> Node:
         cells = [tag("td", _text(values[column])) for column in columns]
         cells[0] = tag("td", tag("button", _text(values["line"]), aria_label=f"Show line {values['line']}"))
-        cells[1] = tag("td.text.good" if values["success"] else "td.text.bad", words(values["kind"]))
+        tone = ".good" if values["kind"] == SOLVED else "" if values["success"] else ".bad"
+        cells[1] = tag(f"td.text{tone}", words(values["kind"]))
         return tag("tr.selected" if position == shown else "tr", *cells, action=["position", position])
 
     records = run.table.iloc[page].to_dict("records")

@@ -1,6 +1,7 @@
 """What the Inspect tab shows: the loaded runs, a filter on their rows, and one row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ class Loaded:
     run: Run
     source: Any = None
     link: str = ""
+    reference: Any = None
+    """The dataset or the settings that it was scored against."""
 
 
 class InspectState(TabState):
@@ -96,7 +99,7 @@ class InspectState(TabState):
         """The run on show."""
         if not self._loaded:
             raise MazeExplorerError("No run is loaded. Call explorer.load(predictions) first.")
-        return self.runs[min(self.selected, len(self._loaded) - 1)]
+        return self._shown().run
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -117,9 +120,21 @@ class InspectState(TabState):
         position = self._position()
         return None if position is None else self.run[position]
 
-    def _add(self, loaded: list[Loaded]) -> None:
+    def _shown(self) -> Loaded:
+        return self._loaded[min(self.selected, len(self._loaded) - 1)]
+
+    def _add(self, loaded: list[Loaded], replacing: Loaded | None = None) -> None:
         """The last new run goes on show, compared with the latest run that shares questions with it."""
-        every = [*self._loaded, *loaded]
+        if replacing in self._loaded:
+            self._loaded = [loaded[0] if each is replacing else each for each in self._loaded]
+            return
+        every = list(self._loaded)
+        for each in loaded:
+            name, taken = each.run.name, {other.run.name for other in every}
+            free = next(
+                text for text in chain([name], (f"{name} ({n})" for n in count(2))) if text not in taken
+            )
+            every.append(each if free == name else replace(each, run=replace(each.run, name=free)))
         newest = every[-1].run
         related = (
             place
@@ -127,7 +142,9 @@ class InspectState(TabState):
             if every[place].run.task == newest.task
             and every[place].run._keys.dropna().isin(newest._keys).any()
         )
-        self.param.update(_loaded=every, selected=len(every) - 1, baseline=next(related, None))
+        self.param.update(
+            _loaded=every, selected=len(every) - 1, baseline=next(related, None), against=newest.task
+        )
 
     def _remove(self, old: Loaded) -> None:
         if old not in self._loaded:
@@ -138,7 +155,11 @@ class InspectState(TabState):
             return None if other is None or other == place else other - (other > place)
 
         kept = [loaded for index, loaded in enumerate(self._loaded) if index != place]
-        self.param.update(_loaded=kept, selected=shifted(self.selected) or 0, baseline=shifted(self.baseline))
+        self.param.update(
+            _loaded=kept,
+            selected=max(0, self.selected - (self.selected >= place)),
+            baseline=shifted(self.baseline),
+        )
 
     def _select(self, place: int) -> None:
         self.param.update(selected=place, baseline=self.selected if self.baseline == place else self.baseline)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from maze_explorer.analysis.comparison import CHANGES, NOT_IN_BOTH
 from maze_explorer.analysis.run import Run
+from maze_explorer.exits.verdict import RIGHT_KINDS
 from maze_explorer.planning.demo import DESCRIPTION
 from maze_explorer.ui.inspect.state import DEMO, InspectState
 from maze_explorer.ui.parts import blocks
@@ -26,7 +27,7 @@ def run_list(state: InspectState) -> list[Node]:
         comparable = run is not shown and run.task == shown.task
         return tag(
             "div.run.row.selected" if run is shown else "div.run.row",
-            tag("button.grow", run.name, action=["select", place], aria_pressed=run is shown),
+            tag("button.grow", run.name, action=["select", place], aria_pressed=run is shown, title=run.name),
             blocks.chip(
                 "compare", run is baseline, ["baseline", place], aria_label=f"Compare with {run.name}"
             )
@@ -45,7 +46,12 @@ def overview(state: InspectState) -> list[Node]:
     counts = run.kind_counts
     kinds = [
         _bar(
-            words(kind), count / max(counts.values()), "bad", f"{count:,}", kind == state.kind, ["kind", kind]
+            words(kind),
+            count / max(counts.values()),
+            "warn" if kind in RIGHT_KINDS else "bad",
+            f"{count:,}",
+            kind == state.kind,
+            ["kind", kind],
         )
         for kind, count in counts.items()
     ]
@@ -120,7 +126,7 @@ def slices(state: InspectState) -> list[Node]:
         ),
         *([blocks.heading("Scores and baselines"), blocks.facts(shares)] if shares else []),
         blocks.heading("How it was read"),
-        tag("p.small", DESCRIPTION) if state._loaded[state.runs.index(run)].link == DEMO else None,
+        tag("p.small", DESCRIPTION) if state._shown().link == DEMO else None,
         tag("p.small.muted", " ".join(run.notes)),
     ]
 

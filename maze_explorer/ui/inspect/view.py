@@ -1,29 +1,28 @@
 """The Inspect tab's layout, kept in step with its state."""
 
-import asyncio
-import io
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import panel as pn
 
-from maze_explorer.analysis.export import verdict_rows, write_csv, write_jsonl
 from maze_explorer.planning.demo import DESCRIPTION
 from maze_explorer.ui.inspect import summary
 from maze_explorer.ui.inspect.case import Case
+from maze_explorer.ui.inspect.downloads import RowDownloads
 from maze_explorer.ui.inspect.exits_case import exits_case
-from maze_explorer.ui.inspect.loader import Loader
+from maze_explorer.ui.inspect.load_form import LoadForm
 from maze_explorer.ui.inspect.planning_case import planning_case
 from maze_explorer.ui.inspect.rows import RowList, filter_chips
 from maze_explorer.ui.inspect.stage import Stage
-from maze_explorer.ui.inspect.state import FILTERS
+from maze_explorer.ui.inspect.state import DEMO, FILTERS
 from maze_explorer.ui.parts import blocks, controls, frame
 from maze_explorer.ui.parts.background import Latest
 from maze_explorer.ui.parts.components import Markup, Node, tag
+from maze_explorer.ui.parts.dropdown import Dropdown
 from maze_explorer.ui.workspace import Workspace
 
 _SUMMARY = ["_loaded", "selected", "baseline", *FILTERS, "slice_by", "then_by"]
-_NO_VARIABLE = "nothing"
 _ROW = ["sort", "rows_as", "position", "layers", "edit"]
 
 
@@ -32,27 +31,30 @@ class InspectView(pn.viewable.Viewer):
         super().__init__()
         self._workspace = workspace
         state = self._state = workspace.inspect
-        self._loader = Loader(workspace)
+        self._form = LoadForm(workspace)
+        self._downloads = RowDownloads(state)
         self._stage = Stage(state)
         self._row_list = RowList()
         self._runs, self._overview, self._slices, self._filters, self._rows, self._details = (
             Markup(actions=self._actions()) for _ in range(6)
         )
-        self._variables = [controls.select(label, ()) for label in ("Variable", "And by")]
-        for widget, name in zip(self._variables, ("slice_by", "then_by"), strict=True):
-            widget.param.watch(lambda event, name=name: self._choose_variable(name, event.new), "value")
-        self._filling = False
-        self._summary = controls.stack(self._overview, controls.line(*self._variables), self._slices, gap=6)
+        self._variables = [
+            Dropdown(label, partial(setattr, state, name))
+            for label, name in (("Variable", "slice_by"), ("And by", "then_by"))
+        ]
+        self._summary = controls.stack(
+            self._overview, controls.line(*self._variables, margin=(4, 0, 0, 0)), self._slices, gap=6
+        )
         self._welcome = self._welcome_column()
         self._right = self._rows_column()
         self._latest = Latest(self._show, self._fail, self._stage.messages.waiting)
         workspace.param.watch(lambda _: self._refresh(), "dark")
         state.param.watch(lambda *events: self._refresh([event.name for event in events]), [*_SUMMARY, *_ROW])
         self._refresh(_SUMMARY)
-        self._loader.load_pending()
+        self._form.loader.load_pending()
 
     def __panel__(self) -> pn.Row:
-        parts = controls.stack(self._runs, self._loader.layout, self._summary, gap=6)
+        parts = controls.stack(self._runs, self._form.layout, self._summary, gap=6)
         left = frame.side_column(parts, edge="right", width="clamp(270px, 23%, 400px)")
         return frame.columns(left, self._welcome, self._stage.layout, self._right)
 
@@ -63,7 +65,11 @@ class InspectView(pn.viewable.Viewer):
         )
         intro = Markup(tag("div.welcome", tag("h1", "See why a model fails"), tag("p", pitch)))
         demo = controls.button(
-            "Open the demo", self._loader.load_demo, variant="contained", size="large", align="center"
+            "Open the demo",
+            lambda: self._form.loader.load_links([DEMO]),
+            variant="contained",
+            size="large",
+            align="center",
         )
         about = Markup(tag("div.welcome", tag("p.muted.small", DESCRIPTION)))
         middle = frame.middle_column(frame.Messages(self._state).pane, intro, demo, about)
@@ -71,12 +77,9 @@ class InspectView(pn.viewable.Viewer):
         return middle
 
     def _rows_column(self) -> pn.Column:
-        downloads = [
-            controls.download(form, f"rows.{form.lower()}", content, description=f"Filtered rows as {form}")
-            for form, content in (("JSONL", self._as_jsonl), ("CSV", self._as_csv))
-        ]
         return frame.side_column(
-            controls.line(controls.segments(self._state, "rows_as"), *downloads, gap=4),
+            controls.line(controls.segments(self._state, "rows_as"), *self._downloads.buttons, gap=4),
+            self._downloads.status,
             controls.stack(self._filters, self._rows, gap=6),
             self._stage.editor,
             self._details,
@@ -106,6 +109,7 @@ class InspectView(pn.viewable.Viewer):
                 name: lambda value, name=name: setattr(state, name, value)
                 for name in ("outcome", "sort", "position")
             },
+            "all": lambda: state.param.update(outcome="all", kind=None, change=None, slice=[]),
             "change": toggle_change,
             "slice": toggle_slice,
             "select": state._select,
@@ -116,11 +120,6 @@ class InspectView(pn.viewable.Viewer):
             ),
         }
 
-    def _choose_variable(self, name: str, title: str) -> None:
-        if not self._filling:
-            variables = {title: variable for variable, title in self._state.run.variables.items()}
-            setattr(self._state, name, variables.get(title))
-
     def _refresh(self, changed: Sequence[str] = ()) -> None:
         loaded = bool(self._state.runs)
         with pn.io.hold():
@@ -128,7 +127,7 @@ class InspectView(pn.viewable.Viewer):
             for part in (self._runs, self._summary, self._stage.layout, self._right):
                 part.visible = loaded
             if not loaded:
-                self._loader.fold.set_open(True)
+                self._form.fold.set_open(True)
                 return
             if set(changed) & set(_SUMMARY):
                 self._show_summary()
@@ -140,14 +139,11 @@ class InspectView(pn.viewable.Viewer):
         self._overview.show_nodes(*summary.overview(state))
         self._slices.show_nodes(*summary.slices(state))
         self._filters.show_nodes(*filter_chips(state))
-        titles = list(state.run.variables.values())
-        first, second, *_ = *(state.run.variables[name] for name in state._variables()), _NO_VARIABLE
-        self._filling = True
-        try:
-            self._variables[0].param.update(options=titles, value=first)
-            self._variables[1].param.update(options=[_NO_VARIABLE, *titles], value=second)
-        finally:
-            self._filling = False
+        self._downloads.follow_filters()
+        options = {title: name for name, title in state.run.variables.items()}
+        first, second, *_ = *state._variables(), None
+        self._variables[0].show_options(options, first)
+        self._variables[1].show_options({"nothing": None, **options}, second)
 
     def _compute(self) -> tuple[list[Node], Case]:
         state, palette = self._state, self._workspace.palette
@@ -169,18 +165,3 @@ class InspectView(pn.viewable.Viewer):
     def _fail(self, message: str) -> None:
         self._details.show_nodes()
         self._stage.show(Case([blocks.banner(message, "error")]))
-
-    def _filtered_rows(self) -> Any:
-        state = self._state
-        return verdict_rows(state.run, state._positions().tolist())
-
-    async def _as_jsonl(self) -> io.BytesIO:
-        buffer = io.BytesIO()
-        await asyncio.to_thread(write_jsonl, self._filtered_rows(), buffer)
-        return io.BytesIO(buffer.getvalue())
-
-    async def _as_csv(self) -> io.BytesIO:
-        text = io.StringIO(newline="")
-        await asyncio.to_thread(write_csv, self._filtered_rows(), text)
-        # Excel needs the BOM to read UTF-8.
-        return io.BytesIO(text.getvalue().encode("utf-8-sig", "replace"))

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -11,17 +12,24 @@ from typing import Any, Generic, TypeVar
 import panel as pn
 from panel.io.state import set_curdoc
 
-from maze_explorer.errors import MazeExplorerError
+from maze_explorer.errors import MazeExplorerError, SettingsError
+from maze_explorer.exits.settings import ExitSettings
+from maze_explorer.planning.settings import PlanningSettings
+from maze_explorer.ui.fields import label_of, setting_names
 from maze_explorer.workers import Progress
 
 Result = TypeVar("Result")
 Post = Callable[[Callable[[], None]], object]
 
+_NAMES = (name for each in (PlanningSettings, ExitSettings) for name in setting_names(each) if "_" in name)
+_SETTING = re.compile(rf"\b({'|'.join(_NAMES)})\b")
 _PATIENCE = 0.15
 _REPORT_EVERY = 0.15
 
 
 def explain(error: BaseException) -> str:
+    if isinstance(error, SettingsError):
+        return f"{label_of(error.setting)}: {_SETTING.sub(lambda name: label_of(name[0]), error.problem)}"
     if isinstance(error, MazeExplorerError):
         return str(error)
     logging.getLogger("maze_explorer").error("Unexpected error", exc_info=error)

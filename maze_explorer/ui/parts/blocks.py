@@ -41,15 +41,19 @@ def code(text: str) -> Node:
 def banner(text: str, tone: str = "warning", close: Sequence[Any] = ()) -> Node:
     button = tag("button.close", "×", action=close, aria_label="Dismiss") if close else None
     return tag(
-        f"div.banner.{tone}", tag("span.grow", text), button, role="alert" if tone == "error" else "status"
+        f"div.banner.is-{tone}", tag("span.grow", text), button, role="alert" if tone == "error" else "status"
     )
 
 
-def progress(what: str, done: int, total: int) -> Node:
+def progress(what: str, done: int, total: int, *, cancel: bool = True) -> Node:
     share = f" {done / total:.0%}" if total else ""
     return tag(
         "div",
-        tag("div.row", tag("span.grow", f"{what}…{share}"), tag("button.link", "Cancel", action=["cancel"])),
+        tag(
+            "div.row",
+            tag("span.grow", f"{what}…{share}"),
+            tag("button.link", "Cancel", action=["cancel"]) if cancel else None,
+        ),
         tag("progress", max=total or None, value=done if total else None, aria_label=what),
     )
 

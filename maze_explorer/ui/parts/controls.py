@@ -8,11 +8,19 @@ import panel_material_ui as pmui
 from panel.util import edit_readonly
 
 from maze_explorer.errors import SettingsError
-from maze_explorer.ui.fields import from_text, to_text
+from maze_explorer.ui.fields import from_text, label_of, to_text
 from maze_explorer.ui.parts import icons
+from maze_explorer.ui.parts.dropdown import Dropdown
 from maze_explorer.ui.parts.holder import Holder
 
 WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": 0}
+QUIET: dict[str, Any] = {
+    "variant": "text",
+    "size": "small",
+    "margin": 0,
+    "icon_size": "16px",
+    "sx": {"whiteSpace": "nowrap", "fontSize": 12, "minWidth": 0, "& .MuiButton-startIcon": {"mr": "3px"}},
+}
 
 
 def stack(*parts: Any, gap: int = 12, **params: Any) -> pn.Column:
@@ -61,19 +69,11 @@ def segments(
 
 def dropdown(
     state: Any, name: str, label: str, *, unset: str = "any", options: Mapping[str, Any] | None = None
-) -> pmui.Select:
-    """The widget holds the options' texts, since it would show a value of None as blank."""
+) -> Dropdown:
     choices = options or _options(state, name, unset)
-    texts = {value: text for text, value in choices.items()}
-    widget = select(label, list(choices))
-    follow(state, [name], lambda: setattr(widget, "value", texts.get(getattr(state, name), unset)))
-    widget.param.watch(lambda event: setattr(state, name, choices.get(event.new)), "value")
+    widget = Dropdown(label, lambda value: setattr(state, name, value))
+    follow(state, [name], lambda: widget.show_options(choices, getattr(state, name)))
     return widget
-
-
-def select(label: str, texts: Sequence[str]) -> pmui.Select:
-    look = {"& .MuiSelect-select": {"paddingTop": "8.5px !important", "paddingBottom": "8.5px !important"}}
-    return pmui.Select(label=label, options=list(texts), size="small", sx=look, **WIDE)
 
 
 def checkbox(state: Any, name: str, label: str) -> pmui.Checkbox:
@@ -84,6 +84,7 @@ def text_input(label: str, **params: Any) -> pmui.TextInput:
     # An empty field keeps its label above, where it would else hide the placeholder.
     raised = {
         "& .MuiInputLabel-root": {"transform": "translate(14px, -8px) scale(0.75)"},
+        "& .MuiFormHelperText-root": {"margin": "3px 0 0", "lineHeight": 1.25},
         "& legend": {"maxWidth": "100% !important"},
         "&&& .MuiInputBase-root input::placeholder": {"opacity": "0.55 !important"},
     }
@@ -127,6 +128,20 @@ def field(state: Any, name: str, label: str, placeholder: str = "") -> pmui.Text
     return widget
 
 
+def setting_field(state: Any, name: str, tiers: Mapping[str, Any], unset: str = "") -> pmui.TextInput:
+    """A generator setting. Left empty it shows the tier's value, and it is off for another family."""
+    widget = field(state, name, label_of(name))
+    family = {"door_fraction": "imperfect", "braid_fraction": "braided"}.get(name)
+
+    def update() -> None:
+        of_tier = getattr(tiers[state.tier], name, None)
+        widget.placeholder = unset if of_tier is None else f"{of_tier} (tier)"
+        widget.disabled = family not in (None, state.family)
+
+    follow(state, ["tier", "family"], update)
+    return widget
+
+
 def _means(widget: pmui.TextInput, state: Any, name: str) -> bool:
     try:
         return bool(from_text(state.param[name], widget.value) == getattr(state, name))
@@ -156,45 +171,11 @@ def icon_button(label: str, icon: str, click: Callable[[], object]) -> pmui.Butt
 
 
 def download(label: str, filename: str, content: Callable[[], Any], **params: Any) -> pmui.FileDownload:
-    look: dict[str, Any] = {
-        "variant": "text",
-        "size": "small",
-        "margin": 0,
-        "icon_size": "16px",
-        "sx": {
-            "whiteSpace": "nowrap",
-            "fontSize": 12,
-            "minWidth": 0,
-            "& .MuiButton-startIcon": {"mr": "3px"},
-        },
-    }
-    look |= params
+    look = QUIET | params
     # Given to the constructor, it sets off a deprecation warning inside Panel.
     variant = look.pop("variant")
     widget = pmui.FileDownload(label=label, filename=filename, callback=content, **look)
     widget.variant = variant
-    return widget
-
-
-def upload(label: str, receive: Callable[[list[tuple[str, bytes]]], None], most_bytes: int) -> pmui.FileInput:
-    # Larger chunks break the connection in Jupyter.
-    widget = pmui.FileInput(
-        label=label,
-        uploaded_label=label,
-        multiple=True,
-        chunk_size=500_000,
-        max_total_file_size=most_bytes,
-        variant="outlined",
-        **WIDE,
-    )
-
-    def received(_: object) -> None:
-        if widget.value:
-            files = list(zip(widget.filename, widget.value, strict=True))
-            widget.param.update(value=None)
-            receive(files)
-
-    widget.param.watch(received, "value")
     return widget
 
 

@@ -7,7 +7,8 @@ from maze_explorer import api
 from maze_explorer.ui.parts import blocks, controls
 from maze_explorer.ui.parts.background import Cancelled, Job, explain
 from maze_explorer.ui.parts.components import Markup, tag
-from maze_explorer.ui.uploads import MAX_UPLOAD_BYTES, unpack_dataset
+from maze_explorer.ui.parts.upload import upload_button
+from maze_explorer.ui.uploads import unpack_dataset
 from maze_explorer.ui.workspace import Workspace
 
 
@@ -46,7 +47,7 @@ def dataset_form(workspace: Workspace, receive: Callable[[Any, str, str], None])
 
     path = controls.text_input("Dataset folder or Hub id", placeholder="maze_data/perfect-hard")
     path.param.watch(lambda _: open_path(), "enter_pressed")
-    upload = controls.upload("Upload", open_upload, MAX_UPLOAD_BYTES)
+    upload = upload_button(open_upload, status)
     if not workspace.access.local:
         return [upload, status]
     return [path, controls.line(controls.button("Open", open_path, **controls.WIDE), upload), status]

@@ -169,7 +169,7 @@ class ExportPanel:
         )
         filename = f"{Path(exported.name).name or 'dataset'}.zip"
         self._download.param.update(filename=filename, label="Download as a zip", visible=small)
-        self._command.show_nodes(blocks.heading("The same as a command"), blocks.code(exported.command))
+        self._command.show_nodes(blocks.heading("That export as a command"), blocks.code(exported.command))
 
     def _failed(self, error: BaseException) -> None:
         self._follow_settings()

@@ -85,8 +85,7 @@ def stage(messages: Messages, *parts: Any) -> pn.Column:
     messages.pane.styles = {
         "position": "absolute",
         "top": "4px",
-        "left": "4%",
-        "width": "92%",
+        "padding": "0 4%",
         "z-index": "5",
     }
     return pn.Column(*parts, messages.pane, styles={"position": "relative", "min-height": "0"}, **FILL)

@@ -10,6 +10,7 @@ LEFT = _icon("M14.5 6l-6 6 6 6")
 RIGHT = _icon("M9.5 6l6 6-6 6")
 DOWN = _icon("M6 9.5l6 6 6-6")
 UP = _icon("M6 14.5l6-6 6 6")
+DOWNLOAD = _icon("M12 4v11M7.5 11l4.5 4.5 4.5-4.5M6 19.5h12")
 PIN = _icon("M8 3h8M9.5 3v6.5L6.5 14h11l-3-4.5V3M12 14v7")
 DICE = _icon(
     "M6 3h12a3 3 0 0 1 3 3v12a3 3 0 0 1-3 3H6a3 3 0 0 1-3-3V6a3 3 0 0 1 3-3"

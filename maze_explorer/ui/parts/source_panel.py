@@ -6,6 +6,7 @@ from typing import Any
 
 import panel as pn
 
+from maze_explorer.storage import SPLITS
 from maze_explorer.ui.parts import blocks, controls, icons
 from maze_explorer.ui.parts.components import Markup, tag
 from maze_explorer.ui.parts.controls import Fold, follow, line, stack
@@ -49,10 +50,16 @@ def source_panel(
     def update() -> None:
         generator.visible = more.visible = state.dataset is None
         opened.visible = state.dataset is not None
+        splits = getattr(state.dataset, "splits", None) or SPLITS
+        split.param.update(
+            options={name.capitalize(): name for name in SPLITS if name in splits or name == state.split},
+            value=state.split,
+        )
         if state.dataset is not None:
             opened.show_nodes(*_description(state))
 
-    follow(state, ["dataset"], update)
+    follow(state, ["dataset", "split"], update)
+    follow(state, ["view"], lambda: setattr(browse, "visible", state.view != "dataset"))
     return side_column(
         opened, generator, split, browse, folds, edge="right", width="clamp(250px, 20%, 320px)"
     )
@@ -64,7 +71,7 @@ def _description(state: Any) -> list[Any]:
     sizes = {f"{split.capitalize()} rows": f"{len(rows):,}" for split, rows in dataset.splits.items()}
     return [
         blocks.heading("Opened dataset"),
-        tag("p", tag("b", state._dataset_name or dataset.folder.name)),
+        tag("p", tag("b", state._reference_name())),
         blocks.facts(about | sizes),
         *(tag("p.muted.small", note) for note in getattr(dataset, "notes", ())),
         tag(

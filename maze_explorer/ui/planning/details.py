@@ -10,7 +10,7 @@ from maze_explorer.ui.canvas.scene import Scene
 from maze_explorer.ui.parts import blocks
 from maze_explorer.ui.parts.blocks import Layer, plural
 from maze_explorer.ui.parts.components import Node, tag
-from maze_explorer.ui.planning.study import Study, maze_facts
+from maze_explorer.ui.planning.study import WAVELENGTH, Study, maze_facts
 from maze_explorer.ui.theme import Palette
 
 
@@ -49,7 +49,7 @@ def _layers(palette: Palette) -> list[Layer]:
             "wave",
             "BFS distance wave",
             "patch",
-            blocks.gradient(palette.ramp[::-1]),
+            blocks.gradient(palette.wave),
             "Distance from a subgoal",
         ),
     ]
@@ -101,7 +101,8 @@ def _wave_key(scene: Scene, subgoals: int, wave_from: int) -> Node:
     return tag(
         "div.inset",
         tag("div.row.wrap.small.muted", "From subgoal", *chips),
-        blocks.ramp(scene.palette.ramp[::-1], "0", plural(_highest(scene), "move")),
+        blocks.ramp(scene.palette.wave, "0", plural(_highest(scene), "move")),
+        tag("div.small.muted", f"A dot marks every {WAVELENGTH} moves."),
     )
 
 

@@ -89,6 +89,10 @@ class PlanningState(TaskState):
             raise SettingsError("subgoals", "no walk joins these cells")
         return Example(maze, tuple(route[0]), tuple(subgoals), tuple(route[1]))
 
+    def _move(self, direction: int) -> None:
+        if self.view != "dataset":
+            super()._move(direction)
+
     def _toggle_subgoal(self, cell: int) -> None:
         others = [other for other in self.subgoals if other != cell]
         self.subgoals = others if cell in self.subgoals else [*others, cell]

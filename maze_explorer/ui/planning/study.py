@@ -14,11 +14,11 @@ from maze_explorer.planning.detours import Detour, closest_shortest_route, find_
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.planning.statistics import Summary
-from maze_explorer.ui.canvas.scene import Scene
+from maze_explorer.ui.canvas.scene import Mark, Scene
 from maze_explorer.ui.canvas.walk import draw_walk, leg_colours
 from maze_explorer.ui.theme import Palette
 
-_WAVELENGTH = 12
+WAVELENGTH = 12
 
 
 @dataclass(frozen=True)
@@ -80,10 +80,10 @@ def _draw_wave(scene: Scene, source: int) -> None:
     moves[moves < 0] = np.nan
     scene.values = moves
     scene.tooltips["BFS distance"] = "value"
-    scene.shade(1 - moves / np.nanmax(moves, initial=1))
-    # Crests at even intervals let the eye count the distance.
-    crests = moves % _WAVELENGTH == 0
-    scene.colours[crests] = 0.72 * scene.colours[crests]
+    scene.shade(moves / np.nanmax(moves, initial=1), scene.palette.wave)
+    # Dots at even intervals let the eye count the distance.
+    for cell in np.flatnonzero(moves % WAVELENGTH == 0).tolist():
+        scene.marks.append(Mark("wave", *scene.centre(cell), "circle", 0.28, scene.palette.muted))
 
 
 def visits_scene(maze: Maze, summary: Summary, palette: Palette) -> Scene:
@@ -92,5 +92,5 @@ def visits_scene(maze: Maze, summary: Summary, palette: Palette) -> Scene:
     scene.values = visits
     scene.tooltips["visits"] = "value"
     del scene.tooltips["path positions"]
-    scene.shade(visits / np.nanmax(visits, initial=1))
+    scene.shade(visits / np.nanmax(visits, initial=1), palette.ramp)
     return scene

@@ -60,26 +60,18 @@ class PlanningView(pn.viewable.Viewer):
         )
 
     def _advanced(self) -> list[Any]:
-        state, field, line = self._state, controls.field, controls.line
+        state = self._state
+
+        def fields(*names: str) -> pn.Row:
+            return controls.line(*(controls.setting_field(state, name, TIER_CONFIGS) for name in names))
+
         return [
             controls.dropdown(state, "strategy", "Strategy", unset="as the family"),
-            line(
-                controls.dropdown(state, "subgoal_mix", "Subgoal mix"),
-                field(state, "paths_per_pair", "Paths per pair"),
-            ),
-            line(
-                field(state, "maze_size", "Maze size", "as the tier"),
-                field(state, "max_path_length", "Longest path", "as the tier"),
-            ),
-            line(
-                field(state, "min_subgoals", "Min subgoals", "as the tier"),
-                field(state, "max_subgoals", "Max subgoals", "as the tier"),
-            ),
-            line(
-                field(state, "door_fraction", "Door fraction"),
-                field(state, "braid_fraction", "Braid fraction"),
-            ),
-            field(state, "subgoals", "Your own subgoals", "cells, with commas"),
+            controls.line(controls.dropdown(state, "subgoal_mix", "Subgoal mix"), fields("paths_per_pair")),
+            fields("maze_size", "max_path_length"),
+            fields("min_subgoals", "max_subgoals"),
+            fields("door_fraction", "braid_fraction"),
+            controls.field(state, "subgoals", "Your own subgoals", "cells, with commas"),
         ]
 
     def _resized(self, *events: Any) -> None:
@@ -119,11 +111,11 @@ class PlanningView(pn.viewable.Viewer):
         )
 
     def _show(self, shown: _Shown) -> None:
-        self._canvas.show(shown.scene)
         self._stepper.load(shown.walk)
         self._headline.show_nodes(shown.headline)
         self._details.show_nodes(*shown.details)
         self._messages.clear()
+        self._canvas.show(shown.scene)
 
     def _fail(self, message: str) -> None:
         """The bare maze stays, so that no row is left standing under settings that it does not belong to."""

@@ -22,6 +22,7 @@ function patch(parent, children) {
       if (node.getAttribute(key) !== value) node.setAttribute(key, value)
     }
     patch(node, inner)
+    if (name === "SELECT") node.value = node.dataset.value
   })
   while (parent.childNodes.length > children.length) parent.lastChild.remove()
 }
@@ -49,5 +50,6 @@ export function render({model}) {
     if (actor) model.send_msg(actor.dataset.action)
     else if (target.matches(".copy")) copy(target)
   })
+  root.addEventListener("change", ({target}) => model.send_msg(JSON.stringify([target.dataset.change, target.value])))
   return root
 }

@@ -68,6 +68,7 @@ export function render({model, view}) {
     tokens = walk.tokens
     slider.max = Math.max(tokens.length - 1, 0)
     slider.disabled = play.disabled = tokens.length < 2
+    bar.style.visibility = tokens.length || walk.roles ? "" : "hidden"
     strip.hidden = !walk.roles
     // Hundreds of tokens are slow to lay out, so the maze is painted first.
     clearTimeout(filling)
