@@ -39,14 +39,16 @@ def find_header(lines: Sequence[str], expected: bool, columns: Collection[str] =
         for separator in SEPARATORS:
             cells = _cells(lines[index], separator)
             header = Header(index + 1, separator, tuple(key_name(cell).lstrip("# ") for cell in cells))
-            if not any(map(str.strip, lines[:index])) and _is_series(header.names, expected, known):
-                return header
-            if _are_names(header.names) and not lines[index].lower().startswith("sep="):
+            if expected and index == 0 and header.names == ("0",):
+                return header  # A Series without its index.
+            named = _are_names(header.names) or _is_series(header.names, known)
+            if named and not lines[index].lower().startswith("sep="):
                 candidates.append(header)
         if re.match(r"[\W_]*\d+[\s,;|]+\d+[\s,;|]", lines[index]):
             break
     for header in candidates:
-        if _is_numbered(header.names) or any(name.replace(" ", "_") in known for name in header.names):
+        from_pandas = _is_numbered(header.names) or _is_series(header.names, known)
+        if from_pandas or any(name.replace(" ", "_") in known for name in header.names):
             return header
     candidates.sort(key=lambda header: -sum(map(bool, header.names)))
     for header in candidates:
@@ -74,11 +76,11 @@ def _are_names(names: Sequence[str]) -> bool:
     return _is_numbered(names) or 2 * sum(bool(_NAME.fullmatch(name)) for name in named) > len(named)
 
 
-def _is_series(names: Sequence[str], expected: bool, known: Collection[str]) -> bool:
+def _is_series(names: Sequence[str], known: Collection[str]) -> bool:
     """pandas calls a column without a name 0, and puts its index before it."""
-    if len(names) == 2:
-        return names[1] == "0" and names[0] in (UNNAMED, "index", *known)
-    return expected and list(names) == ["0"]
+    return (
+        len(names) > 1 and names[1] == "0" and not any(names[2:]) and names[0] in (UNNAMED, "index", *known)
+    )
 
 
 def _is_numbered(names: Sequence[str]) -> bool:

@@ -67,6 +67,7 @@ def wide(paths):
 
 SAVED = {
     "series.csv": lambda paths: pd.Series(paths).to_csv(),
+    "titled series.csv": lambda paths: "Run 3\n\n" + pd.Series(paths).to_csv(lineterminator=",\n"),
     "bare series.csv": lambda paths: pd.Series(paths).to_csv(index=False),
     "no header.csv": lambda paths: column(paths).to_csv(header=False),
     "wide, no header.csv": lambda paths: wide(paths).to_csv(header=False),
