@@ -52,21 +52,24 @@ def _write_run(folder: Path) -> None:
 
 
 def _page_load(tab: Tab) -> Figure:
-    def load(app: str, ready: str) -> float:
+    def load(app: str, *stages: str) -> Iterator[float]:
         tab.page.goto("about:blank")
         started = time.perf_counter()
         tab.page.goto(tab.address + app, wait_until="commit")
-        tab.page.wait_for_function(ready)
-        return time.perf_counter() - started
+        for stage in stages:
+            tab.page.wait_for_function(stage)
+            yield time.perf_counter() - started
 
-    # A new seed each time, so that no cache has the maze.
     maze = "painted('planning-canvas') && column('planning-stops', 'cell').length"
+    widgets = "[...Bokeh.index.all_views()].some((view) => view.shadow_el?.querySelector('[type=text]'))"
+    # A new seed each time, so that no cache has the maze.
     times = [
-        (load(f"explorer?seed={seed}", maze), load("page_baseline", "painted('empty-canvas')"))
+        (*load(f"explorer?seed={seed}", maze, widgets), *load("page_baseline", "painted('empty-canvas')"))
         for seed in range(_LOADS + 1)
     ]
-    ours, shell = (statistics.median(column) for column in zip(*times[1:], strict=True))
-    return Figure("Page load to first maze", ours, "the shell with an empty figure", shell, 1.5)
+    ours, usable, shell = (statistics.median(column) for column in zip(*times[1:], strict=True))
+    work = f"Page load to first maze (the widgets follow at {usable:.1f} s)"
+    return Figure(work, ours, "the shell with an empty figure", shell, 1.5)
 
 
 def _updates(tab: Tab) -> Iterator[Figure]:

@@ -11,7 +11,18 @@ from bokeh.events import Tap
 from bokeh.models.glyph import Glyph
 from bokeh.models.renderers import GlyphRenderer
 
-from maze_explorer.ui.canvas.scene import AHEAD, FONT, LABEL_SIZE, Line, Mark, Scene, Stop, Stroke
+from maze_explorer.ui.canvas.scene import (
+    AHEAD,
+    BLACK,
+    FONT,
+    LABEL_SIZE,
+    WHITE,
+    Line,
+    Mark,
+    Scene,
+    Stop,
+    Stroke,
+)
 
 # The browser keeps two numbers on the `stops` source: `scale`, in pixels per cell, and the slider's `step`.
 # Zooming and playing the walk then need no trip to the server.
@@ -31,7 +42,8 @@ if (plot.properties.inner_width.is_unset) return
 const scale = plot.inner_width / (plot.x_range.end - plot.x_range.start)
 if (scale > 0 && !(Math.abs(scale / stops.scale - 1) < 0.01)) {{
   stops.scale = scale
-  labels.text_font_size = {{value: `${{Math.round({LABEL_SIZE} * {_MARK_SCALE})}}px`}}
+  const size = Math.round({LABEL_SIZE} * {_MARK_SCALE})
+  for (const text of labels) text.text_font_size = {{value: `${{size}}px`}}
   for (const source of sources) source.change.emit()
 }}
 """
@@ -54,6 +66,7 @@ if (format == "steps") {
 }
 return String(cell + Number(format))
 """
+_TEXT_COLUMNS = {"black_text": BLACK, "white_text": WHITE}
 _NO_VALUES = np.zeros(0, np.float32)
 _CLEAR_TOOLBAR = ":host(.bk-inner) { background: none; }"
 
@@ -66,7 +79,7 @@ class Canvas:
         columns = {
             "lines": Line._fields,
             "strokes": Stroke._fields,
-            "marks": Mark._fields,
+            "marks": (*Mark._fields, *_TEXT_COLUMNS),
             "stops": Stop._fields,
         }
         self.sources = {
@@ -104,7 +117,10 @@ class Canvas:
         self._show_cells(scene)
         self.sources["lines"].data = _columns(scene.lines, Line._fields)
         self.sources["strokes"].data = _columns(scene.strokes, Stroke._fields)
-        self.sources["marks"].data = _columns(scene.marks, Mark._fields)
+        self.sources["marks"].data = _columns(scene.marks, Mark._fields) | {
+            column: [mark.text if mark.text_colour == colour else "" for mark in scene.marks]
+            for column, colour in _TEXT_COLUMNS.items()
+        }
         self.sources["stops"].data = _columns(scene.stops, Stop._fields)
         pn.io.push_notebook(self.pane)
 
@@ -153,24 +169,27 @@ class Canvas:
             line_color="outline",
             line_width="outline_width",
         )
-        # One size for all: Bokeh fails if a column of sizes changes while the plot is being resized.
-        self._labels = models.Text(
-            x="x",
-            y="y",
-            text="text",
-            text_color="text_colour",
-            text_font_size="11px",
-            text_font={"value": FONT},
-            text_font_style="bold",
-            text_align="center",
-            text_baseline="middle",
-            syncable=False,
-        )
+        # One glyph for each colour: Bokeh's text fails if a column of styles shrinks during a resize.
+        self._labels = [
+            models.Text(
+                x="x",
+                y="y",
+                text=column,
+                text_color=colour,
+                text_font_size="11px",
+                text_font={"value": FONT},
+                text_font_style="bold",
+                text_align="center",
+                text_baseline="middle",
+                syncable=False,
+            )
+            for column, colour in _TEXT_COLUMNS.items()
+        ]
         glyphs = [
             ("lines", line),
             ("strokes", stroke),
             ("marks", mark),
-            ("marks", self._labels),
+            *(("marks", text) for text in self._labels),
             ("stops", self._cursor),
         ]
         return [self._renderer(kind, glyph) for kind, glyph in glyphs]

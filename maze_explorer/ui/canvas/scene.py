@@ -18,7 +18,7 @@ AHEAD = 0.25
 """The opacity of the walk beyond the slider's step."""
 FONT = "Roboto, Helvetica, Arial, sans-serif"
 LABEL_SIZE = 0.72
-CLEAR = "#00000000"
+CLEAR, BLACK, WHITE = "#00000000", "#000000", "#ffffff"
 _CELL_TOOLTIPS = {
     "cell": "0",
     "row, column": "place",
@@ -59,7 +59,8 @@ class Mark(NamedTuple):
     fill: str
     outline: str = CLEAR
     text: str = ""
-    text_colour: str = CLEAR
+    text_colour: str = WHITE
+    """Black or white."""
     angle: float = 0.0
     step: int = ALWAYS
     outline_width: float = 1.5
@@ -140,4 +141,4 @@ def blend(colour: str, onto: str, share: float) -> str:
 
 def text_on(fill: str) -> str:
     red, green, blue = ((channel / 255) ** 2.2 for channel in rgb(fill))
-    return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 else "#ffffff"
+    return BLACK if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 else WHITE

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from maze_explorer.exits.layout import Exit, Layout
-from maze_explorer.ui.canvas.scene import Mark, Scene, blend
+from maze_explorer.ui.canvas.scene import Scene, blend
 from maze_explorer.ui.theme import Palette
 
 _OUTWARDS = {"top": (0, -1), "right": (1, 0), "bottom": (0, 1), "left": (-1, 0)}
@@ -28,19 +28,7 @@ def exits_scene(
         elif not each.reachable and ("decoys" in layers or each.label in explained):
             scene.tint(each.region, blend(colour, palette.floor, _TINT))
             if each.door is not None:
-                scene.tint([each.door], colour)
-                scene.marks.append(
-                    Mark(
-                        "doors",
-                        *scene.centre(each.door),
-                        "square",
-                        1,
-                        palette.ink,
-                        colour,
-                        "×",
-                        palette.floor,
-                    )
-                )
+                scene.badge("doors", scene.centre(each.door), "×", palette.ink, "square", 1)
         scene.badge(
             "exits", marker_centre(scene, each), each.label, explained.get(each.label, palette.ink), size=1.5
         )

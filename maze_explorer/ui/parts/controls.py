@@ -83,9 +83,9 @@ def checkbox(state: Any, name: str, label: str) -> pmui.Checkbox:
 def text_input(label: str, **params: Any) -> pmui.TextInput:
     # An empty field keeps its label above, where it would else hide the placeholder.
     raised = {
-        "& .MuiInputLabel-root": {"transform": "translate(14px, -8px) scale(0.75)"},
+        "& .MuiInputLabel-root": {"transform": "translate(14px, -8px) scale(0.75)", "maxWidth": "125%"},
         "& .MuiFormHelperText-root": {"margin": "3px 0 0", "lineHeight": 1.25},
-        "& legend": {"maxWidth": "100% !important"},
+        "& legend": {"maxWidth": "100% !important", "fontSize": "10.5px"},
         "&&& .MuiInputBase-root input::placeholder": {"opacity": "0.55 !important"},
     }
     return pmui.TextInput(label=label, size="small", sx=raised, **{**WIDE, **params})
