@@ -9,6 +9,7 @@ from panel.util import edit_readonly
 
 from maze_explorer.ui.explorer import Explorer
 from maze_explorer.ui.links import apply_query
+from maze_explorer.ui.parts.frame import after_load
 from maze_explorer.ui.shell import follow_theme, tab_bar, tab_body
 from maze_explorer.ui.theme import HEADER, MATERIAL_THEME
 
@@ -43,7 +44,9 @@ def page(explorer: Explorer) -> pmui.Page:
         for name, texts in pn.state.session_args.items()
     }
     apply_query(workspace, query)
-    tabs = tab_bar(workspace, margin=(0, 0, 0, 28), theme_config=_ON_HEADER)
+    tabs = after_load(
+        pn.Row(margin=0), lambda: [tab_bar(workspace, margin=(0, 0, 0, 28), theme_config=_ON_HEADER)]
+    )
     served = empty_page(header=[tabs], main=[tab_body(workspace, owns_page=True)])
     follow_theme(workspace, served)
     return served

@@ -118,7 +118,7 @@ class Canvas:
         self.sources["lines"].data = _columns(scene.lines, Line._fields)
         self.sources["strokes"].data = _columns(scene.strokes, Stroke._fields)
         self.sources["marks"].data = _columns(scene.marks, Mark._fields) | {
-            column: [mark.text if mark.text_colour == colour else "" for mark in scene.marks]
+            column: [mark.text if mark.text and mark.text_colour == colour else None for mark in scene.marks]
             for column, colour in _TEXT_COLUMNS.items()
         }
         self.sources["stops"].data = _columns(scene.stops, Stop._fields)

@@ -47,8 +47,20 @@ class ExitsView(pn.viewable.Viewer):
         controls.follow(state, [*state._example_names(), *sizes, "layers", "answer"], self._refresh)
 
     def __panel__(self) -> pn.Row:
+        state = self._state
+        return frame.columns(
+            source_panel(self._workspace, state, self._settings, self._advanced),
+            frame.middle_column(
+                self._question,
+                frame.stage(self._messages, self._canvas.pane, self._picture),
+                controls.line(self._feedback, *self._saving, styles={"align-items": "center"}),
+            ),
+            details_column(self._workspace, state, "exits", self._details, "clamp(300px, 29%, 620px)"),
+        )
+
+    def _settings(self) -> list[Any]:
         state, dropdown = self._state, controls.dropdown
-        settings = [
+        return [
             CountRange(state, "exits", TIER_CONFIGS, 10).layout,
             controls.line(
                 dropdown(state, "target", "Target"), dropdown(state, "construction", "Construction")
@@ -59,15 +71,6 @@ class ExitsView(pn.viewable.Viewer):
                 margin=(4, 0, 0, 0),
             ),
         ]
-        return frame.columns(
-            source_panel(self._workspace, state, settings, self._advanced),
-            frame.middle_column(
-                self._question,
-                frame.stage(self._messages, self._canvas.pane, self._picture),
-                controls.line(self._feedback, *self._saving, styles={"align-items": "center"}),
-            ),
-            details_column(self._workspace, state, "exits", self._details, "clamp(300px, 29%, 620px)"),
-        )
 
     def _advanced(self) -> list[Any]:
         state, line = self._state, controls.line

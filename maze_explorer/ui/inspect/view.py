@@ -55,7 +55,7 @@ class InspectView(pn.viewable.Viewer):
 
     def __panel__(self) -> pn.Row:
         parts = controls.stack(self._runs, self._form.layout, self._summary, gap=6)
-        left = frame.side_column(parts, edge="right", width="clamp(270px, 23%, 400px)")
+        left = frame.side_column(lambda: [parts], edge="right", width="clamp(270px, 23%, 400px)")
         return frame.columns(left, self._welcome, self._stage.layout, self._right)
 
     def _welcome_column(self) -> pn.Column:
@@ -77,15 +77,14 @@ class InspectView(pn.viewable.Viewer):
         return middle
 
     def _rows_column(self) -> pn.Column:
-        return frame.side_column(
+        parts = [
             controls.line(controls.segments(self._state, "rows_as"), *self._downloads.buttons, gap=4),
             self._downloads.status,
             controls.stack(self._filters, self._rows, gap=6),
             self._stage.editor,
             self._details,
-            edge="left",
-            width="clamp(300px, 26%, 520px)",
-        )
+        ]
+        return frame.side_column(lambda: parts, edge="left", width="clamp(300px, 26%, 520px)")
 
     def _actions(self) -> dict[str, Any]:
         state = self._state

@@ -17,4 +17,4 @@ def details_column(workspace: Workspace, state: Any, task: str, details: Markup,
         state, "view", {"export": lambda: ExportPanel(workspace, state, task).layout}, **controls.WIDE
     )
     controls.follow(state, ["view"], lambda: setattr(details, "visible", state.view != "export"))
-    return side_column(controls.segments(state, "view"), details, export, edge="left", width=width)
+    return side_column(lambda: [controls.segments(state, "view"), details, export], edge="left", width=width)

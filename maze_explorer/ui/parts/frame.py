@@ -1,7 +1,7 @@
 """The three columns of a tab, and what surrounds the canvas in the middle one."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import panel as pn
@@ -17,7 +17,7 @@ Layout = TypeVar("Layout", pn.Row, pn.Column)
 FILL: dict[str, Any] = {"sizing_mode": "stretch_both", "margin": 0}
 
 
-def side_column(*parts: Any, edge: str, width: str) -> pn.Column:
+def side_column(build: Callable[[], Sequence[Any]], *, edge: str, width: str) -> pn.Column:
     """A column that scrolls by itself, with a rule on the `edge` that faces the canvas."""
     styles = {
         "width": width,
@@ -31,16 +31,16 @@ def side_column(*parts: Any, edge: str, width: str) -> pn.Column:
         "background": "var(--mx-surface)",
         f"border-{edge}": "1px solid var(--mx-line)",
     }
-    return after_load(pn.Column(styles=styles, **FILL), stack(*parts, styles={"flex": "none"}))
+    return after_load(pn.Column(styles=styles, **FILL), lambda: [stack(*build(), styles={"flex": "none"})])
 
 
-def after_load(layout: Layout, *parts: Any) -> Layout:
+def after_load(layout: Layout, build: Callable[[], Sequence[Any]]) -> Layout:
     """Widgets are most of a page's load time, so they follow once the maze is on the screen."""
     document = pn.state.curdoc
     if document is None or document.session_context is None or pn.state.loaded:
-        layout.extend(parts)
+        layout.extend(build())
     else:
-        pn.state.onload(lambda: layout.extend(parts))
+        pn.state.onload(lambda: layout.extend(build()))
     return layout
 
 

@@ -15,11 +15,15 @@ from maze_explorer.ui.parts.frame import side_column
 from maze_explorer.ui.workspace import Workspace
 
 _RANDOM_SEEDS = 1_000_000
+Widgets = Callable[[], Sequence[Any]]
 
 
-def source_panel(
-    workspace: Workspace, state: Any, settings: Sequence[Any], advanced: Callable[[], Sequence[Any]]
-) -> pn.Column:
+def source_panel(workspace: Workspace, state: Any, settings: Widgets, advanced: Widgets) -> pn.Column:
+    width = "clamp(250px, 20%, 320px)"
+    return side_column(lambda: _parts(workspace, state, settings, advanced), edge="right", width=width)
+
+
+def _parts(workspace: Workspace, state: Any, settings: Widgets, advanced: Widgets) -> list[Any]:
     def draw_seed() -> None:
         state.seed = secrets.randbelow(_RANDOM_SEEDS)
 
@@ -31,7 +35,7 @@ def source_panel(
             controls.icon_button("Random seed", icons.DICE, draw_seed),
             margin=(6, 0, 0, 0),
         ),
-        *settings,
+        *settings(),
     )
     opened = Markup(actions={"close": state._close})
     split = controls.segments(state, "split", "Split")
@@ -60,9 +64,7 @@ def source_panel(
 
     follow(state, ["dataset", "split"], update)
     follow(state, ["view"], lambda: setattr(browse, "visible", state.view != "dataset"))
-    return side_column(
-        opened, generator, split, browse, folds, edge="right", width="clamp(250px, 20%, 320px)"
-    )
+    return [opened, generator, split, browse, folds]
 
 
 def _description(state: Any) -> list[Any]:

@@ -48,16 +48,21 @@ class PlanningView(pn.viewable.Viewer):
 
     def __panel__(self) -> pn.Row:
         state = self._state
-        subgoals = CountRange(state, "subgoals", TIER_CONFIGS, 16).layout
         return frame.columns(
-            source_panel(self._workspace, state, [subgoals], self._advanced),
+            source_panel(self._workspace, state, self._settings, self._advanced),
             frame.middle_column(
                 self._headline,
                 frame.stage(self._messages, self._canvas.pane),
-                frame.after_load(controls.line(self._stepper), *frame.picture_buttons(state, self._canvas)),
+                frame.after_load(
+                    controls.line(height=33),
+                    lambda: [self._stepper, *frame.picture_buttons(state, self._canvas)],
+                ),
             ),
             details_column(self._workspace, state, "planning", self._details, "clamp(280px, 24%, 420px)"),
         )
+
+    def _settings(self) -> list[Any]:
+        return [CountRange(self._state, "subgoals", TIER_CONFIGS, 16).layout]
 
     def _advanced(self) -> list[Any]:
         state = self._state
