@@ -64,15 +64,24 @@ class WorkerPool:
             yield from map(function, tasks)
             return
         pending: deque[Future[Result]] = deque()
-        try:
+        with self._watching(pending):
             for task in tasks:
-                with interrupts_deferred(), _interrupts_masked():
-                    pending.append(self._executor.submit(function, task))
-                    self._unclaimed.add(pending[-1])
+                pending.append(self._submit(function, task))
                 if len(pending) > 2 * self.size:
                     yield self._claim(pending.popleft())
             while pending:
                 yield self._claim(pending.popleft())
+
+    def _submit(self, function: Callable[[Any], Any], task: Any) -> Future[Any]:
+        with interrupts_deferred(), _interrupts_masked():
+            future: Future[Any] = self._executor.submit(function, task)
+            self._unclaimed.add(future)
+        return future
+
+    @contextmanager
+    def _watching(self, pending: Iterable[Future[Any]]) -> Iterator[None]:
+        try:
+            yield
         except BrokenExecutor as error:
             raise MazeExplorerError(
                 "A worker process was stopped, perhaps for lack of memory. Try again with fewer workers."
@@ -85,6 +94,36 @@ class WorkerPool:
     def _claim(self, future: Future[Result]) -> Result:
         self._unclaimed.discard(future)
         return future.result()
+
+
+class AssistedPool(WorkerPool):
+    """This process works too, with one worker that joins in once it has started.
+
+    That suits a job of a few seconds, much of which would else go on waiting for workers to start.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(1, isolate=True)
+        self._in_hand: list[Future[Any]] = []
+
+    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        pending: deque[Future[Result]] = deque()
+        with self._watching(pending):
+            for task in tasks:
+                if not self._in_hand:
+                    # Receiving the function makes the worker import all that it needs.
+                    self._in_hand = [self._submit(callable, function)] * 2
+                waiting = [future for future in self._in_hand if not future.done()]
+                if len(waiting) < 2:
+                    pending.append(self._submit(function, task))
+                    self._in_hand = [*waiting, pending[-1]]
+                else:
+                    pending.append(Future())
+                    pending[-1].set_result(function(task))
+                while pending and (pending[0].done() or len(pending) > 4):
+                    yield self._claim(pending.popleft())
+            while pending:
+                yield self._claim(pending.popleft())
 
 
 def usable_cores() -> int:

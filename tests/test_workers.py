@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from maze_explorer.errors import MazeExplorerError, SettingsError
-from maze_explorer.workers import WorkerPool
+from maze_explorer.workers import AssistedPool, WorkerPool
 
 
 def test_results_come_in_task_order_and_workers_end_with_the_block():
@@ -19,6 +19,22 @@ def test_results_come_in_task_order_and_workers_end_with_the_block():
         tasks, pids = zip(*pool.map(earlier_is_slower, range(6)), strict=True)
     assert tasks == tuple(range(6))
     assert not any(map(psutil.pid_exists, pids))
+
+
+def test_an_assistant_shares_the_tasks_and_keeps_their_order():
+    def slow(task):
+        time.sleep(0.01)
+        return task, os.getpid()
+
+    pids = set()
+    with AssistedPool() as pool:
+        for expected, (task, pid) in enumerate(pool.map(slow, range(6000))):
+            assert task == expected
+            pids.add(pid)
+            if len(pids) == 2 and task % 50 == 49:
+                break
+    assert os.getpid() in pids
+    assert [psutil.pid_exists(pid) for pid in pids - {os.getpid()}] == [False]
 
 
 @pytest.mark.parametrize("isolate", [False, True])

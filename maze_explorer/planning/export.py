@@ -17,10 +17,11 @@ from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.storage import SPLITS
 from maze_explorer.storage.layout import CARD, PLANNING_MANIFEST
 from maze_explorer.storage.staging import staged_dataset
-from maze_explorer.workers import Progress, WorkerPool, no_progress, usable_cores
+from maze_explorer.workers import AssistedPool, Progress, WorkerPool, no_progress, usable_cores
 
 _CELLS_WORTH_WORKERS = 200_000_000
 """Rows times grid cells. A smaller export is done about as soon as workers would have started."""
+_ROWS_WORTH_AN_ASSISTANT = 40_000
 _MOST_WORKERS = 4
 """By default. Each holds about 70 MB, and an export should stay under 500 MB on any machine."""
 
@@ -42,12 +43,9 @@ def export_planning(
     total = sum(settings.split_sizes.values())
     if not total:
         raise SettingsError("num_train", "every split is empty; ask for at least one row")
-    if workers is None:
-        is_small = total * settings.maze.size < _CELLS_WORTH_WORKERS
-        workers = 1 if is_small else min(usable_cores(), _MOST_WORKERS)
     names = [f"{split}.jsonl" for split in SPLITS] + ([preview] if preview else [])
     with staged_dataset(folder, overwrite=overwrite, names=names) as staging:
-        with WorkerPool(workers, isolate=isolate) as pool:
+        with _pool(settings, workers, isolate) as pool:
             digests = _SplitWriter(settings, pool, progress, folder).write_all(staging)
         digests[CARD] = _write(staging / CARD, [planning_card(settings, digests).encode()])
         if preview:
@@ -55,6 +53,18 @@ def export_planning(
         manifest = orjson.dumps(build_manifest(settings, digests), option=orjson.OPT_APPEND_NEWLINE)
         (staging / PLANNING_MANIFEST).write_bytes(manifest)
         progress(total, total)
+
+
+def _pool(settings: PlanningSettings, workers: int | None, isolate: bool) -> WorkerPool:
+    rows = sum(settings.split_sizes.values())
+    if workers is not None:
+        return WorkerPool(workers, isolate=isolate)
+    if rows * settings.maze.size >= _CELLS_WORTH_WORKERS:
+        return WorkerPool(min(usable_cores(), _MOST_WORKERS), isolate=isolate)
+    searches = settings.family != "perfect" and settings.effective_strategy == "path_first"
+    if searches and rows >= _ROWS_WORTH_AN_ASSISTANT and not isolate and usable_cores() > 1:
+        return AssistedPool()
+    return WorkerPool(1, isolate=isolate)
 
 
 def preview_png(settings: PlanningSettings) -> bytes:
