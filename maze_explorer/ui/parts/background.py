@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 import panel as pn
@@ -40,14 +41,20 @@ def _poster() -> Post | None:
     """A way for any thread to have a function run where the page may be changed. A plain script has none."""
     document = pn.state.curdoc
     if document is not None and document.session_context is not None:
+        on_server = _on_server_loop(document.session_context)
 
         def on_document(function: Callable[[], None]) -> None:
             def run() -> None:
                 with set_curdoc(document), pn.io.hold(document):
                     function()
 
-            if getattr(document, "session_context", None) is not None:
-                document.add_next_tick_callback(run)
+            def schedule() -> None:
+                if getattr(document, "session_context", None) is not None:
+                    document.add_next_tick_callback(run)
+
+            # Scheduled from another thread, it can be lost while Panel releases the events that it held.
+            with suppress(RuntimeError):  # The server has stopped.
+                on_server(schedule)
 
         return on_document
     try:
@@ -55,6 +62,14 @@ def _poster() -> Post | None:
     except RuntimeError:
         return None
     return loop.call_soon_threadsafe
+
+
+def _on_server_loop(session: Any) -> Post:
+    application = getattr(session.server_context, "application_context", None)
+    loop = getattr(application, "io_loop", None)
+    if loop is None:
+        return lambda function: function()
+    return getattr(loop, "asyncio_loop", loop).call_soon_threadsafe
 
 
 class Latest(Generic[Result]):
