@@ -88,7 +88,12 @@ def text_input(label: str, **params: Any) -> pmui.TextInput:
         "& legend": {"maxWidth": "100% !important", "fontSize": "10.5px"},
         "&&& .MuiInputBase-root input::placeholder": {"opacity": "0.55 !important"},
     }
-    return pmui.TextInput(label=label, size="small", sx=raised, **{**WIDE, **params})
+    widget = pmui.TextInput(label=label, size="small", sx=raised, **{**WIDE, **params})
+    # The widget would echo each entered value to the browser, over whatever has been typed since.
+    for watcher in list(widget.param.watchers.get("value", {}).get("value", ())):
+        if getattr(watcher.fn, "_watcher_name", "") == "_sync_value_input":
+            widget.param.unwatch(watcher)
+    return widget
 
 
 def typed(widget: pmui.TextInput) -> str:
