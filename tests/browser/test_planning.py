@@ -187,6 +187,7 @@ def test_rapid_changes_end_on_the_last_value(tab):
     tab.open()
     for seed in range(100, 115):
         tab.enter("Seed", seed)
+    tab.see_walk(row(seed=114).path)
     for _ in range(12):
         tab.press("ArrowRight")
     tab.see_walk(row(12, seed=114).path)

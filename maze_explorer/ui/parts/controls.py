@@ -1,5 +1,6 @@
 """Widgets tied to the parameters of a state."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -21,6 +22,7 @@ QUIET: dict[str, Any] = {
     "icon_size": "16px",
     "sx": {"whiteSpace": "nowrap", "fontSize": 12, "minWidth": 0, "& .MuiButton-startIcon": {"mr": "3px"}},
 }
+_ECHO = 3.0
 
 
 def stack(*parts: Any, gap: int = 12, **params: Any) -> pn.Column:
@@ -111,11 +113,18 @@ def field(state: Any, name: str, label: str, placeholder: str = "") -> pmui.Text
     """A typed value. Number inputs are avoided, since they drop bad text and miss a second Enter."""
     widget = text_input(label, placeholder=placeholder)
 
+    replaced: dict[str, float] = {}
+
     def to_widget() -> None:
+        replaced[widget.value] = time.monotonic()
         set_text(widget, to_text(getattr(state, name)))
         widget.param.update(error_state=False, helper_text="")
 
     def to_state(event: Any) -> None:
+        # In a run of quick changes, the browser can send back a text that has just been replaced.
+        if not _means(widget, state, name) and time.monotonic() - replaced.pop(event.new, -_ECHO) < _ECHO:
+            set_text(widget, to_text(getattr(state, name)))
+            return
         with pn.io.hold():
             try:
                 value = from_text(state.param[name], event.new)
