@@ -4,10 +4,10 @@ real page with a field that the server only echoes."""
 import panel as pn
 from bokeh.models import ColumnDataSource
 from bokeh.plotting import figure
+from maze_explorer.ui.parts.controls import text_input
 
 from maze_explorer import Explorer
 from maze_explorer.ui.page import empty_page, page
-from maze_explorer.ui.parts.controls import text_input
 
 if pn.state.session_args.pop("echo", None):
     served = page(Explorer())

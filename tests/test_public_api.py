@@ -77,7 +77,7 @@ def test_the_flags(command):
 
 @pytest.mark.parametrize("tab", LINKED)
 def test_the_link_parameters(tab):
-    assert set(LINKED[tab].split()) <= set(getattr(mx.Explorer(), tab)._linked)
+    assert set(LINKED[tab].split()) <= set(getattr(mx.Explorer(), tab).LINKED)
 
 
 def test_the_attributes_of_what_is_returned(tmp_path):

@@ -1,5 +1,7 @@
 """Two runs, row by row."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -22,6 +24,16 @@ def compare(before: Run, after: Run) -> pd.DataFrame:
     names = [NOT_IN_BOTH, *CHANGES]
     change = pd.Categorical.from_codes(np.argmax(cases, axis=0), pd.Index(names))
     return pd.DataFrame({"change": change, "before": partner}, after.table.index)
+
+
+def share_rows(one: Run, other: Run) -> bool:
+    return one.task == other.task and bool(one._keys.dropna().isin(other._keys).any())
+
+
+def training_step(run: Run) -> int | None:
+    """The step in a name such as `epoch=3_step=1274.jsonl` or `checkpoint-500`."""
+    steps = re.findall(r"(?:step|checkpoint|ckpt|iter)[ _=-]?(\d{1,12})", run.name, re.IGNORECASE)
+    return int(steps[-1]) if steps else None
 
 
 def _numbered(keys: pd.Series) -> pd.MultiIndex:

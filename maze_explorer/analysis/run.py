@@ -84,9 +84,10 @@ class Run(Generic[Case]):
             variables
         ):
             raise SettingsError("variable", f"give different ones of {', '.join(self.variables)}")
-        return success_by(self.table["success"], [self._labels(variable) for variable in variables])
+        return success_by(self.table["success"], [self.labels(variable) for variable in variables])
 
-    def _labels(self, variable: str) -> pd.Series:
+    def labels(self, variable: str) -> pd.Series:
+        """Each row's slice of the variable."""
         if variable not in self._label_cache:
             self._label_cache[variable] = slice_labels(self.table[variable])
         return self._label_cache[variable]

@@ -44,7 +44,7 @@ def serve(
 
     from maze_explorer.ui.server import start_server
 
-    server = start_server(opened, dataset or "", runs, port=port, root=root)
+    server = start_server(opened, dataset or "", runs, split=split, port=port, root=root)
     click.echo(f"Maze Explorer is at http://127.0.0.1:{server.port}/  (Ctrl-C stops it)")
     if browser:
         click.launch(f"http://127.0.0.1:{server.port}/")

@@ -65,22 +65,25 @@ class PlanningDataset:
     manifest: dict[str, Any] = field(repr=False)
     settings: PlanningSettings | None = field(repr=False)
     splits: Mapping[str, Split]
+    needs_rows: bool = field(default=True, repr=False)
+    """False if it was opened by its maze's file. Outputs that carry their subgoals then need no split."""
 
 
 def open_planning(path: Path) -> PlanningDataset:
-    """Open a dataset's folder, or a bare maze.json under any name, which has no splits."""
+    """Open a dataset by its folder or its maze.json. A maze's file under another name has no splits."""
     is_folder = path.is_dir()
     folder = path if is_folder else path.parent
-    if is_folder or path.name == PLANNING_MANIFEST:
+    has_splits = is_folder or path.name == PLANNING_MANIFEST
+    if has_splits:
         refuse_incomplete(folder)
     if is_folder and not inside(folder, PLANNING_MANIFEST).exists():
         raise DataError(folder, f"holds no {PLANNING_MANIFEST}, so it is not a planning dataset")
     manifest, maze = read_manifest(folder / PLANNING_MANIFEST if is_folder else path)
     settings = recorded_settings(manifest)
-    files = split_files(folder) if is_folder else {}
+    files = split_files(folder) if has_splits else {}
     splits = {name: Split(file, maze) for name, file in files.items() if has_rows(file)}
     return PlanningDataset(
-        folder, maze, manifest, settings if settings and settings.maze == maze else None, splits
+        folder, maze, manifest, settings if settings and settings.maze == maze else None, splits, is_folder
     )
 
 

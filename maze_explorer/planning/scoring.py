@@ -1,15 +1,16 @@
 """Scoring a model's outputs on a planning dataset."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from maze_explorer.analysis.run import Run
+from maze_explorer.errors import SettingsError
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.dataset import PlanningDataset
 from maze_explorer.planning.predictions.bulk import CODES, NO_STEP, OUTCOMES, judge_all
@@ -20,7 +21,6 @@ from maze_explorer.planning.predictions.layout import find_layout, without_echo,
 from maze_explorer.planning.predictions.matching import MATCHES, Matching, match_rows
 from maze_explorer.planning.predictions.prediction import Prediction
 from maze_explorer.planning.predictions.ragged import Integers, Ragged
-from maze_explorer.planning.predictions.sequences import read_cells
 from maze_explorer.planning.predictions.sources import open_rows
 from maze_explorer.planning.predictions.targets import Targets, choose_split, load_targets
 from maze_explorer.planning.predictions.values import OFFSETS, VALUES, decide_values, to_cells
@@ -33,7 +33,7 @@ from maze_explorer.storage.records import FORMS, MAX_ROWS
 from maze_explorer.validation import one_of
 from maze_explorer.workers import Progress, no_progress
 
-__all__ = ["FORMS", "MATCHES", "VALUES", "Prediction", "read_cells", "score_planning"]
+__all__ = ["FORMS", "MATCHES", "VALUES", "Prediction", "score_planning", "score_text"]
 
 MAX_SUBGOALS = 500
 _LEAST_GENERATED_ROWS = 50_000
@@ -112,6 +112,16 @@ def score_planning(
         _clusters=clusters,
         _case=scored.prediction,
     )
+
+
+def score_text(text: str, maze: Maze, subgoals: Sequence[int]) -> Prediction:
+    """One typed output, read as a file's would be. Numbers that could be either are cells."""
+    rows = [{"prediction": text, "subgoals": list(subgoals)}]
+    bare = PlanningDataset(Path(), maze, {}, None, {})
+    try:
+        return score_planning(rows, bare, field="prediction")[0]
+    except SettingsError:
+        return score_planning(rows, bare, field="prediction", values="cells")[0]
 
 
 @dataclass(frozen=True)

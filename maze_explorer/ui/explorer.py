@@ -6,18 +6,20 @@ from os import PathLike
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
 
 from maze_explorer import api
 from maze_explorer.analysis.run import Run
-from maze_explorer.errors import SettingsError
-from maze_explorer.ui.access import Access
-from maze_explorer.ui.exits.state import ExitsState
-from maze_explorer.ui.inspect.state import InspectState, Loaded
-from maze_explorer.ui.planning.state import PlanningState
-from maze_explorer.ui.shell import follow_theme, tab_bar, tab_body
-from maze_explorer.ui.theme import MATERIAL_THEME
-from maze_explorer.ui.workspace import TABS, Workspace
+from maze_explorer.errors import MazeExplorerError, SettingsError
+from maze_explorer.ui import panel_fixes
+from maze_explorer.ui.display import Display
+from maze_explorer.ui.state.access import Access
+from maze_explorer.ui.state.exits import ExitsState
+from maze_explorer.ui.state.inspect import InspectState
+from maze_explorer.ui.state.loaded_run import READING, LoadedRun
+from maze_explorer.ui.state.planning import PlanningState
+from maze_explorer.ui.state.reference import Reference
+from maze_explorer.ui.state.scoring import Target
+from maze_explorer.ui.state.workspace import TABS, Workspace
 from maze_explorer.validation import one_of, user_path
 
 _FILE = re.compile(r".+\.(jsonl?|[ct]sv|txt|log|npy|gz)", re.IGNORECASE)
@@ -52,6 +54,9 @@ class Explorer(pn.viewable.Viewer):
             self.settings = settings
         if dataset is not None:
             self.dataset = dataset
+        if settings is None and dataset is None and _are_for_exits(parameters):
+            self.tab = "exits"
+            self.inspect.choose_task("exits")
         if tab is not None:
             self.tab = tab
         # Settings come first, since predictions are scored against them.
@@ -64,6 +69,10 @@ class Explorer(pn.viewable.Viewer):
             self.tab = tab or "inspect"
         for name, value in parameters.items():
             setattr(self, name, value)
+
+    @property
+    def workspace(self) -> Workspace:
+        return self._workspace
 
     @property
     def planning(self) -> PlanningState:
@@ -86,14 +95,16 @@ class Explorer(pn.viewable.Viewer):
         self._workspace.tab = one_of("tab", tab, TABS)
 
     @property
-    def settings(self) -> api.Settings:
+    def settings(self) -> api.Settings | None:
+        """Those of the rows on show. None for an opened dataset that records none."""
         return self._workspace.task.settings
 
     @settings.setter
     def settings(self, settings: api.Settings) -> None:
         task = api.task_of(api.checked_settings(settings))
-        getattr(self, task).settings = settings
-        self.tab = self.inspect.against = task
+        self._workspace.tasks[task].settings = settings
+        self.tab = task
+        self.inspect.choose_task(task)
 
     @property
     def dataset(self) -> "api.Dataset | None":
@@ -102,12 +113,13 @@ class Explorer(pn.viewable.Viewer):
     @dataset.setter
     def dataset(self, dataset: "api.Location | api.Dataset | None") -> None:
         if dataset is None:
-            self._workspace.task._close()
+            self._workspace.task.close()
             return
         if isinstance(dataset, str | PathLike):
-            self._workspace.show_dataset(api.open_dataset(dataset), str(dataset))
+            link = self._workspace.access.link_to(dataset)
+            self._workspace.show_dataset(Reference(api.open_dataset(dataset), str(dataset), link))
         elif hasattr(dataset, "splits"):
-            self._workspace.show_dataset(dataset, dataset.folder.name)
+            self._workspace.show_dataset(Reference(dataset, dataset.folder.name))
         else:
             raise SettingsError("dataset", f"use a path or an opened dataset, not {type(dataset).__name__}")
 
@@ -119,16 +131,19 @@ class Explorer(pn.viewable.Viewer):
     def load(self, predictions: Any, *, name: str | None = None, **options: Any) -> Run:
         """Score outputs against the dataset or the settings, and show them. `options` go to `score`."""
         if isinstance(predictions, Run):
-            loaded = Loaded(predictions if name is None else replace(predictions, name=name))
+            loaded = LoadedRun(predictions if name is None else replace(predictions, name=name))
         else:
             source = (
                 user_path("predictions", predictions)
                 if isinstance(predictions, str | PathLike)
                 else predictions
             )
-            reference = self._workspace.reference()
-            loaded = Loaded(api.score(source, reference, name=name, **options), source, reference=reference)
-        self.inspect._add([loaded])
+            reference = Target.of(self._workspace).reference_for(source, may_ask=False)
+            run = api.score(source, reference.source, name=name, **options)
+            link = self._workspace.access.link_to(source) if isinstance(source, PathLike) else ""
+            reading = {option: options[option] for option in READING if options.get(option) is not None}
+            loaded = LoadedRun(run, source, link, reference, reading)
+        self.inspect.add([loaded])
         self.tab = "inspect"
         return self.inspect.run
 
@@ -149,26 +164,30 @@ class Explorer(pn.viewable.Viewer):
                 return state
         raise AttributeError(f"The {self.tab} tab has no parameter {name!r}")
 
-    def __panel__(self) -> pmui.Paper:
-        workspace = self._workspace
-        frame = pmui.Paper(
-            tab_bar(workspace),
-            tab_body(workspace, owns_page=False),
-            variant="outlined",
-            theme_config=MATERIAL_THEME,
-            sizing_mode="stretch_width",
-            height=self._height,
-            margin=0,
-            sx={"overflow": "hidden"},
-        )
-        follow_theme(workspace, frame)
-        return frame
+    def __panel__(self) -> pn.viewable.Viewable:
+        return Display(self._workspace, sizing_mode="stretch_width", height=self._height).surface
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
-        # Inline resources make the notebook work with no network and no set-up.
-        if not pn.extension._loaded:
-            pn.extension(inline=True)
+        panel_fixes.load_notebook_extension()
         return super()._repr_mimebundle_(include, exclude)
+
+
+def _are_for_exits(parameters: dict[str, Any]) -> bool:
+    """Whether the Exits tab takes a keyword that the Planning tab does not."""
+
+    def takes(state: PlanningState | ExitsState, name: str) -> bool:
+        try:
+            setattr(state, name, parameters[name])
+        except (AttributeError, MazeExplorerError):
+            return False
+        return True
+
+    def only_exits(name: str) -> bool:
+        return name not in PlanningState.param or (
+            takes(ExitsState(), name) and not takes(PlanningState(), name)
+        )
+
+    return any(only_exits(name) for name in parameters if name in ExitsState.param)
 
 
 def _named_runs(predictions: Any) -> list[tuple[str | None, Any]]:

@@ -12,10 +12,12 @@ from panel.io.server import get_server
 from maze_explorer import api
 from maze_explorer.analysis.run import Run
 from maze_explorer.errors import SettingsError
-from maze_explorer.ui.access import Access
 from maze_explorer.ui.explorer import Explorer
-from maze_explorer.ui.inspect.state import Loaded
 from maze_explorer.ui.page import page
+from maze_explorer.ui.state.access import Access
+from maze_explorer.ui.state.loaded_run import LoadedRun
+from maze_explorer.ui.state.reference import Reference
+from maze_explorer.ui.tabs.shell import TITLE
 
 ADDRESS = "127.0.0.1"
 _USUAL_PORT = 5006
@@ -26,18 +28,23 @@ def start_server(
     name: str,
     runs: Sequence[tuple[Run, Path]],
     *,
+    split: str | None,
     port: int | None,
     root: Path | None,
 ) -> Any:
     """Every page starts with the dataset and the runs. The caller starts the server's `io_loop`."""
-    root = Access.for_request(root, None).root
+    access = Access.for_request(root, None)
+    opened = None if dataset is None else Reference(dataset, name, access.link_to(name))
+    options = {"split": split} if split else {}
 
     def new_page() -> pn.viewable.Viewable:
-        explorer = Explorer(root=root)
-        if dataset is not None:
-            explorer._workspace.show_dataset(dataset, name)
+        explorer = Explorer(root=access.root)
+        if opened:
+            explorer.workspace.show_dataset(opened)
         if runs:
-            explorer.inspect._add([Loaded(run, path, reference=dataset) for run, path in runs])
+            explorer.inspect.add(
+                [LoadedRun(run, path, access.link_to(path), opened, options) for run, path in runs]
+            )
             explorer.tab = "inspect"
         return page(explorer)
 
@@ -46,8 +53,7 @@ def start_server(
         new_page,
         port=port,
         address=ADDRESS,
-        websocket_origin=[f"{ADDRESS}:{port}", f"localhost:{port}"],
-        title="Maze Explorer",
+        title=TITLE,
         location=False,  # for the reason in apps/explorer.py
     )
     server.start()

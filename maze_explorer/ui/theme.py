@@ -1,7 +1,6 @@
-"""Colours for light and dark. The hues are Okabe and Ito's, which stay apart under colour blindness."""
+"""Colours for light and dark. The first hues are Okabe and Ito's, which stay apart under colour blindness."""
 
 from dataclasses import dataclass, fields
-from typing import Any
 
 
 @dataclass(frozen=True)
@@ -21,15 +20,17 @@ class Palette:
     replaced: str
     opened: str
     legs: tuple[str, ...]
+    regions: tuple[str, ...]
+    """For decoys. Each stands apart from the walls, the floor and START's region."""
     ramp: tuple[str, ...]
     """From little to much."""
     wave: tuple[str, ...]
     """From near to far, and faint enough for the walk to show on it."""
 
     @property
-    def css_variables(self) -> dict[str, str]:
+    def css_variables(self) -> str:
         colours = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {f"--mx-{name}": colour for name, colour in colours.items() if isinstance(colour, str)}
+        return "".join(f"--mx-{name}: {each}; " for name, each in colours.items() if isinstance(each, str))
 
 
 LIGHT = Palette(
@@ -47,7 +48,14 @@ LIGHT = Palette(
     detour="#fdf0b4",
     replaced="#d3e7fa",
     opened="#e6d3f8",
-    legs=("#0072b2", "#d55e00", "#009e73", "#b8508c", "#3fa9e6", "#dd9600", "#332288"),
+    legs=(
+        *("#0072b2", "#d55e00", "#009e73", "#b8508c", "#3fa9e6", "#dd9600"),
+        *("#332288", "#7aa300", "#9451f0", "#70420f", "#c1002f", "#005752"),
+    ),
+    regions=(
+        *("#f9c09a", "#a2e3bd", "#f7b4dd", "#f7e57f", "#c9a8fa"),
+        *("#bfe07a", "#f5908f", "#62d8d8", "#cfb070"),
+    ),
     ramp=("#fffde8", "#c9ebb8", "#72c8bd", "#3a9ac4", "#2a5fa8"),
     wave=("#ffd66b", "#f3eb9d", "#bfe8c3", "#b9e2f2", "#f1ecfb"),
 )
@@ -66,37 +74,18 @@ DARK = Palette(
     detour="#40391a",
     replaced="#1b3a57",
     opened="#372350",
-    legs=("#56b4e9", "#ff8040", "#2fc79a", "#e78fc0", "#b4b9ff", "#f0e442", "#e8e4dc"),
+    legs=(
+        *("#56b4e9", "#ff8040", "#2fc79a", "#e78fc0", "#b4b9ff", "#f0e442"),
+        *("#e8e4dc", "#8fdc3c", "#b56bff", "#c9a063", "#ff4f6e", "#3ff0f0"),
+    ),
+    regions=(
+        *("#86431a", "#14664a", "#7d2f63", "#756c12", "#5430a3"),
+        *("#3c7318", "#942230", "#007a80", "#54401a"),
+    ),
     ramp=("#161a30", "#2f3a78", "#22748e", "#36a97c", "#c8de52"),
     wave=("#7a5c0a", "#47601f", "#14544f", "#172f5c", "#170f26"),
 )
-HEADER = "#1b2636"
 
 
 def palette_for(dark: bool) -> Palette:
     return DARK if dark else LIGHT
-
-
-def _material(palette: Palette) -> dict[str, Any]:
-    plain_case = {"textTransform": "none", "fontWeight": 400}
-    return {
-        "palette": {
-            "primary": {"main": palette.accent},
-            "error": {"main": palette.bad},
-            "divider": palette.line,
-            "text": {"primary": palette.ink, "secondary": palette.muted},
-            "background": {"default": palette.page, "paper": palette.surface},
-        },
-        "shape": {"borderRadius": 6},
-        "typography": {"fontSize": 12.25, "button": {**plain_case, "fontSize": 13}},
-        "components": {
-            "MuiButton": {"defaultProps": {"disableElevation": True}},
-            # A tooltip that takes the pointer would swallow clicks on the next button.
-            "MuiTooltip": {"defaultProps": {"disableInteractive": True}},
-            "MuiToggleButton": {"styleOverrides": {"root": {"padding": "4px 6px", "fontSize": 13}}},
-            "MuiFormLabel": {"styleOverrides": {"root": {"fontSize": 14}}},
-        },
-    }
-
-
-MATERIAL_THEME = {"light": _material(LIGHT), "dark": _material(DARK)}

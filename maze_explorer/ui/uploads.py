@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from maze_explorer.errors import DataError
 from maze_explorer.storage.layout import MANIFESTS, own_files
+from maze_explorer.workers import Progress
 
 MAX_UPLOAD_BYTES = 2**29
 MAX_UNPACKED_BYTES = 2**31
@@ -46,11 +47,13 @@ def _unzip(name: str, content: bytes, folder: Path) -> None:
         archive.extractall(folder)
 
 
-def zipped(folder: Path, name: str) -> io.BytesIO:
+def zipped(folder: Path, name: str, progress: Progress) -> bytes:
     """The dataset's own files, in a folder called `name`."""
-    buffer = io.BytesIO()
+    buffer, files = io.BytesIO(), own_files(folder)
+    if not files:
+        raise DataError(folder, "no longer holds a dataset. Export it again")
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-        for file in own_files(folder):
+        for done, file in enumerate(files):
+            progress(done, len(files))
             archive.write(folder / file, f"{name}/{file}")
-    buffer.seek(0)
-    return buffer
+    return buffer.getvalue()

@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
@@ -30,6 +31,18 @@ window.painted = (name, nth) => {
 window.ready = () =>
   Boolean(window.Bokeh?.documents?.length) && !document.querySelector("#loader")?.checkVisibility()
 """
+# Each message from the server arrives late, and in order, as over a long line.
+LATENCY = """
+const Socket = WebSocket
+window.WebSocket = class extends Socket {
+  set onmessage(handle) { super.onmessage = (event) => setTimeout(handle, MILLISECONDS, event) }
+}
+"""
+DROP = """(node, [name, text]) => {
+  const dataTransfer = new DataTransfer()
+  dataTransfer.items.add(new File([text], name))
+  node.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}))
+}"""
 
 
 def free_port():
@@ -104,7 +117,7 @@ class Tab:
         self.page.on("request", self._note_request)
 
     def _note_request(self, request):
-        if not request.url.startswith(("http://127.0.0.1:", "data:", "blob:")):
+        if not request.url.startswith(("http://127.0.0.1:", "http://localhost:", "data:", "blob:")):
             self.faults.append(f"requested {request.url}")
 
     def open(self, query="", canvas="planning"):
@@ -113,6 +126,24 @@ class Tab:
         if canvas:
             self.wait_for_canvas(canvas)
         return self
+
+    def open_slowly(self, query="", canvas="planning", latency=200):
+        """With a processor four times slower, and a server that answers late."""
+        self.page.add_init_script(LATENCY.replace("MILLISECONDS", str(latency)))
+        self.open(query, canvas)
+        self.page.context.new_cdp_session(self.page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
+        return self
+
+    def settle(self):
+        """Waits until every action is answered and all work is done."""
+        expect(self.page.locator("[aria-busy=true]")).to_have_count(0)
+
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.page.evaluate("location.href")).query, keep_blank_values=True))
+
+    def reload(self, canvas=None):
+        self.settle()
+        return self.open(self.page.evaluate("location.search"), canvas)
 
     def wait_for_canvas(self, canvas):
         self.page.wait_for_function(f"painted('{canvas}-canvas') && column('{canvas}-cells', 'dw')[0] > 1")
@@ -177,10 +208,16 @@ class Tab:
         self.page.evaluate("document.activeElement.blur()")
         self.page.keyboard.press(key)
 
-    def download(self, name):
+    def named_download(self, name):
         with self.page.expect_download() as caught:
             self.click(name)
-        return Path(caught.value.path()).read_bytes()
+        return caught.value.suggested_filename, Path(caught.value.path()).read_bytes()
+
+    def download(self, name):
+        return self.named_download(name)[1]
+
+    def drop(self, onto, name, text):
+        self.page.get_by_text(onto).evaluate(DROP, [name, text])
 
     def upload(self, *paths, nth=-1):
         self.page.locator("input[type=file]").nth(nth).set_input_files(paths)

@@ -1,16 +1,19 @@
 import base64
 import json
+import re
 import shutil
 from itertools import islice
 
+import pytest
 from playwright.sync_api import expect
 
 import maze_explorer as mx
-from maze_explorer.ui.theme import LIGHT
+from maze_explorer.ui.theme import DARK, LIGHT
+from tests.oracles import least_difference
 
 
-def instance(index=0, **settings):
-    return next(islice(mx.examples(mx.ExitSettings(**settings)), index, None))
+def instance(index=0, split="train", **settings):
+    return next(islice(mx.examples(mx.ExitSettings(**settings), split), index, None))
 
 
 def see_picture(tab, content, name="The picture that the model gets"):
@@ -106,3 +109,31 @@ def test_traces_folder_and_flat_export_open(tab, served, reference):
     tab.enter("Dataset folder or Hub id", "trace/trace_export.jsonl")
     tab.see("This source has no topology")
     see_picture(tab, first, "The instance's picture")
+
+
+def test_every_exit_takes_a_click(tab):
+    for query in ("tier=medium&example=1", "tier=hard&example=2"):
+        tab.open(f"?tab=exits&{query}", "exits")
+        for label, *at in tab.marks("exits", "exits"):
+            tab.tap("exits", *at)
+            tab.see_query(f"answer={label}")
+
+
+def test_the_slider_offers_only_what_can_be_built(tab):
+    tab.open("?tab=exits", "exits")
+    tab.role("slider", re.compile("^Exits")).press("End")
+    see_picture(tab, instance(min_exits=6, max_exits=6).png)
+    tab.click("Advanced")
+    tab.enter("Max exits", 10)
+    tab.see("No example to show")
+    tab.click("Go back to the last example")
+    see_picture(tab, instance(min_exits=6, max_exits=6).png)
+
+
+@pytest.mark.parametrize(("theme", "palette"), [("default", LIGHT), ("dark", DARK)])
+def test_decoys_stand_apart_from_start_and_the_walls(tab, theme, palette):
+    layout = instance(1, target="reachable").layout
+    tab.open(f"?tab=exits&target=reachable&example=1&layers=start,decoys&theme={theme}", "exits")
+    gates = [divmod(each.gate, layout.maze.width)[::-1] for each in layout.exits if not each.reachable]
+    colours = [tab.colour_at("exits", *gate) for gate in gates]
+    assert least_difference([*colours, palette.replaced, palette.wall], of=colours) > 20

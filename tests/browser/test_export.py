@@ -9,6 +9,7 @@ import psutil
 from playwright.sync_api import expect
 
 import maze_explorer as mx
+from maze_explorer.storage.staging import LOCK
 from tests.browser.driver import explorer_command, free_port, running, wait_until
 from tests.browser.test_planning import row
 from tests.hub_fixture import mock_hub  # noqa: F401
@@ -125,3 +126,28 @@ def test_an_export_goes_to_the_hub_and_opens_from_it(new_tab, tmp_path, mock_hub
         assert repo.private
         assert files_in(tmp_path / "data").items() <= repo.files.items()
         tab.open("?dataset=ada/mazes").see_walk(row(tier="easy", seed=8).path)
+
+
+def test_a_closed_page_overwrites_nothing(new_tab, served):
+    """The export takes a few seconds, which is far less than a closed page's session lingers."""
+    folder = served.root / "kept"
+    mx.export(mx.PlanningSettings(tier="easy", num_train=2, num_validation=0, num_test=0), folder)
+    before = files_in(folder)
+    tab = new_tab().open("?view=export&num_train=150000")
+    tab.page.get_by_label("Overwrite a dataset in that folder").check()
+    export(tab, "kept")
+    wait_until((folder / LOCK).exists)
+    tab.page.close()
+    wait_until(lambda: not (folder / LOCK).exists())
+    assert files_in(folder) == before
+
+
+def test_a_field_with_an_error_stops_the_export(tab, served):
+    tab.open(f"?{SMALL}")
+    tab.role("textbox", "Seed").fill("12x")
+    export(tab, "bad-seed")
+    expect(tab.page.get_by_role("alert")).to_contain_text("Seed: use a whole number")
+    assert not (served.root / "bad-seed").exists()
+    tab.role("textbox", "Seed").fill("2025")
+    tab.click("Export JSONL")
+    tab.see("Exported 36 rows")

@@ -124,9 +124,8 @@ def test_runs_are_queued_and_scored_again_on_request(tab, served):
     tab.see("3,200 of 3,200 solved")
     expect(tab.page.locator(".run")).to_have_count(1)
 
-    tab.click("Filtered rows as CSV")
-    archive = zipfile.ZipFile(io.BytesIO(tab.download("Download 3,200 rows as zipped CSV")))
-    written = csv.DictReader(io.StringIO(archive.read("rows.csv").decode("utf-8-sig")))
+    archive = zipfile.ZipFile(io.BytesIO(tab.download("Filtered rows as CSV")))
+    written = csv.DictReader(io.StringIO(archive.read("five-verdicts.csv").decode("utf-8-sig")))
     assert [json.loads(row["cells"]) for row in written] == [list(row.path) for row in rows]
 
 

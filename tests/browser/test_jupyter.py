@@ -1,9 +1,12 @@
+import json
 import sys
 from contextlib import contextmanager
 
 import nbformat
+from playwright.sync_api import expect
 
 from tests.browser.driver import free_port, running
+from tests.browser.test_layout import see_a_large_maze
 from tests.browser.test_planning import row
 
 CELLS = [
@@ -77,3 +80,34 @@ def test_two_explorers_are_live_in_jupyterlab(tab, tmp_path):
         tab.click("Open the demo")
         tab.see("216 of 300 solved")
         tab.wait_for_canvas("inspect")
+
+
+def test_a_narrow_notebook_keeps_what_python_set(tab, tmp_path):
+    cells = [
+        'from maze_explorer import Explorer\nexplorer = Explorer(target="unreachable", height=560)\nexplorer',
+        'explorer.tier = "hard"; explorer.min_exits = 8; explorer.answer = "A"',
+        "print('exits', explorer.min_exits, explorer.max_exits, explorer.index, explorer.answer)",
+    ]
+    (tmp_path / "run.jsonl").write_text("\n".join(json.dumps(row(index, "test").path) for index in range(3)))
+    with jupyterlab(tab, tmp_path, cells):
+        tab.page.set_viewport_size({"width": 1200, "height": 1000})
+        run_cell(tab, 0)
+        tab.wait_for_canvas("exits")
+        tab.page.context.new_cdp_session(tab.page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
+        run_cell(tab, 1)
+        tab.see("Exits: exactly 8")
+        tab.page.wait_for_function(
+            "column('exits-marks', 'layer').filter((each) => each == 'exits').length == 8"
+        )
+        see_a_large_maze(tab, "exits", 400)
+        assert tab.download("PNG").startswith(b"\x89PNG")
+        run_cell(tab, 2)
+        tab.see("exits 8 None 0 A")
+
+        tab.page.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
+        expect(tab.page.locator(".explorer")).to_have_css("color-scheme", "dark")
+        tab.click("Inspect", "tab")
+        tab.see("Predictions file")
+        tab.page.locator(".explorer input[type=file]").set_input_files(tmp_path / "run.jsonl")
+        tab.click("Score as planning outputs")
+        tab.see("3 of 3 solved")

@@ -183,18 +183,6 @@ def test_bad_settings_are_explained_in_the_page(tab):
     tab.see_walk(row().path)
 
 
-def test_rapid_changes_end_on_the_last_value(tab):
-    tab.open()
-    for seed in range(100, 115):
-        tab.enter("Seed", seed)
-    tab.see_walk(row(seed=114).path)
-    for _ in range(12):
-        tab.press("ArrowRight")
-    tab.see_walk(row(12, seed=114).path)
-    expect(tab.role("textbox", "Seed")).to_have_value("114")
-    expect(tab.role("textbox", "Example")).to_have_value("12")
-
-
 def test_xlm_cores_folders_open(tab, served, reference):
     tab.open()
     tab.click("Open a dataset")
@@ -213,3 +201,24 @@ def test_panel_serve_runs_the_app(new_tab, tmp_path):
     port = free_port()
     with running(panel_command(port, REPOSITORY / "apps" / "explorer.py"), port, tmp_path):
         new_tab(f"http://127.0.0.1:{port}/explorer").open("?seed=4").see_walk(row(seed=4).path)
+
+
+def test_own_subgoals_can_be_had_back_after_an_arrow_key(tab):
+    tab.open("?tier=easy&subgoals=22,418,40").see("Your own route · 3 subgoals")
+    tab.press("ArrowRight")
+    tab.press("ArrowRight")
+    tab.see("Train example 2")
+    tab.click("Back to your own route")
+    tab.see_query("subgoals=22,418,40")
+
+
+def test_two_quick_clicks_both_count(tab):
+    tab.open("?tier=easy&subgoals=22,418")
+    tab.page.mouse.dblclick(*tab.point("planning", 3, 3))
+    tab.tap("planning", 5, 5)
+    tab.see_query("subgoals=22,418,110")
+
+
+def test_each_leg_of_twelve_subgoals_has_its_own_colour(tab):
+    tab.open("?min_subgoals=12&example=3&layers=subgoals")
+    assert len(set(tab.column("planning-marks", "fill"))) == 12

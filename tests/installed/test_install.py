@@ -63,7 +63,9 @@ def test_serve_shows_each_tab_and_the_demo(venv, tmp_path):
 def test_types_and_font_licences_ship(venv):
     (package,) = venv.glob("lib/*/site-packages/maze_explorer")
     assert (package / "py.typed").is_file()
-    fonts = {font.name.partition("-")[0] for font in package.rglob("*.[ot]tf")}
+    fonts = {
+        font.name.partition("-")[0] for kind in ("[ot]tf", "woff2") for font in package.rglob(f"*.{kind}")
+    }
     assert fonts
     assert fonts == {licence.name.partition("-")[0] for licence in package.rglob("*-LICENSE.txt")}
 

@@ -118,7 +118,9 @@ def test_a_manifest_with_every_number_as_a_float_checks_the_same(exported):
 
 
 def test_a_folder_that_cannot_be_opened_or_has_no_rows_fails(exported):
-    assert "no rows to check" in str(check_planning(exported / "maze.json").problems[0])
+    assert check_planning(exported / "maze.json").ok
+    (exported / "bare.json").write_bytes((exported / "maze.json").read_bytes())
+    assert "no rows to check" in str(check_planning(exported / "bare.json").problems[0])
     (exported / "maze.json").write_text("{")
     assert "not valid JSON" in str(check_planning(exported).problems[0])
 

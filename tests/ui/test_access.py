@@ -6,7 +6,7 @@ import pytest
 
 import maze_explorer as mx
 from maze_explorer.ui import uploads
-from maze_explorer.ui.access import ROOT_VARIABLE, Access
+from maze_explorer.ui.state.access import ROOT_VARIABLE, Access
 
 
 @pytest.fixture

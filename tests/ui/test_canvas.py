@@ -7,17 +7,18 @@ from PIL import Image
 
 import maze_explorer as mx
 from maze_explorer.maze.grid import Maze
-from maze_explorer.ui.canvas.pictures import png_file
+from maze_explorer.ui.canvas.pictures import View, png_file
+from maze_explorer.ui.canvas.planning_scenes import example_scene, row_facts
 from maze_explorer.ui.canvas.scene import Scene, rgb, text_on
 from maze_explorer.ui.canvas.walk import draw_walk
-from maze_explorer.ui.planning.study import example_scene, study
 from maze_explorer.ui.theme import DARK, LIGHT
+from tests.oracles import least_difference
 
 
 def test_passes_along_one_corridor_never_cover_each_other():
     settings = mx.PlanningSettings(min_subgoals=12)
     for row in islice(mx.examples(settings), 5):
-        scene = example_scene(study(row, settings), ["path"], 1, LIGHT)
+        scene = example_scene(row_facts(row, settings), ["path"], 1, LIGHT)
         moves = {stroke.step: stroke for stroke in scene.strokes}
         passes = defaultdict(list)
         for step, (here, there) in enumerate(pairwise(row.path), 1):
@@ -43,7 +44,7 @@ def test_a_saved_picture_shows_the_walk_up_to_its_step():
     draw_walk(scene, range(6), [0], LIGHT.legs)
 
     def solid(step):
-        picture = Image.open(io.BytesIO(png_file(scene, step, pixels=600)))
+        picture = Image.open(io.BytesIO(png_file(View(scene, step), pixels=600)))
         return [picture.getpixel((x, 50)) == rgb(LIGHT.legs[0]) for x in range(100, 600, 100)]
 
     assert solid(None) == [True] * 5
@@ -65,3 +66,12 @@ def test_text_has_wcag_contrast(palette):
     texts = palette.ink, palette.muted, palette.accent, palette.good, palette.bad
     assert min(contrast(text, ground) for text in texts for ground in (palette.page, palette.surface)) >= 4.5
     assert min(contrast(text_on(fill), fill) for fill in (*palette.legs, palette.warn, *texts)) >= 4.5
+
+
+@pytest.mark.parametrize("palette", [LIGHT, DARK], ids=["light", "dark"])
+def test_legs_and_regions_can_be_told_apart(palette):
+    assert len(palette.legs) >= 12
+    assert least_difference([*palette.legs, palette.wall, palette.floor], of=palette.legs) > 20
+    grounds = palette.replaced, palette.wall, palette.floor
+    assert least_difference([*palette.regions, *grounds], of=grounds[:1]) > 15
+    assert least_difference([*palette.regions, *grounds], of=palette.regions) > 15

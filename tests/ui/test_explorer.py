@@ -64,7 +64,7 @@ def test_arrows_stop_at_failures_in_the_order_on_show():
     state = mx.Explorer(dataset=FOLDER, predictions=FOLDER / "step-1274.jsonl.gz", sort="-length").inspect
     lines = [state.example.line]
     for _ in range(90):
-        state._move(1)
+        state.move(1)
         lines.append(state.example.line)
     assert list(dict.fromkeys(lines)) == state.failures["line"].tolist()
     assert state.failures["length"].is_monotonic_decreasing

@@ -1,23 +1,28 @@
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlencode
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maze_explorer.ui.access import Access
-from maze_explorer.ui.exits.state import ExitsState
-from maze_explorer.ui.inspect.state import InspectState
-from maze_explorer.ui.links import apply_query, query_for
-from maze_explorer.ui.planning.state import PlanningState
-from maze_explorer.ui.workspace import Workspace
+from maze_explorer.ui.state.access import Access
+from maze_explorer.ui.state.background import Scheduler
+from maze_explorer.ui.state.exits import ExitsState
+from maze_explorer.ui.state.inspect import InspectState
+from maze_explorer.ui.state.links import Link
+from maze_explorer.ui.state.loader import Loader
+from maze_explorer.ui.state.planning import PlanningState
+from maze_explorer.ui.state.workspace import Workspace
 
-NAMES = sorted({"tab", "example", *PlanningState._linked, *ExitsState._linked, *InspectState._linked})
+NAMES = sorted({"tab", "example", *PlanningState.LINKED, *ExitsState.LINKED, *InspectState.LINKED})
 
 
-def opened(query, root=None):
-    workspace = Workspace(Access.for_request(root, None))
-    apply_query(workspace, parse_qs(query.lstrip("?"), keep_blank_values=True))
-    return workspace
+class Page:
+    """A workspace at an address, without a browser."""
+
+    def __init__(self, query, root=None, workspace=None):
+        self.workspace = workspace or Workspace(Access.for_request(root, None))
+        self.link, self.loader = Link(self.workspace), Loader(self.workspace, Scheduler(), lambda: None)
+        self.link.apply(parse_qs(query.lstrip("?"), keep_blank_values=True), self.loader)
 
 
 @pytest.mark.parametrize(
@@ -30,9 +35,9 @@ def opened(query, root=None):
     ],
 )
 def test_a_link_gives_the_state_that_gives_the_link(query):
-    workspace = opened(query)
-    assert workspace.current.notices == []
-    assert parse_qs(query_for(workspace)[1:], True) == parse_qs(query[1:], True)
+    page = Page(query)
+    assert page.workspace.current.notices == []
+    assert parse_qs(page.link.query()[1:], True) == parse_qs(query[1:], True)
 
 
 @pytest.mark.parametrize(
@@ -49,13 +54,13 @@ def test_a_link_gives_the_state_that_gives_the_link(query):
     ],
 )
 def test_a_bad_value_leaves_a_notice_and_the_good_ones(bad, tmp_path):
-    workspace = opened(f"tier=easy&{bad}&family=braided", tmp_path)
-    assert query_for(workspace) == "?family=braided&tier=easy"
-    assert len(workspace.current.notices) == 1
+    page = Page(f"tier=easy&{bad}&family=braided", tmp_path)
+    assert page.link.query() == "?family=braided&tier=easy"
+    assert len(page.workspace.current.notices) == 1
 
 
 def test_values_that_contradict_each_other_fall_back():
-    planning = opened("min_subgoals=9&max_subgoals=3").planning
+    planning = Page("min_subgoals=9&max_subgoals=3").workspace.planning
     assert planning.notices
     assert len(planning.example.subgoals) >= 2
 
@@ -64,8 +69,7 @@ def test_values_that_contradict_each_other_fall_back():
     st.dictionaries(st.sampled_from(NAMES), st.text(max_size=6) | st.integers(-2, 70).map(str), max_size=6)
 )
 def test_any_link_gives_valid_settings(values):
-    workspace = Workspace(Access.for_request(None, None))
-    apply_query(workspace, {name: [text] for name, text in values.items()})
-    again = opened(query_for(workspace))
+    page = Page(urlencode(values))
+    workspace, again = page.workspace, Page(page.link.query()).workspace
     assert again.planning.settings == workspace.planning.settings
     assert again.exits.settings == workspace.exits.settings

@@ -12,7 +12,6 @@ from itertools import pairwise
 from numbers import Real
 from typing import Any
 
-from maze_explorer.errors import MazeExplorerError
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.tokens import BOS, EOS, SPECIAL_TOKENS, UNK
 
@@ -60,25 +59,6 @@ class _Tokens(dict[str, int]):
 
 
 _TOKENS = _Tokens()
-
-
-def read_cells(text: str, maze: Maze) -> list[int]:
-    """Typed cells, token names or (row, col) pairs, with nothing else between them."""
-
-    def cell_of(pair: re.Match[str]) -> str:
-        cell = _pairs([(pair[1], pair[2])], maze)[0] - SETTLED
-        if cell == UNK:
-            raise MazeExplorerError(f"{pair[0]} is outside the {maze.height} x {maze.width} grid.")
-        return f" {cell} "
-
-    text = text if _is_two_cells(text) else _PAIR.sub(cell_of, text)
-    try:
-        words = re.findall(r"\S+", re.sub(r"[,;|→]|->", " ", _unwrapped(text.strip())))
-        return [value if value >= -LARGEST else value - SETTLED for value in map(_TOKENS.__getitem__, words)]
-    except UnreadableError as error:
-        raise MazeExplorerError(
-            f"{error}. Type cells such as 22 23 24, or pairs such as (1, 1) (1, 2)."
-        ) from None
 
 
 def sequence_of(value: Any, maze: Maze, *, prose: bool = True) -> list[int]:

@@ -61,6 +61,8 @@ def choose_split(reference: Reference, split: str | None) -> str | None:
     if split is None and len(names) == 1:
         return names[0]
     if (split or "test") not in names:
+        if isinstance(reference, PlanningDataset) and not reference.needs_rows:
+            return None
         raise SettingsError("split", f"the dataset has no {split or 'test'} rows; use {' or '.join(names)}")
     return split or "test"
 

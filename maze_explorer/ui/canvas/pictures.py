@@ -1,16 +1,21 @@
-"""A scene as an SVG or PNG file, with the walk shown up to the slider's step."""
+"""Scenes as an SVG or PNG file, zoomed and stepped as on the screen."""
 
+import base64
+import io
 import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
+from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from PIL import Image, ImageDraw, ImageFont
 
 from maze_explorer.maze.picture import png_bytes
-from maze_explorer.ui.canvas.scene import AHEAD, CLEAR, FONT, LABEL_SIZE, Line, Mark, Scene, blend
+from maze_explorer.ui.canvas.scene import AHEAD, CLEAR, FONT, LABEL_SIZE, WHITE, Line, Mark, Scene, blend
 
 _OVERSAMPLING = 2
+_SVG_HEIGHT = 800
+_GAP = 0.03
 _DASH = 0.35
 _CORNERS = {
     "square": ((-1, -1), (1, -1), (1, 1), (-1, 1)),
@@ -21,12 +26,68 @@ _CORNERS = {
 Point = tuple[float, float]
 
 
-def svg_file(scene: Scene, step: int | None = None) -> bytes:
-    left, (width, height) = -0.5 - scene.margin, _extent(scene)
+class View(NamedTuple):
+    """A scene with its walk up to `step`. `window` is what shows of it: left, top, right and bottom."""
+
+    scene: Scene
+    step: int | None = None
+    window: Sequence[float] | None = None
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """The left, top, width and height of the window's part that the scene fills."""
+        maze, edge = self.scene.maze, -0.5 - self.scene.margin
+        whole = edge, edge, maze.width - 1 - edge, maze.height - 1 - edge
+        window = self.window or whole
+        (left, top), (right, bottom) = map(max, whole[:2], window[:2]), map(min, whole[2:], window[2:])
+        if not (right - left > 0.1 and bottom - top > 0.1):
+            return View(self.scene).box
+        return left, top, right - left, bottom - top
+
+
+Part = View | bytes
+"""A view, or a PNG picture."""
+
+
+def svg_file(*parts: Part) -> bytes:
+    """The parts side by side, at one height."""
+    drawn, x = [], 0.0
+    for part in parts:
+        width, height = part.box[2:] if isinstance(part, View) else Image.open(io.BytesIO(part)).size
+        span = _SVG_HEIGHT * width / height
+        place = f'x="{x:.1f}" width="{span:.1f}" height="{_SVG_HEIGHT}"'
+        if isinstance(part, View):
+            box = " ".join(f"{number:.3f}" for number in part.box)
+            drawn.append(f'<svg {place} viewBox="{box}">\n{_svg_shapes(part)}\n</svg>')
+        else:
+            drawn.append(f'<image {place} href="data:image/png;base64,{base64.b64encode(part).decode()}"/>')
+        x += span + _GAP * _SVG_HEIGHT
+    total = f"{x - _GAP * _SVG_HEIGHT:.1f}"
+    size = f'viewBox="0 0 {total} {_SVG_HEIGHT}" width="{total}" height="{_SVG_HEIGHT}"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{FONT}" font-weight="bold">'
+    return "\n".join([head, *drawn, "</svg>"]).encode()
+
+
+def png_file(*parts: Part, pixels: int = 1600) -> bytes:
+    """The parts side by side, at one height."""
+    images = [
+        _image(each, pixels) if isinstance(each, View) else Image.open(io.BytesIO(each)) for each in parts
+    ]
+    height = max(image.height for image in images)
+    images = [image.convert("RGB").resize((image.width * height // image.height, height)) for image in images]
+    gap, x = round(_GAP * height), 0
+    ground = next((part.scene.palette.floor for part in parts if isinstance(part, View)), WHITE)
+    sheet = Image.new("RGB", (sum(image.width + gap for image in images) - gap, height), ground)
+    for image in images:
+        sheet.paste(image, (x, 0))
+        x += image.width + gap
+    return png_bytes(sheet)
+
+
+def _svg_shapes(view: View) -> str:
+    (scene, step, _), (left, top, width, height) = view, view.box
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left} {left} {width} {height}" '
-        f'width="{width * 20}" height="{height * 20}" font-family="{FONT}" font-weight="bold">',
-        f'<rect x="{left}" y="{left}" width="{width}" height="{height}" fill="{scene.palette.floor}"/>',
+        f'<rect x="{left}" y="{top}" width="{width}" height="{height}" fill="{scene.palette.floor}"/>',
         '<g shape-rendering="crispEdges">',
         *_svg_cells(scene),
         '</g><g fill="none" stroke-linejoin="round">',
@@ -37,21 +98,24 @@ def svg_file(scene: Scene, step: int | None = None) -> bytes:
         parts.append(
             f'<polyline points="{points}" stroke="{line.colour}" stroke-width="{line.width:.3f}" {ends}/>'
         )
-    parts += ["</g>", *map(_svg_mark, _marks(scene, step)), "</svg>"]
-    return "\n".join(parts).encode()
+    parts += ["</g>", *map(_svg_mark, _marks(scene, step))]
+    return "\n".join(parts)
 
 
-def png_file(scene: Scene, step: int | None = None, pixels: int = 1600) -> bytes:
-    width, height = _extent(scene)
-    unit = max(2, pixels // max(width, height)) * _OVERSAMPLING
-    image = Image.new("RGB", (width * unit, height * unit), scene.palette.floor)
+def _image(view: View, pixels: int) -> Image.Image:
+    (scene, step, _), (left, top, width, height) = view, view.box
+    unit = max(2, int(pixels / max(width, height))) * _OVERSAMPLING
     cells = Image.fromarray(scene.colours.reshape(*scene.maze.grid.shape, 3))
-    cells = cells.resize((cells.width * unit, cells.height * unit), Image.Resampling.NEAREST)
-    image.paste(cells, (scene.margin * unit,) * 2)
+    image = cells.transform(
+        (round(width * unit), round(height * unit)),
+        Image.Transform.EXTENT,
+        (left + 0.5, top + 0.5, left + 0.5 + width, top + 0.5 + height),
+        fillcolor=scene.palette.floor,
+    )
     pen = ImageDraw.Draw(image, "RGBA")
 
     def on_image(points: Sequence[Point]) -> list[Point]:
-        return [((x + 0.5 + scene.margin) * unit, (y + 0.5 + scene.margin) * unit) for x, y in points]
+        return [((x - left) * unit, (y - top) * unit) for x, y in points]
 
     for line in _lines(scene, step):
         points = list(zip(line.xs, line.ys, strict=True))
@@ -78,11 +142,7 @@ def png_file(scene: Scene, step: int | None = None, pixels: int = 1600) -> bytes
                 anchor="mm",
                 stroke_width=unit / 70,
             )
-    return png_bytes(image.reduce(_OVERSAMPLING))
-
-
-def _extent(scene: Scene) -> tuple[int, int]:
-    return scene.maze.width + 2 * scene.margin, scene.maze.height + 2 * scene.margin
+    return image.reduce(_OVERSAMPLING)
 
 
 def _lines(scene: Scene, step: int | None) -> Iterator[Line]:

@@ -1,13 +1,12 @@
 """A scene on a Bokeh plot. The plot is built once and its sources are refilled, which is far quicker."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import panel as pn
 from bokeh import models
 from bokeh.core.property.vectorization import Field
-from bokeh.events import Tap
 from bokeh.models.glyph import Glyph
 from bokeh.models.renderers import GlyphRenderer
 
@@ -68,13 +67,30 @@ return String(cell + Number(format))
 """
 _TEXT_COLUMNS = {"black_text": BLACK, "white_text": WHITE}
 _NO_VALUES = np.zeros(0, np.float32)
-_CLEAR_TOOLBAR = ":host(.bk-inner) { background: none; }"
 
 
 class Canvas:
-    def __init__(self, name: str, on_tap: Callable[[int, int], None] | None = None) -> None:
-        self.scene: Scene | None = None
-        self._on_tap = on_tap
+    """`holder` is empty until the first scene, since a plot adds much to a page's load."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.holder = pn.Column(sizing_mode="stretch_both", margin=0)
+        self._scene: Scene | None = None
+        self._plot: _Plot | None = None
+
+    def show(self, scene: Scene) -> str:
+        """Returns the id by which the browser finds the plot."""
+        plot = self._plot = self._plot or _Plot(self.name)
+        if scene is not self._scene:
+            self._scene = scene
+            plot.show(scene)
+        if not self.holder.objects:
+            self.holder.append(pn.pane.Bokeh(plot.plot, sizing_mode="stretch_both", margin=0))
+        return plot.plot.id
+
+
+class _Plot:
+    def __init__(self, name: str) -> None:
         self._cells_shown: object = None
         columns = {
             "lines": Line._fields,
@@ -95,8 +111,8 @@ class Canvas:
             name=f"{name}-canvas",
             renderers=[cells, *self._shape_renderers()],
             # Only data ranges keep cells square at every size.
-            x_range=models.DataRange1d(renderers=[cells], range_padding=0.015),
-            y_range=models.DataRange1d(renderers=[cells], range_padding=0.015, flipped=True),
+            x_range=models.DataRange1d(renderers=[cells], range_padding=0.015, syncable=False),
+            y_range=models.DataRange1d(renderers=[cells], range_padding=0.015, flipped=True, syncable=False),
             match_aspect=True,
             sizing_mode="stretch_both",
             min_border=0,
@@ -104,14 +120,13 @@ class Canvas:
             border_fill_color=None,
             outline_line_color=None,
             toolbar=self._toolbar(cells),
-            toolbar_location="right",
-            toolbar_inner=True,
+            # Bokeh's toolbar would take the clicks under it, so the page has zoom buttons of its own.
+            toolbar_location=None,
+            syncable=False,
         )
         self._connect()
-        self.pane = pn.pane.Bokeh(self.plot, sizing_mode="stretch_both", margin=0, min_height=160)
 
     def show(self, scene: Scene) -> None:
-        self.scene = scene
         self._cursor.update(fill_color=scene.palette.ink, line_color=scene.palette.floor)
         self._hover.tooltips = _tooltip(scene.tooltips)
         self._show_cells(scene)
@@ -122,7 +137,6 @@ class Canvas:
             for column, colour in _TEXT_COLUMNS.items()
         }
         self.sources["stops"].data = _columns(scene.stops, Stop._fields)
-        pn.io.push_notebook(self.pane)
 
     def _show_cells(self, scene: Scene) -> None:
         values = _NO_VALUES if scene.values is None else scene.values
@@ -211,11 +225,10 @@ class Canvas:
             wheel,
             models.PanTool(visible=False),
             models.ZoomInTool(factor=0.3),
+            models.ZoomOutTool(factor=0.3),
             models.ResetTool(),
         ]
-        return models.Toolbar(
-            tools=tools, active_scroll=wheel, logo=None, autohide=True, stylesheets=[_CLEAR_TOOLBAR]
-        )
+        return models.Toolbar(tools=tools, active_scroll=wheel)
 
     def _connect(self) -> None:
         shapes = [source for kind, source in self.sources.items() if kind != "cells"]
@@ -226,12 +239,6 @@ class Canvas:
         self.sources["cells"].js_on_change(
             "data", models.CustomJS(args={"plot": self.plot}, code=_FIT_NEW_MAZE)
         )
-        if self._on_tap:
-            self.plot.on_event(Tap, self._tapped)
-
-    def _tapped(self, event: Any) -> None:
-        if self._on_tap and event.x is not None and event.y is not None:
-            self._on_tap(round(event.y), round(event.x))
 
 
 def _image(pixels: np.ndarray, margin: int, values: np.ndarray) -> dict[str, Any]:

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from maze_explorer.errors import DataError, MazeExplorerError, SettingsError
-from maze_explorer.planning.scoring import read_cells, score_planning
-from maze_explorer.planning.verdict import token_name
+from maze_explorer.errors import DataError, SettingsError
+from maze_explorer.planning.scoring import score_planning, score_text
+from maze_explorer.planning.tokens import BOS, EOS, PAD, token_name
 from maze_explorer.storage.text import Upload
 
 
@@ -233,24 +233,33 @@ def test_what_holds_no_paths_is_refused(source, message, dataset):
         score_planning(source, dataset)
 
 
-@given(cells=st.lists(st.integers(-200, 600), max_size=8))
+@given(cells=st.lists(st.integers(-200, 600).filter(lambda cell: cell not in (PAD, EOS, BOS)), max_size=8))
 def test_typed_cells_round_trip(cells, dataset):
-    assert read_cells(" ".join(map(token_name, cells)), dataset.maze) == cells
+    typed = " ".join(map(token_name, [22, *cells]))
+    assert list(score_text(typed, dataset.maze, [22, 418]).verdict.cells) == [22, *cells]
 
 
 @pytest.mark.parametrize(
-    "text", ["22, 23", "[22, 23]", "22 ->23\n", "(1, 1) (1,2)", "[(1, 1), (1, 2)]", "(1, 1) 23"]
+    "text",
+    [
+        "22, 23",
+        "[22, 23]",
+        "22 ->23\n",
+        "(1, 1) (1,2)",
+        "[(1, 1), (1, 2)]",
+        "22 23 [EOS] 99 7",
+        "[PAD] 22 23 [BOS] 22 23 [EOS] [PAD]",
+        "29 30 3 0 0",
+        "The path is 22 23.",
+    ],
 )
-def test_cells_can_be_typed_in_several_ways(text, dataset):
-    assert read_cells(text, dataset.maze) == [22, 23]
+def test_typed_text_is_read_as_a_files_is(text, dataset):
+    assert list(score_text(text, dataset.maze, [22, 23]).verdict.cells) == [22, 23]
 
 
-@pytest.mark.parametrize(
-    ("text", "message"), [("22 x", "'x'"), ("22.5", "22.5"), ("(1, 21)", "outside the 21 x 21")]
-)
-def test_a_typing_slip_is_named(text, message, dataset):
-    with pytest.raises(MazeExplorerError, match=message):
-        read_cells(text, dataset.maze)
+@pytest.mark.parametrize(("text", "kind"), [("22 x", "unparseable"), ("", "empty"), ("(1, 21)", "bad_token")])
+def test_a_typing_slip_gets_a_verdict(text, kind, dataset):
+    assert score_text(text, dataset.maze, [22, 23]).verdict.kind == kind
 
 
 PIECES = st.sampled_from(

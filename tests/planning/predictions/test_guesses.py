@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -125,8 +126,8 @@ def test_settings_that_cannot_fill_the_split_still_score():
     assert run.counts["matched"] == run.successes == len(examples) > 0
 
 
-def test_a_bare_maze_needs_subgoals_in_the_file(rows, paths):
-    bare = open_planning(demo.FOLDER / "maze.json")
+def test_a_bare_maze_needs_subgoals_in_the_file(rows, paths, tmp_path):
+    bare = open_planning(Path(shutil.copy(demo.FOLDER / "maze.json", tmp_path)))
     run = score_planning(with_subgoals(rows), bare)
     assert (run.successes, run.warnings) == (200, ())
     with pytest.raises(SettingsError, match="carry their subgoals"):

@@ -1,0 +1,146 @@
+"""One display of an explorer, in a page or a notebook. Several can show one workspace.
+
+The browser sends what the user did, in order. Python applies it to the state, and answers with a frame: the
+whole view as a tree of elements. No value in a frame ever comes back as input.
+"""
+
+import asyncio
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import orjson
+import panel as pn
+from bokeh.events import ConnectionLost
+
+from maze_explorer.ui import panel_fixes
+from maze_explorer.ui.panels.session import Session
+from maze_explorer.ui.state.background import Scheduler, explain
+from maze_explorer.ui.state.links import Link, Query
+from maze_explorer.ui.state.workspace import TABS, Workspace
+from maze_explorer.ui.tabs.exits import ExitsTab
+from maze_explorer.ui.tabs.inspect import InspectTab
+from maze_explorer.ui.tabs.planning import PlanningTab
+from maze_explorer.ui.tabs.shell import shell
+from maze_explorer.ui.widgets import blocks
+from maze_explorer.ui.widgets.elements import Actions, Node
+
+
+class Display:
+    """With a `query` it owns the page: it starts from that address, and keeps it up to date."""
+
+    def __init__(self, workspace: Workspace, query: Query | None = None, **layout: Any) -> None:
+        self._workspace = workspace
+        document = pn.state.curdoc
+        self._document = document if document is not None and document.session_context else None
+        self._lock = threading.RLock()
+        self._changing = False
+        self._answered: str | None = None
+        self._files: list[tuple[str, bytes]] = []
+        self._scheduler = Scheduler(self._poster())
+        session = self._session = Session(workspace, self._scheduler, lambda *file: self._files.append(file))
+        inspect = InspectTab(session)
+        self._tabs: dict[str, PlanningTab | ExitsTab | InspectTab] = {
+            "planning": PlanningTab(session),
+            "exits": ExitsTab(session),
+            "inspect": inspect,
+        }
+        self._actions: dict[str, Actions] = {name: tab.actions for name, tab in self._tabs.items()}
+        self._actions["shell"] = {
+            "tab": partial(setattr, workspace, "tab"),
+            "dark": partial(setattr, workspace, "dark"),
+            "toggle_theme": lambda: setattr(workspace, "dark", not workspace.dark),
+            "move": lambda direction: workspace.current.move(direction),
+            "chunk": session.receive_chunk,
+        }
+        self._canvases = [canvas for tab in self._tabs.values() for canvas in tab.canvases]
+        self.surface = panel_fixes.Surface(plots=[each.holder for each in self._canvases], margin=0, **layout)
+        self.surface.on_msg(lambda event: self._receive(orjson.loads(event.data)))
+        self._link = None if query is None else Link(workspace)
+        with self._change():
+            if self._link and query is not None:
+                self._link.apply(query, inspect.loader)
+        for state in (workspace, *workspace.states.values()):
+            state.param.watch(self._follow_python, [name for name in state.param if name != "name"])
+        if self._document:
+            closed = self._scheduler.closed
+            self._document.on_event(ConnectionLost, lambda _: closed.set())
+            pn.state.on_session_destroyed(lambda _: closed.set())
+            pn.state.onload(self._redraw_soon)
+
+    def _poster(self) -> Callable[[Callable[[], object]], object] | None:
+        post: Callable[[Callable[[], None]], object]
+        try:
+            post = (
+                panel_fixes.poster(self._document)
+                if self._document
+                else asyncio.get_running_loop().call_soon_threadsafe
+            )
+        except RuntimeError:
+            return None
+        return lambda function: post(partial(self._apply, function))
+
+    def _apply(self, function: Callable[[], object]) -> None:
+        with self._change(), self._reporting(self._workspace.tab):
+            function()
+
+    def _redraw_soon(self) -> None:
+        if self._scheduler.post:
+            self._scheduler.post(lambda: None)
+
+    def _follow_python(self, *_: object) -> None:
+        if self._document is not None and pn.state.curdoc is not self._document:
+            self._redraw_soon()
+        else:
+            self._apply(lambda: None)
+
+    def _receive(self, batch: dict[str, Any]) -> None:
+        """Actions that the user made while the last frame was on its way come together, and get one frame."""
+        with self._change():
+            self._answered = batch["id"]
+            for scope, name, *arguments in batch["actions"]:
+                with self._reporting(scope if scope in TABS else self._workspace.tab):
+                    self._actions[scope][name](*arguments)
+
+    @contextmanager
+    def _reporting(self, tab: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._workspace.states[tab].notices = [explain(error)]
+
+    @contextmanager
+    def _change(self) -> Iterator[None]:
+        """Draws once, when the outermost change ends. A notebook can send actions from another thread."""
+        with self._lock:
+            outermost, self._changing = not self._changing, True
+            try:
+                yield
+                if outermost and (self._document is None or panel_fixes.takes_changes(self._document)):
+                    self._draw()
+            finally:
+                self._changing = not outermost
+
+    def _draw(self) -> None:
+        workspace = self._workspace
+        tab = self._tabs[workspace.tab]
+        with pn.io.hold(self._document):
+            try:
+                body: Sequence[Node] = tab.nodes()
+            except Exception as error:
+                # The browser waits for this frame before it sends anything more.
+                body = [blocks.banner(explain(error), "error")]
+            frame = {
+                "tree": shell(workspace, body, self._session.upload_progress(), owns_page=bool(self._link)),
+                "answers": self._answered,
+                "working": tab.is_working,
+                "query": self._link and self._link.query(),
+                "canvases": [canvas.name for canvas in self._canvases],
+            }
+            self.surface.frame = orjson.dumps(frame).decode()
+            while self._files:
+                name, content = self._files.pop(0)
+                self.surface.send({"name": name, "content": content})
+        pn.io.push_notebook(self.surface)

@@ -1,0 +1,101 @@
+"""Every use of a private name of Panel, and every way round its behaviour.
+
+Seen to work from Panel 1.9.6 to 1.11.2, and pyproject.toml allows nothing newer. Before raising that bound,
+run tests/ui/test_panel_fixes.py and the browser tests.
+"""
+
+import ipaddress
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, ClassVar
+from urllib.parse import urlsplit
+from weakref import WeakSet
+
+import panel as pn
+import param
+from bokeh.document import Document
+from bokeh.server.views.ws import WSHandler
+from panel.custom import Children, JSComponent
+from panel.io.state import set_curdoc
+
+from maze_explorer.ui.static_files import SCRIPT, STYLE
+
+
+class Surface(JSComponent):
+    """The explorer's one browser component. `frame` goes to the browser, and only messages come back."""
+
+    frame = param.String("")
+    plots = Children()
+
+    _esm = SCRIPT
+    _stylesheets: ClassVar = [STYLE]
+
+    @property
+    def _linked_properties(self) -> tuple[str, ...]:
+        # Panel would copy a frame that it has sent late back over a newer one.
+        return ()
+
+    def send(self, message: Any) -> None:
+        self._send_msg(message)
+
+
+def load_notebook_extension() -> None:
+    """Inline resources make a notebook work with no network and no set-up."""
+    if not pn.extension._loaded:
+        pn.extension(inline=True)
+
+
+def takes_changes(document: Document) -> bool:
+    """Panel drops what changes between a browser's fetching the document and its report that it is ready."""
+    session = getattr(document.session_context, "session", None)
+    with set_curdoc(document):
+        return session is None or not session.connection_count or pn.state.loaded
+
+
+def poster(document: Document) -> Callable[[Callable[[], None]], None]:
+    """A way for any thread to have a function run where a served document may be changed."""
+    context: Any = document.session_context
+    loop = getattr(getattr(context.server_context, "application_context", None), "io_loop", None)
+
+    def post(function: Callable[[], None]) -> None:
+        def run() -> None:
+            with set_curdoc(document):
+                function()
+
+        def schedule() -> None:
+            if document.session_context is not None:
+                document.add_next_tick_callback(run)
+
+        # Scheduled from another thread, it can be lost while Panel releases the events that it held.
+        with suppress(RuntimeError):  # The server has stopped.
+            getattr(loop, "asyncio_loop", loop).call_soon_threadsafe(schedule) if loop else schedule()
+
+    return post
+
+
+_OUR_APPLICATIONS: WeakSet[Any] = WeakSet()
+_check_origin = WSHandler.check_origin
+
+
+def accept_loopback_origins(document: Document) -> None:
+    """A forwarded port has another number, and Bokeh's list of origins cannot say "any port of this machine".
+
+    Other applications on the same server keep their list.
+    """
+    context: Any = document.session_context
+    if (application := getattr(context.server_context, "application_context", None)) is not None:
+        _OUR_APPLICATIONS.add(application)
+        WSHandler.check_origin = _check_loopback_origin  # type: ignore[method-assign]
+
+
+def _check_loopback_origin(self: WSHandler, origin: str) -> bool:
+    ours = self.application_context in _OUR_APPLICATIONS
+    return (ours and is_loopback_origin(origin)) or _check_origin(self, origin)
+
+
+def is_loopback_origin(origin: str) -> bool:
+    try:
+        host = urlsplit(origin).hostname or ""
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

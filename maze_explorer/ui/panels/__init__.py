@@ -1,0 +1,1 @@
+"""The sections that a tab is made of."""

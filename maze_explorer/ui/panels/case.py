@@ -1,0 +1,51 @@
+"""One prediction, ready to show."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from maze_explorer.ui.canvas.scene import Scene
+from maze_explorer.ui.widgets.elements import Node, tag
+
+Output = TypeVar("Output")
+
+
+@dataclass(frozen=True)
+class Row(Generic[Output]):
+    """A run's output for one row, and the baseline's for the same row. The names are the runs'."""
+
+    line: int
+    name: str
+    output: Output
+    other_name: str = ""
+    other: Output | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    headline: Node
+    details: Sequence[Node] = ()
+    scene: Scene | None = None
+    key: Node = None
+    beside: Scene | None = None
+    """The other run's answer to the same question."""
+    captions: tuple[Node, Node] = (None, None)
+    picture: bytes | None = None
+    text: str | None = None
+    """The model's own sequence, for the editor. None where the output is no sequence."""
+    tokens: Sequence[str] = ()
+    roles: Mapping[int, tuple[str, str]] = field(default_factory=dict)
+    """A step's CSS class, and a few words on it."""
+    tail: Sequence[str] = ()
+
+
+def verdict_line(where: str, success: bool, sentence: str, *more: Node) -> Node:
+    outcome = tag("b.good", "Solved. ") if success else tag("b.bad", "Failed. ")
+    return tag(
+        "div.headline.tall",
+        tag("span.muted", f"{where} · "),
+        outcome,
+        tag("span", sentence),
+        *more,
+        role="status",
+    )

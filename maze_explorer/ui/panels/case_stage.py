@@ -1,0 +1,68 @@
+"""The middle of the Inspect tab: one prediction."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from maze_explorer.ui.canvas.plot import Canvas
+from maze_explorer.ui.panels import stage
+from maze_explorer.ui.panels.case import Case
+from maze_explorer.ui.panels.session import Session
+from maze_explorer.ui.widgets import blocks, controls, icons
+from maze_explorer.ui.widgets.elements import Node, tag
+
+_LONGEST_STRIP = 2000
+
+
+class CaseStage:
+    def __init__(self, session: Session) -> None:
+        self._session, self._state = session, session.workspace.inspect
+        self._canvas, self._beside = self.canvases = [Canvas("inspect"), Canvas("baseline")]
+
+    def nodes(self, case: Case, *, waiting: bool) -> list[Node]:
+        browse = (
+            controls.icon_button("Previous failure", icons.LEFT, ["move", -1]),
+            controls.icon_button("Next failure", icons.RIGHT, ["move", 1]),
+        )
+        picture = maze = beside = walk = None
+        if case.picture:
+            text = "The model's picture, with the true and the predicted point"
+            picture = tag("div.pane.lesser", blocks.picture("img.fill", case.picture, text))
+        if case.beside:
+            beside = tag("div.pane.captioned", case.captions[1], stage.canvas_slot(self._beside, case.beside))
+        if case.scene:
+            slot = stage.canvas_slot(self._canvas, case.scene, ["tap"])
+            maze = tag("div.pane.captioned" if beside else "div.pane", case.captions[0], slot)
+        if case.text is not None:
+            slider = stage.step_slider(case.tokens, self._state.step, self._canvas, hash(tuple(case.tokens)))
+            walk = tag("div", slider, _token_strip(case))
+        tools = stage.picture_tools(zoomable=bool(maze)) if maze or picture else None
+        return [
+            stage.notices(self._state),
+            tag("div.verdict", case.headline, *browse),
+            stage.stage(picture, beside, maze, waiting=waiting),
+            tag("div.footer", case.key, tools),
+            walk,
+        ]
+
+    def tap(self, case: Case, x: float, y: float) -> None:
+        """Go to the walk's next visit of the cell."""
+        scene, now = case.scene, self._state.step
+        if scene is not None:
+            visits = [stop.step for stop in scene.stops if scene.centre(stop.cell) == (round(x), round(y))]
+            later = [step for step in visits if now is not None and step > now]
+            self._state.step = next(iter(later or visits), None)
+
+    def save(self, case: Case, stem: str, form: str, screen: Mapping[str, Any]) -> None:
+        parts = {"picture": case.picture, self._beside.name: case.beside, self._canvas.name: case.scene}
+        stage.save_picture(self._session, stem, form, parts, screen)
+
+
+def _token_strip(case: Case) -> Node:
+    def token(step: int, text: str) -> Node:
+        role, why = case.roles.get(step, ("plain", ""))
+        title = f"Step {step} {why}".strip()
+        return tag(f"button.token.{role}", text, action=["set", "step", str(step)], title=title, tabindex=-1)
+
+    tokens = (token(*each) for each in enumerate(case.tokens[:_LONGEST_STRIP]))
+    tail = (tag("span.token.tail", text) for text in case.tail)
+    return tag("div.tokens", *tokens, *tail, role="group", aria_label="Tokens")

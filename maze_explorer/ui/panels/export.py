@@ -1,0 +1,186 @@
+"""Exporting a dataset in the background, for either task."""
+
+import shlex
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from maze_explorer import api
+from maze_explorer.errors import MazeExplorerError, SettingsError
+from maze_explorer.storage import SPLITS, hub
+from maze_explorer.storage.layout import own_files
+from maze_explorer.ui.panels.session import Session
+from maze_explorer.ui.state.background import Cancelled, Job, explain
+from maze_explorer.ui.state.task import TaskState
+from maze_explorer.ui.uploads import zipped
+from maze_explorer.ui.widgets import blocks, controls
+from maze_explorer.ui.widgets.elements import Actions, Node, tag
+from maze_explorer.ui.widgets.form import Form
+from maze_explorer.validation import one_of
+from maze_explorer.workers import Progress
+
+# A download passes through memory several times, so larger datasets stay on disk. Rows zip to about a tenth.
+_LARGEST_DOWNLOAD = {"planning": 400 * 10**6, "exits": 80 * 10**6}
+_MOST_REMOTE_ROWS = {"planning": 200_000, "exits": 2_000}
+_COMMANDS = {"planning": "generate", "exits": "exits"}
+
+
+def command_for(settings: api.Settings, folder: str, *extra: str) -> str:
+    """The command line that writes the same dataset."""
+    words = ["maze-explorer", _COMMANDS[api.task_of(settings)]]
+    for field in fields(settings):
+        value = getattr(settings, field.name)
+        if value != field.default or field.name in ("family", "tier", "seed"):
+            words += [f"--{field.name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    return shlex.join([*words, "--output-dir", folder, *extra])
+
+
+@dataclass(frozen=True)
+class _Exported:
+    folder: Path
+    name: str
+    rows: int
+    size: int
+    seconds: float
+    command: str
+    address: str | None
+
+
+class ExportPanel:
+    def __init__(self, session: Session, state: TaskState, form: Form) -> None:
+        self._session, self._access = session, session.workspace.access
+        self._state, self._form = state, form
+        self._choices: dict[str, Any] = {"folder": None, "overwrite": False, "repo": "", "private": False}
+        self._exported: _Exported | None = None
+        self._message: Node = None
+        self._doing = ""
+        self.job = Job(session.scheduler)
+        self.actions: Actions = {
+            "export_choice": self._choose,
+            "export": self._start,
+            "cancel_export": self.job.cancel,
+            "download_export": self._download,
+        }
+
+    def nodes(self) -> list[Node]:
+        browsing = self._state.dataset is not None
+        sizes = (self._form.field(f"num_{split}", split.capitalize()) for split in SPLITS)
+        running = blocks.progress(self._doing, *self.job.progress, cancel=["cancel_export"])
+        return [
+            blocks.banner("An export follows the settings. Close the opened dataset first.")
+            if browsing
+            else None,
+            blocks.heading("Rows in each split"),
+            controls.line(*sizes),
+            self._destination() if self._access.local else None,
+            controls.button("Export JSONL", ["export"], "filled", disabled=browsing or self.job.running),
+            running if self.job.running else self._message,
+            self._result(self._exported) if self._exported else None,
+        ]
+
+    def _destination(self) -> Node:
+        def tick(name: str, label: str) -> Node:
+            return controls.checkbox(label, self._choices[name], ["export_choice", name])
+
+        repo = controls.text_field(
+            "Hub repository", self._choices["repo"], ["export_choice", "repo"], placeholder="namespace/name"
+        )
+        return controls.stack(
+            controls.text_field("Folder", self._folder(), ["export_choice", "folder"]),
+            tick("overwrite", "Overwrite a dataset in that folder"),
+            self._form.fold("Upload to the Hugging Face Hub", lambda: [repo, tick("private", "Private")]),
+        )
+
+    def _result(self, exported: _Exported) -> Node:
+        place = f" to {exported.folder}" if self._access.local else ""
+        amount = f"{blocks.plural(exported.rows, 'row')} ({blocks.file_size(exported.size)})"
+        small = exported.size <= _LARGEST_DOWNLOAD[self._state.TASK] or not self._access.local
+        return controls.stack(
+            blocks.banner(f"Exported {amount} in {exported.seconds:.1f} s{place}", "done"),
+            blocks.banner(f"Uploaded to {exported.address}", "done") if exported.address else None,
+            controls.button("Download as a zip", ["download_export"], disabled=self.job.running)
+            if small
+            else tag("p.muted.small", "It is too large to download through the page."),
+            tag("div", blocks.heading("That export as a command"), blocks.code(exported.command)),
+        )
+
+    def _choose(self, name: str, text: str) -> None:
+        is_tick = isinstance(self._choices[one_of("choice", name, self._choices)], bool)
+        self._choices[name] = text == "true" if is_tick else text
+        if self._choices["folder"] == self._suggested():
+            self._choices["folder"] = None
+
+    def _suggested(self) -> str:
+        """The folder follows the settings until the user names another."""
+        prefix = "exits-" if self._state.TASK == "exits" else ""
+        return f"maze_data/{prefix}{self._state.stored('family')}-{self._state.stored('tier')}"
+
+    def _folder(self) -> str:
+        return self._suggested() if self._choices["folder"] is None else str(self._choices["folder"])
+
+    def _start(self) -> None:
+        if self.job.running or self._state.dataset is not None:
+            return
+        self._exported = self._message = None
+        self._doing = "Exporting"
+        try:
+            self.job.start(self._prepare(), self._done, self._failed)
+        except MazeExplorerError as error:
+            self._failed(error)
+
+    def _prepare(self) -> Callable[[Progress], _Exported]:
+        self._form.check()
+        settings, access = self._state.settings, self._access
+        rows = sum(settings.split_sizes.values())
+        if not rows:
+            raise MazeExplorerError("Every split has 0 rows, so there is nothing to export.")
+        if access.local:
+            folder = access.path(self._folder())
+            name, overwrite, repo = (
+                access.relative(folder),
+                self._choices["overwrite"],
+                self._choices["repo"].strip(),
+            )
+        elif rows > (most := _MOST_REMOTE_ROWS[self._state.TASK]):
+            raise SettingsError("num_train", f"a download holds at most {most:,} rows in all; use fewer")
+        else:
+            folder = self._session.workspace.scratch_folder(f"export-{self._state.TASK}")
+            name, overwrite, repo = self._suggested(), True, ""
+        private = bool(repo) and self._choices["private"]
+        flags = (
+            ["--overwrite"] * (overwrite and access.local)
+            + ["--push", repo] * bool(repo)
+            + ["--private"] * private
+        )
+
+        def work(progress: Progress) -> _Exported:
+            if repo:
+                hub.check_login(repo, private=private)
+            started = time.monotonic()
+            api.write_dataset(settings, folder, overwrite=overwrite, progress=progress, isolate=True)
+            seconds = time.monotonic() - started
+            size = sum((folder / file).stat().st_size for file in own_files(folder))
+            address = hub.push(folder, repo, private=private) if repo else None
+            return _Exported(folder, name, rows, size, seconds, command_for(settings, name, *flags), address)
+
+        return work
+
+    def _done(self, exported: _Exported) -> None:
+        self._exported = exported
+
+    def _failed(self, error: BaseException) -> None:
+        if isinstance(error, Cancelled):
+            self._message = blocks.banner("Cancelled. Nothing was changed.", "info")
+        else:
+            self._message = blocks.banner(explain(error).replace("use overwrite", "tick Overwrite"), "error")
+
+    def _download(self) -> None:
+        if (exported := self._exported) and not self.job.running:
+            name, self._doing, self._message = Path(exported.name).name or "dataset", "Zipping", None
+            self.job.start(
+                lambda progress: zipped(exported.folder, name, progress),
+                lambda content: self._session.send_file(f"{name}.zip", content),
+                self._failed,
+            )

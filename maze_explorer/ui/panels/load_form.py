@@ -1,0 +1,126 @@
+"""The form that loads runs by path or upload."""
+
+from collections.abc import Sequence
+
+from maze_explorer.errors import MazeExplorerError
+from maze_explorer.exits import scoring as exit_scoring
+from maze_explorer.planning import scoring as planning_scoring
+from maze_explorer.ui.panels import dataset_form
+from maze_explorer.ui.panels.session import Session
+from maze_explorer.ui.state.background import explain
+from maze_explorer.ui.state.loader import Loader, Refusal
+from maze_explorer.ui.state.parameters import label_of
+from maze_explorer.ui.state.scoring import OUTPUTS
+from maze_explorer.ui.widgets import blocks, controls
+from maze_explorer.ui.widgets.elements import Actions, Node, tag
+from maze_explorer.ui.widgets.form import Form
+
+_TITLE, _OPTIONS = "Load a run", "Reading options"
+_CHOICES = {
+    "planning": {
+        "form": planning_scoring.FORMS,
+        "match": planning_scoring.MATCHES,
+        "values": planning_scoring.VALUES,
+    },
+    "exits": {
+        "form": planning_scoring.FORMS,
+        "match": exit_scoring.MATCHES,
+        "point_scale": exit_scoring.POINT_SCALES,
+    },
+}
+
+
+class LoadForm:
+    def __init__(self, session: Session, form: Form) -> None:
+        self._session, self._workspace, self._form = session, session.workspace, form
+        state = self._state = session.workspace.inspect
+        self._path = ""
+        loader = self.loader = Loader(session.workspace, session.scheduler, self._settled)
+        self.opener = dataset_form.DatasetForm(session, session.workspace.open_dataset)
+        self.actions: Actions = {
+            **self.opener.actions,
+            "against": state.choose_task,
+            "run_path": self._set_path,
+            "load": lambda text=None: loader.load_path(text or self._path.strip()),
+            "upload_runs": lambda listed: loader.load_uploads(session.take_files(listed)),
+            "read_again": loader.read_again,
+            "score_as": loader.score_as,
+            "cancel_scoring": loader.job.cancel,
+            "dismiss_refusals": lambda: loader.refusals.clear(),
+        }
+        form.set_open(_TITLE, not state.loaded)
+        state.param.watch(self._follow_runs, "loaded")
+
+    def node(self) -> Node:
+        job = self.loader.job
+        return tag(
+            "div",
+            self._form.fold(_TITLE, self._fields),
+            blocks.progress("Scoring", *job.progress, cancel=["cancel_scoring"]) if job.running else None,
+            tag("div", *map(_refusal, self.loader.refusals)),
+        )
+
+    def _set_path(self, text: str) -> None:
+        self._path = text
+
+    def _follow_runs(self, _: object) -> None:
+        self._form.set_open(_TITLE, not self._state.loaded)
+
+    def _settled(self) -> None:
+        if any(each.needs_option for each in self.loader.refusals):
+            self._form.set_open(_TITLE, True)
+            self._form.set_open(_OPTIONS, True)
+
+    def _fields(self) -> list[Node]:
+        form, upload = self._form, controls.upload(["upload_runs"])
+        path = controls.text_field(
+            "Predictions file", self._path, ["run_path"], placeholder="a path under the root", enter=["load"]
+        )
+        by_path = [path, controls.line(controls.button("Load", ["load"]), upload)]
+        return [
+            tag("div", form.segments("against", "Score against", action="against"), self._target()),
+            *(by_path if self._workspace.access.local else [upload]),
+            tag("div", form.fold(dataset_form.TITLE, self.opener.nodes), form.fold(_OPTIONS, self._options)),
+        ]
+
+    def _target(self) -> Node:
+        state = self._state
+        try:
+            reference = self._workspace.tasks[state.against].place.reference
+        except MazeExplorerError as error:
+            return tag(
+                "p.small.after.bad", f"The {state.against.capitalize()} tab has a problem. {explain(error)}"
+            )
+        options = "".join(f", {label_of(name).lower()} {value}" for name, value in state.options.items())
+        if reference.is_dataset:
+            return tag("p.small.after", "The opened dataset ", tag("b", reference.name), options)
+        return tag(
+            "p.small.after",
+            f"The {state.against.capitalize()} tab's settings: ",
+            tag("b", reference.name),
+            f"{options}. For other rows, open their dataset below.",
+        )
+
+    def _options(self) -> list[Node]:
+        form, state = self._form, self._state
+
+        def choice(name: str, options: Sequence[str]) -> Node:
+            return form.dropdown(
+                name, texts={None: "auto"} | {each: each for each in options if each != "auto"}
+            )
+
+        first, *others = (choice(*each) for each in _CHOICES[state.against].items())
+        return [
+            controls.line(form.dropdown("split", unset="auto"), first),
+            controls.line(*others),
+            form.field("field", "Field: the key or column", "auto"),
+            controls.button("Read again", ["read_again"]),
+        ]
+
+
+def _refusal(refusal: Refusal) -> Node:
+    text = refusal.message
+    if refusal.needs_option:
+        text = f"{text.rstrip('.')}. Choose under {_OPTIONS}, then Read again."
+    answers = [controls.link(f"Score as {name}", ["score_as", task]) for task, name in OUTPUTS.items()]
+    return blocks.banner(text, "error", *(answers if refusal.needs_task else []), close=["dismiss_refusals"])

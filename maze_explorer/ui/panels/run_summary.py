@@ -1,0 +1,162 @@
+"""A run in figures. Each bar and cell filters the rows when clicked."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from maze_explorer.analysis.comparison import CHANGES, NOT_IN_BOTH
+from maze_explorer.exits.verdict import RIGHT_KINDS
+from maze_explorer.ui.state.selection import Comparison, Selection
+from maze_explorer.ui.widgets import blocks, controls
+from maze_explorer.ui.widgets.blocks import words
+from maze_explorer.ui.widgets.elements import Node, tag
+
+_CHANGE_COLOURS = {"fixed": "good", "broken": "bad", "still failing": "warn"}
+_TIMELESS = dict(
+    zip(CHANGES, ("only this solves", "only that solves", "both fail", "both solve"), strict=True)
+)
+
+
+def change_name(change: str, comparison: Comparison) -> str:
+    """A run has fixed nothing since a later one."""
+    return _TIMELESS.get(change, change) if comparison.baseline_is_later else change
+
+
+def overview(selection: Selection) -> list[Node]:
+    run = selection.run
+    low, high = run.interval
+    counts = run.kind_counts
+    kinds = [
+        _bar(
+            words(kind),
+            count / max(counts.values()),
+            "warn" if kind in RIGHT_KINDS else "bad",
+            f"{count:,}",
+            kind == selection.kind,
+            ["kind", kind],
+        )
+        for kind, count in counts.items()
+    ]
+    # A right label with a bad point is a fault, but no failure.
+    title = "Faults by kind" if run.task == "exits" else "Failures by kind"
+    return [
+        tag("div", *(blocks.banner(warning) for warning in run.warnings)),
+        tag(
+            "div.row",
+            tag("span.score", f"{run.success_rate:.1%}"),
+            tag(
+                "div",
+                tag("b", f"{run.successes:,} of {len(run):,} solved"),
+                tag("div.muted.small", f"95% interval {low:.0%} to {high:.0%}"),
+            ),
+        ),
+        *([blocks.heading(title), tag("div.bars.named", *kinds)] if kinds else []),
+        *_comparison(selection),
+    ]
+
+
+def _comparison(selection: Selection) -> list[Node]:
+    if (comparison := selection.comparison) is None:
+        return []
+    counts = comparison.changes["change"].value_counts()
+    bars = [
+        _bar(
+            change_name(change, comparison),
+            counts[change] / counts.max(),
+            _CHANGE_COLOURS.get(change, "wall"),
+            f"{counts[change]:,}",
+            change == selection.change,
+            ["change", change],
+        )
+        for change in (*CHANGES, NOT_IN_BOTH)
+        if counts[change] or change in CHANGES
+    ]
+    title = f"{'Against' if comparison.baseline_is_later else 'Since'} {comparison.baseline.name}"
+    return [blocks.heading(title), tag("div.bars.named", *bars)]
+
+
+def slices(selection: Selection) -> list[Node]:
+    run, variables = selection.run, list(selection.variables)
+    table = run.success_by(*variables)
+    if len(variables) == 2:
+        chart = _cross(table, variables, selection, rates=True)
+    else:
+        bars = [
+            _bar(
+                label,
+                rate,
+                "accent",
+                f"{rate:.0%} of {rows:,}",
+                selection.slice == (label,),
+                ["slice", variables, [label]],
+            )
+            for label, rows, rate in table[[*variables, "rows", "rate"]].itertuples(index=False)
+        ]
+        chart = tag("div.bars", *bars)
+    confusion = ["true_label", "answer"]
+    shares = {name[:1].upper() + name[1:]: f"{share:.1%}" for name, share in run.figures.items()}
+    titles = dict(run.variables)
+    first, second, *_ = *variables, ""
+    return [
+        blocks.heading("Success by"),
+        controls.line(
+            controls.dropdown("Variable", titles, first, ["set", "slice_by"]),
+            controls.dropdown("And by", {"": "nothing", **titles}, second, ["set", "then_by"]),
+        ),
+        tag("div.after", chart),
+        *(
+            [
+                blocks.heading("Answer against true label"),
+                _cross(run.success_by(*confusion), confusion, selection, rates=False),
+            ]
+            if run.task == "exits"
+            else []
+        ),
+        *([blocks.heading("Scores and baselines"), blocks.facts(shares)] if shares else []),
+    ]
+
+
+def _bar(label: str, share: float, colour: str, figure: str, pressed: bool, action: Sequence[Any]) -> Node:
+    track = tag("span.track", tag("i", style=f"width: {share:.1%}; background: var(--mx-{colour})"))
+    return tag(
+        "button.bar",
+        tag("span", label),
+        track,
+        tag("span", figure),
+        action=action,
+        aria_pressed=pressed,
+        aria_label=f"{label}: {figure}",
+    )
+
+
+def _cross(table: pd.DataFrame, variables: list[str], selection: Selection, *, rates: bool) -> Node:
+    """The first variable runs down and the second across."""
+    down, across = (table[name].cat.remove_unused_categories().cat.categories for name in variables)
+    cells = {
+        (a, b): (rows, rate)
+        for a, b, rows, rate in table[[*variables, "rows", "rate"]].itertuples(index=False)
+    }
+
+    def cell(labels: tuple[str, str]) -> Node:
+        if labels not in cells:
+            return tag("td")
+        rows, rate = cells[labels]
+        colour, share = ("accent", rate) if rates else ("good" if rate else "bad", rows / table["rows"].max())
+        return tag(
+            "td",
+            tag(
+                "button",
+                *([f"{rate:.0%}", tag("small", f"of {rows:,}")] if rates else [f"{rows:,}"]),
+                action=["slice", variables, labels],
+                aria_pressed=(list(selection.variables), selection.slice) == (variables, labels),
+                aria_label=f"{labels[0]} and {labels[1]}: {rate:.0%} of {rows:,}",
+                style=f"background: color-mix(in srgb, var(--mx-{colour}) {6 + 44 * share:.0f}%, #0000)",
+            ),
+        )
+
+    titles = [selection.run.variables[name] for name in variables]
+    head = tag("thead", tag("tr", tag("th"), *(tag("th", label) for label in across)))
+    body = tag("tbody", *(tag("tr", tag("th", a), *(cell((a, b)) for b in across)) for a in down))
+    key = tag("p.muted.small", f"Down: {titles[0].lower()}. Across: {titles[1].lower()}.")
+    return tag("div", tag("div.scroll", tag("table.cross", head, body)), key)

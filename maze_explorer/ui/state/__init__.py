@@ -1,0 +1,1 @@
+"""What an explorer knows, with no widget and no Panel."""

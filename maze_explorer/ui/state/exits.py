@@ -1,0 +1,64 @@
+"""What the Exits tab shows."""
+
+from typing import Any
+
+import param
+
+from maze_explorer.exits.generation import instance_at
+from maze_explorer.exits.instance import ExitInstance
+from maze_explorer.exits.settings import (
+    CHOICES,
+    REAL_NUMBER_RANGES,
+    TIER_CONFIGS,
+    WHOLE_NUMBER_RANGES,
+    ExitSettings,
+)
+from maze_explorer.ui.state.parameters import add_settings, setting_names
+from maze_explorer.ui.state.reference import Place
+from maze_explorer.ui.state.task import TaskState
+
+_LOOK = ("variant", "theme", "font", "marker_shape", "width", "height", "wall_width", "scale", "noise")
+_MOST_ON_SLIDER = 10
+_SPARE_ROOMS = 3
+"""For each decoy, beyond its door's depth. With one less, 7% of the easy tier's instances cannot be built."""
+
+
+class ExitsState(TaskState):
+    """Has a parameter for each field of `ExitSettings`, besides these."""
+
+    view: param.Selector[Any] = param.Selector(default="example", objects=["example", "export"])
+    layers = param.ListSelector(default=[], objects=["start", "routes", "decoys", "point"])
+    answer = param.String(None, allow_None=True, doc="The label of the exit that was clicked.")
+
+    TASK = COUNTED = "exits"
+    SETTINGS_TYPE, SETTINGS, TIERS = ExitSettings, setting_names(ExitSettings), TIER_CONFIGS
+    LINKED = (*SETTINGS, "split", "index", "view", "layers", "answer")
+
+    def __init__(self, **params: Any) -> None:
+        super().__init__(**params)
+        self._reset_when([name for name in self._example_names() if name not in _LOOK], answer=None)
+
+    @property
+    def example(self) -> ExitInstance:
+        """The instance on the canvas, exactly as an export writes it."""
+        return instance_in(self.place)
+
+    def toggle_answer(self, label: str) -> None:
+        self.answer = None if self.answer == label else label
+
+    def _most_offered(self) -> int:
+        rows, columns = self.effective("min_rows"), self.effective("min_columns")
+        most = min(_MOST_ON_SLIDER, rows + columns - 2)
+        if self.stored("construction") == "sealed":
+            return most
+        return min(most, rows * columns // (self.effective("door_depth") + _SPARE_ROOMS))
+
+
+add_settings(ExitsState, ExitSettings, CHOICES, WHOLE_NUMBER_RANGES, REAL_NUMBER_RANGES)
+
+
+def instance_in(place: Place) -> ExitInstance:
+    index = place.checked_index()
+    if place.opened:
+        return place.opened.source.splits[place.split][index]
+    return instance_at(place.reference.source, place.split, index)

@@ -1,0 +1,135 @@
+"""Scoring runs in the background, in the order in which they were asked for."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from maze_explorer.errors import MazeExplorerError, SettingsError
+from maze_explorer.planning.demo import demo_runs
+from maze_explorer.storage.text import Upload
+from maze_explorer.ui.state.background import Cancelled, Job, Scheduler, explain
+from maze_explorer.ui.state.loaded_run import DEMO, DEMO_LINKS, READING, LoadedRun
+from maze_explorer.ui.state.reference import Reference
+from maze_explorer.ui.state.scoring import Request, Target, TaskUnclearError
+from maze_explorer.ui.state.workspace import Workspace
+from maze_explorer.workers import Progress
+
+Load = Callable[[Progress], LoadedRun]
+Then = Callable[[Sequence[LoadedRun | None]], None]
+"""Gets a run for each load, or None where it failed."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    load: Load
+    message: str
+    needs_task: bool
+    needs_option: bool
+
+
+def demo_load(link: str) -> Load:
+    return lambda _: LoadedRun(replace(_demo_runs()[DEMO_LINKS.index(link)]), link=link)
+
+
+_demo_runs = cache(demo_runs)
+
+
+class Loader:
+    """`settled` hears when a batch of loads has ended."""
+
+    def __init__(self, workspace: Workspace, scheduler: Scheduler, settled: Callable[[], None]) -> None:
+        self._workspace, self._state, self._settled = workspace, workspace.inspect, settled
+        self._waiting: deque[tuple[Sequence[Load], Then | None]] = deque()
+        self.job = Job(scheduler)
+        self.refusals: list[Refusal] = []
+
+    def load_path(self, text: str) -> None:
+        if text == DEMO:
+            self.load([demo_load(link) for link in DEMO_LINKS])
+        else:
+            self.load([self._request(partial(self._workspace.access.path, text), text)])
+
+    def load_uploads(self, files: Sequence[Upload]) -> None:
+        self.load([self._request(partial(_filled, file), "") for file in files])
+
+    def _request(self, source: Callable[[], object], link: str) -> Request:
+        return Request(source, Target.of(self._workspace).reference_for, self._state.options, link)
+
+    def read_again(self) -> None:
+        """With the reading options as they are now: what was refused, or else the run on show."""
+        options = self._state.options
+        if refused := [each.load for each in self.refusals if isinstance(each.load, Request)]:
+            self.load([replace(request, options=options) for request in refused])
+        elif self._state.loaded and (shown := self._state.shown).reference:
+            self.load([replace(_again(shown, shown.reference), options=options)])
+        else:
+            raise MazeExplorerError("Load a file first. The reading options then apply to it.")
+
+    def score_as(self, task: str) -> None:
+        """The answer to the refusals that asked for the task."""
+        place = self._workspace.tasks[task].place
+        asked = [each.load for each in self.refusals if each.needs_task and isinstance(each.load, Request)]
+        others = [each for each in self.refusals if not each.needs_task]
+        self.load([replace(request, reference=lambda _: place.reference) for request in asked])
+        self.refusals[:0] = others
+
+    def rescore(self, loaded: LoadedRun) -> None:
+        """Against the dataset or the settings that its task's tab has now."""
+        self.load([_again(loaded, self._workspace.tasks[loaded.run.task].place.reference)])
+
+    def load(self, loads: Sequence[Load], then: Then | None = None) -> None:
+        self._waiting.append((loads, then))
+        if not self.job.running:
+            self.refusals = []
+            self._next()
+
+    def _next(self) -> None:
+        loads, then = self._waiting.popleft()
+
+        def work(progress: Progress) -> list[LoadedRun | Refusal]:
+            return [self._outcome(load, progress) for load in loads]
+
+        def done(outcomes: Sequence[LoadedRun | Refusal | None]) -> None:
+            self.refusals += [each for each in outcomes if isinstance(each, Refusal)]
+            runs = [each if isinstance(each, LoadedRun) else None for each in outcomes]
+            self._keep(loads, runs)
+            if then:
+                then(runs)
+            self._next() if self._waiting else self._settled()
+
+        def cancelled(_: BaseException) -> None:
+            self._waiting.clear()
+            done([None] * len(loads))
+
+        self.job.start(work, done, cancelled)
+
+    def _outcome(self, load: Load, progress: Progress) -> LoadedRun | Refusal:
+        try:
+            return load(progress)
+        except Cancelled:
+            raise
+        except Exception as error:
+            needs_option = isinstance(error, SettingsError) and error.setting in READING
+            message = self._workspace.without_scratch(explain(error))
+            return Refusal(load, message, isinstance(error, TaskUnclearError), needs_option)
+
+    def _keep(self, loads: Sequence[Load], runs: Sequence[LoadedRun | None]) -> None:
+        new = []
+        for load, loaded in zip(loads, runs, strict=True):
+            if loaded and isinstance(load, Request) and load.replaces:
+                self._state.swap(replace(loaded, key=load.replaces.key))
+            elif loaded:
+                new.append(loaded)
+        if new:
+            self._state.add(new)
+
+
+def _again(old: LoadedRun, reference: Reference) -> Request:
+    return Request(lambda: old.source, lambda _: reference, old.options, old.link, old.run.name, old)
+
+
+def _filled(file: Upload) -> Upload:
+    if not file.content:
+        raise MazeExplorerError(f"{file.name} is empty.")
+    return file

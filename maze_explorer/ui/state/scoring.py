@@ -1,0 +1,71 @@
+"""A request for a run, and how it is met: which task, which rows and which reading options."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from maze_explorer import api
+from maze_explorer.errors import MazeExplorerError
+from maze_explorer.storage.task_guess import guess_task
+from maze_explorer.storage.text import Upload
+from maze_explorer.ui.state.loaded_run import ONLY_FOR, LoadedRun
+from maze_explorer.ui.state.reference import Place, Reference
+from maze_explorer.ui.state.workspace import Workspace
+from maze_explorer.workers import Progress, no_progress
+
+OUTPUTS = {"planning": "planning outputs", "exits": "exit replies"}
+
+
+class TaskUnclearError(MazeExplorerError):
+    """The user has to say which task a file answers."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """What new runs are scored against, at one moment."""
+
+    places: Mapping[str, Place]
+    task: str
+    is_chosen: bool
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Target":
+        places = {task: state.place for task, state in workspace.tasks.items()}
+        task = workspace.inspect.against
+        return cls(places, task, workspace.inspect.task_is_chosen or places[task].opened is not None)
+
+    def reference_for(self, source: Any, *, may_ask: bool = True) -> Reference:
+        """A file's content decides the task. It never overrules the user's choice without asking."""
+        if not isinstance(source, PathLike | Upload) or (self.is_chosen and not may_ask):
+            return self.places[self.task].reference
+        found, name = guess_task(source if isinstance(source, Upload) else Path(source)), source.name  # type: ignore[union-attr]
+        if self.is_chosen and found not in (None, self.task):
+            raise TaskUnclearError(f"{name} seems to hold {OUTPUTS[found or '']}, not {OUTPUTS[self.task]}.")
+        if found is None and may_ask and not self.is_chosen:
+            raise TaskUnclearError(f"{name} does not show which task it answers.")
+        return self.places[found or self.task].reference
+
+
+@dataclass(frozen=True)
+class Request:
+    """Its functions run in a thread, since they may read files."""
+
+    source: Callable[[], Any]
+    reference: Callable[[Any], Reference]
+    """Gets the source."""
+    options: Mapping[str, str] = field(default_factory=dict)
+    link: str = ""
+    name: str | None = None
+    replaces: LoadedRun | None = None
+
+    def __call__(self, progress: Progress = no_progress) -> LoadedRun:
+        source = self.source()
+        reference = self.reference(source)
+        task = reference.task
+        options: dict[str, Any] = {
+            name: value for name, value in self.options.items() if ONLY_FOR.get(name, task) == task
+        }
+        run = api.score(source, reference.source, name=self.name, progress=progress, **options)
+        return LoadedRun(run, source, self.link, reference, options)

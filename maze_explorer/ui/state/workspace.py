@@ -1,0 +1,73 @@
+"""Everything that one explorer knows."""
+
+import tempfile
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import param
+
+from maze_explorer.ui.state.access import Access
+from maze_explorer.ui.state.exits import ExitsState
+from maze_explorer.ui.state.inspect import InspectState
+from maze_explorer.ui.state.planning import PlanningState
+from maze_explorer.ui.state.reference import Reference
+from maze_explorer.ui.state.tab import TabState
+from maze_explorer.ui.state.task import TaskState
+from maze_explorer.ui.theme import Palette, palette_for
+
+TABS = ("planning", "exits", "inspect")
+
+
+class Workspace(param.Parameterized):
+    tab: param.Selector[Any] = param.Selector(default="planning", objects=list(TABS))
+    dark = param.Boolean(False)
+
+    def __init__(self, access: Access, **params: Any) -> None:
+        super().__init__(**params)
+        self.access = access
+        self.planning = PlanningState()
+        self.exits = ExitsState()
+        self.inspect = InspectState()
+        self.tasks: dict[str, TaskState] = {"planning": self.planning, "exits": self.exits}
+        self.states: dict[str, TabState] = {**self.tasks, "inspect": self.inspect}
+        self.param.watch(self._follow_task, "tab")
+
+    def _follow_task(self, _: object) -> None:
+        if self.tab != "inspect":
+            self.inspect.against = self.tab
+
+    @property
+    def palette(self) -> Palette:
+        return palette_for(self.dark)
+
+    @property
+    def current(self) -> TabState:
+        return self.states[self.tab]
+
+    @property
+    def task(self) -> TaskState:
+        """The state of the task on show. For Inspect, that of the task that new runs are scored against."""
+        return self.tasks[self.inspect.against if self.tab == "inspect" else self.tab]
+
+    def open_dataset(self, opened: Reference) -> None:
+        """Give the dataset to its task's tab, and score new runs against it."""
+        self.tasks[opened.task].open(opened)
+        self.inspect.choose_task(opened.task)
+
+    def show_dataset(self, opened: Reference) -> None:
+        self.open_dataset(opened)
+        self.tab = opened.task
+
+    def scratch_folder(self, name: str | None = None) -> Path:
+        """A folder for uploads and downloads, which goes with the workspace. Without a name it is new."""
+        return Path(self._scratch.name) / name if name else Path(tempfile.mkdtemp(dir=self._scratch.name))
+
+    def without_scratch(self, message: str) -> str:
+        """A message with uploaded files named as the user knows them."""
+        before, found, after = message.partition(self._scratch.name)
+        return before + "/".join(Path(after).parts[2:]) if found else message
+
+    @cached_property
+    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory(prefix="maze-explorer-")

@@ -1,0 +1,45 @@
+// Draws each frame that Python sends, and sends back what the user does.
+
+export function render({model, view, el}) {
+  const root = Object.assign(document.createElement("div"), {className: "root"})
+  const shelf = Object.assign(document.createElement("div"), {hidden: true})
+  el.append(root, shelf)
+  let frame = JSON.parse(model.frame)
+  const ownsPage = frame.query !== null, keepAddress = addressKeeper(), removed = new AbortController()
+  const actions = new Actions(model.send_msg, () => (root.ariaBusy = String(!actions.idle || frame.working)))
+  const controls = new Controls(root, actions)
+  const holders = Object.fromEntries(model.get_child("plots").map((holder, index) => [frame.canvases[index], holder]))
+  const canvases = new Canvases(root, shelf, holders, actions)
+  const stepper = new Stepper(root, controls, (slot) => view.model.document.get_model_by_id(slot.dataset.plot))
+
+  function draw() {
+    frame = JSON.parse(model.frame)
+    actions.answer(frame.answers)
+    patch(root, [frame.tree])
+    canvases.place()
+    controls.show()
+    stepper.show()
+    if (ownsPage) keepAddress(frame.query)
+  }
+
+  root.addEventListener("click", ({target}) => {
+    const actor = target.closest("[data-action], [data-tool], .play, .copy")
+    if (!actor || actor.disabled) return
+    const {action, tool, withView} = actor.dataset
+    if (tool) return canvases.useTool(tool)
+    if (!action) return actor.matches(".play") ? stepper.toggle() : copy(actor)
+    if (actor.matches(".token")) stepper.rest()
+    actions.from(actor, [...JSON.parse(action), ...(withView === undefined ? [] : [canvases.screen()])])
+  })
+  watchUploads(root, actions)
+  watchKeys(root, actions, ownsPage, removed.signal)
+  model.on("frame", draw)
+  model.on("msg:custom", download)
+  model.on("remove", () => {
+    removed.abort()
+    stepper.stop()
+  })
+  view.model.document.on_event("connection_lost", () => root.inert || announceLostServer(root, ownsPage))
+  draw()
+  if (!ownsPage) followTheme(root, actions, removed.signal)
+}

@@ -1,0 +1,31 @@
+"""The explorer's script, style and pictures, in forms that need no request."""
+
+import base64
+import json
+from pathlib import Path
+
+from maze_explorer.ui.uploads import MAX_UPLOAD_BYTES
+
+_FOLDER = Path(__file__).with_name("static")
+_REGULAR, _BOLD = "fonts/Roboto-Regular.woff2", "fonts/Roboto-Bold.woff2"
+
+
+def _encoded(name: str) -> str:
+    return base64.b64encode((_FOLDER / name).read_bytes()).decode()
+
+
+def _joined(*names: str) -> str:
+    return "\n".join((_FOLDER / name).read_text("utf-8") for name in names)
+
+
+LOGO = f"data:image/svg+xml;base64,{_encoded('logo.svg')}"
+STYLE = _joined("layout.css", "controls.css", "blocks.css")
+# A component has one module, and a notebook could not fetch another, so the files share one scope.
+SCRIPT = "\n".join(
+    [
+        f"const MAX_UPLOAD_BYTES = {MAX_UPLOAD_BYTES}",
+        f"const FONTS = {json.dumps({400: _encoded(_REGULAR), 700: _encoded(_BOLD)})}",
+        _joined("patch.js", "actions.js", "controls.js", "canvas.js", "stepper.js"),
+        _joined("files.js", "host.js", "main.js"),
+    ]
+)

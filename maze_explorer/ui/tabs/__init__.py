@@ -1,0 +1,1 @@
+"""The three tabs. Each draws its state as a tree, and names the actions that change it."""

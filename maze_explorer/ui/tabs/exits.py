@@ -1,0 +1,114 @@
+"""The Exits tab."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from maze_explorer.exits.instance import ExitInstance
+from maze_explorer.ui.canvas.exits_scene import exit_near, exits_scene
+from maze_explorer.ui.canvas.scene import Scene
+from maze_explorer.ui.panels import exits_details as details
+from maze_explorer.ui.panels import stage
+from maze_explorer.ui.panels.session import Session
+from maze_explorer.ui.state.background import Latest
+from maze_explorer.ui.state.exits import instance_in
+from maze_explorer.ui.state.reference import Place
+from maze_explorer.ui.tabs.task import TaskTab, picture_name
+from maze_explorer.ui.theme import Palette
+from maze_explorer.ui.widgets import blocks, controls
+from maze_explorer.ui.widgets.elements import Node, tag
+
+
+class _Shown(NamedTuple):
+    place: Place | None = None
+    instance: ExitInstance | None = None
+    scene: Scene | None = None
+    question: Node = None
+    feedback: Node = None
+    details: Sequence[Node] = ()
+    problem: str = ""
+
+
+class ExitsTab(TaskTab):
+    def __init__(self, session: Session) -> None:
+        state = self._state = session.workspace.exits
+        super().__init__(session, state)
+        self.latest: Latest[_Shown] = Latest(session.scheduler, _no_example, _Shown())
+        self.actions |= {"tap": self._tap, "answer": state.toggle_answer, "save": self._save}
+
+    def nodes(self) -> list[Node]:
+        state, palette = self._state, self._session.workspace.palette
+        shown = self.latest.update(_view, state.place, palette, tuple(state.layers), state.answer)
+        maze = None
+        if shown.instance and shown.scene:
+            maze = stage.canvas_slot(self._canvas, shown.scene, ["tap", shown.instance.instance_id])
+        elif shown.instance:
+            maze = tag("div.pane", blocks.picture("img.fill", shown.instance.png, "The instance's picture"))
+        middle = [
+            stage.notices(state),
+            shown.question or tag("div.headline"),
+            stage.stage(maze, problem=self._problem(shown.problem, shown.place), waiting=self.latest.waiting),
+            tag("div.footer", shown.feedback, stage.picture_tools() if shown.scene else None),
+        ]
+        left = self._source.nodes(self._settings(), self._advanced)
+        return stage.columns(left, middle, self._right_column(shown.details))
+
+    def _settings(self) -> list[Node]:
+        dropdown = self._form.dropdown
+        variants = {each: (each or "any").split("_")[0] for each in self._state.param["variant"].objects}
+        return [
+            controls.line(dropdown("target"), dropdown("construction")),
+            controls.line(dropdown("variant", texts=variants), dropdown("theme")),
+        ]
+
+    def _advanced(self) -> list[Node]:
+        form = self._form
+
+        def fields(*names: str) -> Node:
+            return self._source.fields(*names, unset="any")
+
+        return [
+            form.dropdown("prompt_variant"),
+            fields("min_exits", "max_exits"),
+            fields("min_rows", "max_rows"),
+            fields("min_columns", "max_columns"),
+            fields("door_depth"),
+            fields("door_fraction", "braid_fraction"),
+            controls.line(form.dropdown("font"), form.dropdown("marker_shape")),
+            fields("width", "height"),
+            fields("wall_width", "scale"),
+            form.checkbox("noise", "Light noise"),
+        ]
+
+    def _tap(self, instance_id: str, x: float, y: float) -> None:
+        """A click on a maze that has since given way to another answers nothing."""
+        place, instance, scene, *_ = self.latest.value
+        if not (instance and instance.layout and scene):
+            return
+        is_current = place == self._state.place and instance.instance_id == instance_id
+        if is_current and (chosen := exit_near(scene, instance.layout, x, y)):
+            self._state.toggle_answer(chosen.label)
+
+    def _save(self, form: str, screen: Mapping[str, Any]) -> None:
+        place, _, scene, *_ = self.latest.value
+        if place:
+            name = f"exits-{picture_name(place, place.index)}"
+            stage.save_picture(self._session, name, form, {self._canvas.name: scene}, screen)
+
+
+def _view(place: Place, palette: Palette, layers: Sequence[str], answer: str | None) -> _Shown:
+    instance = instance_in(place)
+    layout = instance.layout
+    answer = answer if layout and answer in [each.label for each in layout.exits] else None
+    explained = {answer: palette.bad, instance.answer: palette.good} if answer else {}
+    return _Shown(
+        place,
+        instance,
+        exits_scene(layout, layers, palette, explained) if layout else None,
+        details.question(instance, place.title),
+        details.feedback(instance, answer),
+        details.instance_details(instance, layers, bool(answer), palette),
+    )
+
+
+def _no_example(message: str) -> _Shown:
+    return _Shown(question=tag("div.headline", tag("b", "No example to show")), problem=message)

@@ -1,0 +1,140 @@
+"""The Planning tab."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from maze_explorer.errors import MazeExplorerError
+from maze_explorer.planning.statistics import summarise
+from maze_explorer.ui.canvas.planning_scenes import example_scene, row_facts, visits_scene
+from maze_explorer.ui.canvas.scene import Scene
+from maze_explorer.ui.panels import planning_details as details
+from maze_explorer.ui.panels import stage
+from maze_explorer.ui.panels.session import Session
+from maze_explorer.ui.state.background import Latest, explain
+from maze_explorer.ui.state.planning import example_at, maze_at, sample_at
+from maze_explorer.ui.state.reference import Place
+from maze_explorer.ui.tabs.task import TaskTab, picture_name
+from maze_explorer.ui.theme import Palette
+from maze_explorer.ui.widgets import controls
+from maze_explorer.ui.widgets.elements import Node, tag
+
+
+class _Shown(NamedTuple):
+    place: Place | None = None
+    scene: Scene | None = None
+    name: str = ""
+    headline: Node = None
+    details: Sequence[Node] = ()
+    walk: Sequence[int] = ()
+    problem: str = ""
+
+
+class PlanningTab(TaskTab):
+    def __init__(self, session: Session) -> None:
+        state = self._state = session.workspace.planning
+        super().__init__(session, state)
+        self.latest: Latest[_Shown] = Latest(
+            session.scheduler, lambda message: _Shown(problem=message), _Shown()
+        )
+        self.actions |= {
+            "tap": self._tap,
+            "undo": lambda: setattr(state, "subgoals", state.subgoals[:-1]),
+            "clear": lambda: setattr(state, "subgoals", []),
+            "restore": lambda: setattr(state, "subgoals", list(state.dropped_subgoals) or state.subgoals),
+            "step": lambda last, text: setattr(state, "step", stage.step_from(last, text)),
+            "save": self._save,
+        }
+
+    def nodes(self) -> list[Node]:
+        state, palette = self._state, self._session.workspace.palette
+        if state.view == "dataset":
+            shown = self.latest.update(_dataset_view, state.place, palette)
+        else:
+            own, dropped, layers = tuple(state.subgoals), state.dropped_subgoals, tuple(state.layers)
+            shown = self.latest.update(
+                _example_view, state.place, palette, own, dropped, layers, state.wave_from
+            )
+        slider = stage.step_slider(shown.walk, state.step, self._canvas, hash(tuple(shown.walk)))
+        middle = [
+            stage.notices(state),
+            shown.headline or tag("div.headline"),
+            stage.stage(
+                stage.canvas_slot(self._canvas, shown.scene, ["tap"]) if shown.scene else None,
+                problem=self._problem(shown.problem, shown.place),
+                waiting=self.latest.waiting,
+            ),
+            tag("div.footer", slider if shown.walk else None, stage.picture_tools() if shown.name else None),
+        ]
+        return stage.columns(
+            self._source.nodes([], self._advanced), middle, self._right_column(shown.details)
+        )
+
+    def _advanced(self) -> list[Node]:
+        form, fields = self._form, self._source.fields
+        return [
+            form.dropdown("strategy", unset="as the family"),
+            controls.line(form.dropdown("subgoal_mix"), form.field("paths_per_pair")),
+            fields("maze_size", "max_path_length"),
+            fields("min_subgoals", "max_subgoals"),
+            fields("door_fraction", "braid_fraction"),
+            form.field("subgoals", "Your own subgoals", "cells, with commas"),
+        ]
+
+    def _tap(self, x: float, y: float) -> None:
+        if self._state.view == "dataset":
+            return
+        maze, row, column = self._state.maze, round(y), round(x)
+        if 0 <= row < maze.height and 0 <= column < maze.width and maze.is_free(maze.cell(row, column)):
+            self._state.toggle_subgoal(maze.cell(row, column))
+
+    def _save(self, form: str, screen: Mapping[str, Any]) -> None:
+        shown = self.latest.value
+        stage.save_picture(self._session, shown.name, form, {self._canvas.name: shown.scene}, screen)
+
+
+def _example_view(
+    place: Place,
+    palette: Palette,
+    own: Sequence[int],
+    dropped: Sequence[int],
+    layers: Sequence[str],
+    wave_from: int,
+) -> _Shown:
+    try:
+        facts = row_facts(example_at(place, own), place.reference.settings)
+    except MazeExplorerError as error:
+        return _no_example(place, palette, error, has_own=bool(own))
+    wave_from = min(wave_from, len(facts.example.subgoals))
+    scene = example_scene(facts, layers, wave_from, palette)
+    can_restore = bool(dropped) and all(map(scene.maze.is_free, dropped))
+    return _Shown(
+        place,
+        scene,
+        picture_name(place, "own route" if own else place.index),
+        details.headline(place.title, facts, own=bool(own), can_restore=can_restore),
+        details.example_details(facts, scene, layers, wave_from),
+        facts.example.path if "path" in layers else (),
+    )
+
+
+def _dataset_view(place: Place, palette: Palette) -> _Shown:
+    try:
+        summary = summarise(sample_at(place))
+    except MazeExplorerError as error:
+        return _no_example(place, palette, error, has_own=False)
+    scene = visits_scene(maze_at(place), summary, palette)
+    rows = tag("span.muted", f" · {summary.rows:,} {place.split} rows")
+    headline = tag("div.headline", tag("b", "How often each cell is visited"), rows)
+    name = picture_name(place, "visits")
+    return _Shown(place, scene, name, headline, details.dataset_details(summary, scene, place.split))
+
+
+def _no_example(place: Place, palette: Palette, error: MazeExplorerError, *, has_own: bool) -> _Shown:
+    """The bare maze stays, so that no row is left standing under settings that it does not belong to."""
+    scene = None
+    with suppress(MazeExplorerError):
+        scene = Scene(maze_at(place), palette)
+    clear = controls.link("Clear your subgoals", ["clear"]) if has_own else None
+    headline = tag("div.headline", tag("b", "No example to show"), clear)
+    return _Shown(place, scene, headline=headline, problem=explain(error))

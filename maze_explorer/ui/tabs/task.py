@@ -1,0 +1,64 @@
+"""What the Planning and Exits tabs have in common."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from maze_explorer.ui.canvas.plot import Canvas
+from maze_explorer.ui.panels.export import ExportPanel
+from maze_explorer.ui.panels.session import Session, file_stem
+from maze_explorer.ui.panels.source import SourcePanel
+from maze_explorer.ui.state.background import Latest
+from maze_explorer.ui.state.reference import Place
+from maze_explorer.ui.state.task import TaskState
+from maze_explorer.ui.widgets import blocks, controls
+from maze_explorer.ui.widgets.elements import Node, tag
+from maze_explorer.ui.widgets.form import Form
+
+
+class TaskTab:
+    latest: Latest[Any]
+
+    def __init__(self, session: Session, state: TaskState) -> None:
+        self._session, self._task = session, state
+        self._form = Form(state)
+        self._source = SourcePanel(session, state, self._form)
+        self._export = ExportPanel(session, state, self._form)
+        self._canvas = Canvas(state.TASK)
+        self._last_good: Place | None = None
+        self.canvases = [self._canvas]
+        self.actions: dict[str, Callable[..., object]] = {
+            **self._form.actions,
+            **self._source.actions,
+            **self._export.actions,
+            "go_back": self._go_back,
+        }
+
+    @property
+    def is_working(self) -> bool:
+        return self.latest.waiting or self._source.opener.job.running
+
+    def _right_column(self, details: Sequence[Node]) -> list[Node]:
+        exporting = self._task.view == "export"
+        body = controls.stack(*self._export.nodes()) if exporting else tag("div", *details)
+        return [self._form.segments("view", "View", titled=False), tag("div", body, data_key=exporting)]
+
+    def _problem(self, message: str, place: Place | None) -> Node:
+        """The banner for a place that shows no example, with the way back to the last one that did."""
+        if not message:
+            self._last_good = place or self._last_good
+            return None
+        text = "Go back to the last example" if self._last_good else "Use the tier's settings"
+        can_mend = self._last_good != place if self._last_good else self._task.dataset is None
+        return blocks.banner(message, "error", controls.link(text, ["go_back"]) if can_mend else None)
+
+    def _go_back(self) -> None:
+        state = self._task
+        if self._last_good:
+            state.go_to(self._last_good)
+        else:
+            state.settings = state.SETTINGS_TYPE(family=state.family, tier=state.tier, seed=state.seed)
+            state.index = 0
+
+
+def picture_name(place: Place, what: object) -> str:
+    return file_stem(place.reference.name, place.split, what)

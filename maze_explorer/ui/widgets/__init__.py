@@ -1,0 +1,1 @@
+"""Controls and small blocks, as trees of plain elements."""
