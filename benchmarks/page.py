@@ -1,10 +1,11 @@
-"""The page in Chromium: from an action to the paint that shows it, and from a request to the first maze."""
+"""The page in Chromium: from an action to the paint that shows it, and from a request to a usable page."""
 
 import json
 import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -31,16 +32,18 @@ _STOPWATCH = """(name) => {
 
 
 def measure() -> Iterator[Figure]:
-    port = free_port()
+    """The baseline has a server of its own, since importing its widgets changes every page of a process."""
     apps = REPOSITORY / "apps" / "explorer.py", Path(__file__).with_name("page_baseline.py")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser, ExitStack() as servers:
         _write_run(Path(folder))
-        with running(panel_command(port, *apps), port, folder), chromium() as browser:
-            tab = Tab(
-                browser.new_context(viewport={"width": 1366, "height": 768}), f"http://127.0.0.1:{port}/"
-            )
-            yield _page_load(tab)
-            yield from _updates(tab)
+        tabs = []
+        for app in apps:
+            port = free_port()
+            servers.enter_context(running(panel_command(port, app), port, folder))
+            window = browser.new_context(viewport={"width": 1366, "height": 768})
+            tabs.append(Tab(window, f"http://127.0.0.1:{port}/{app.stem}"))
+        yield _page_load(*tabs)
+        yield from _updates(*tabs)
 
 
 def _write_run(folder: Path) -> None:
@@ -51,54 +54,55 @@ def _write_run(folder: Path) -> None:
             print(json.dumps(row.path[:5] + row.path[5 + index % 2 :]), file=file)
 
 
-def _page_load(tab: Tab) -> Figure:
-    def load(app: str, *stages: str) -> Iterator[float]:
+def _page_load(ours: Tab, baseline: Tab) -> Figure:
+    def load(tab: Tab, query: str, condition: str) -> float:
         tab.page.goto("about:blank")
         started = time.perf_counter()
-        tab.page.goto(tab.address + app, wait_until="commit")
-        for stage in stages:
-            tab.page.wait_for_function(stage)
-            yield time.perf_counter() - started
+        tab.page.goto(tab.address + query, wait_until="commit")
+        tab.page.wait_for_function(condition)
+        return time.perf_counter() - started
 
-    maze = "painted('planning-canvas') && column('planning-stops', 'cell').length"
-    widgets = "[...Bokeh.index.all_views()].some((view) => view.shadow_el?.querySelector('[type=text]'))"
+    # The page answers actions once the document is idle.
+    usable = """painted('planning-canvas') && column('planning-stops', 'cell').length
+      && Bokeh.documents[0].is_idle && Bokeh.index.roots[0].shadow_el.querySelector('[type=text]')"""
     # A new seed each time, so that no cache has the maze.
     times = [
-        (*load(f"explorer?seed={seed}", maze, widgets), *load("page_baseline", "painted('empty-canvas')"))
+        (load(ours, f"?seed={seed}", usable), load(baseline, "", "painted('empty-canvas')"))
         for seed in range(_LOADS + 1)
     ]
-    ours, usable, shell = (statistics.median(column) for column in zip(*times[1:], strict=True))
-    work = f"Page load to first maze (the widgets follow at {usable:.1f} s)"
-    return Figure(work, ours, "the shell with an empty figure", shell, 1.5)
+    page, shell = (statistics.median(column) for column in zip(*times[1:], strict=True))
+    return Figure("Page load to a maze with usable widgets", page, "a shell with an empty figure", shell, 1.5)
 
 
-def _updates(tab: Tab) -> Iterator[Figure]:
-    def typing(label: str) -> Callable[[int], Any]:
+def _updates(tab: Tab, baseline: Tab) -> Iterator[Figure]:
+    def typing(on: Tab, label: str) -> Callable[[int], Any]:
         return lambda turn: (
-            tab.role("textbox", label).fill(str(1000 + turn)),
-            tab.page.keyboard.press("Enter"),
+            on.role("textbox", label).fill(str(1000 + turn)),
+            on.page.keyboard.press("Enter"),
         )
 
     def clicking(name: str) -> Callable[[int], Any]:
         return lambda _: tab.click(name)
 
-    def lap(source: str, act: Callable[[int], Any], turn: int) -> float:
-        tab.page.wait_for_timeout(150)
-        tab.page.evaluate(_STOPWATCH, source)
+    def lap(on: Tab, source: str, act: Callable[[int], Any], turn: int) -> float:
+        on.page.wait_for_timeout(150)
+        on.page.evaluate(_STOPWATCH, source)
         act(turn)
-        return tab.page.evaluate("lap")
+        return on.page.evaluate("lap")
 
     def compare(work: str, source: str, act: Callable[[int], Any]) -> Figure:
-        laps = [(lap(source, act, turn), lap("echo", typing("Echo"), turn)) for turn in range(_UPDATES)]
+        echo = typing(baseline, "Echo")
+        laps = [(lap(tab, source, act, turn), lap(baseline, "echo", echo, turn)) for turn in range(_UPDATES)]
         ours, empty = (statistics.median(column) for column in zip(*laps, strict=True))
-        return Figure(work, ours, "an empty round trip", empty, 2.5, "ms")
+        return Figure(work, ours, "an empty round trip", empty, 1.5, "ms")
 
+    baseline.open("?echo=1", None)
     for family in ("perfect", "imperfect", "braided"):
-        tab.open(f"page_baseline?echo=1&family={family}")
-        yield compare(f"A new seed, {family}-hard", "planning-marks", typing("Seed"))
+        tab.open(f"?family={family}")
+        yield compare(f"A new seed, {family}-hard", "planning-marks", typing(tab, "Seed"))
         yield compare(f"The next example, {family}-hard", "planning-marks", clicking("Next example"))
-    tab.open("page_baseline?echo=1&tab=exits&tier=hard", "exits")
-    yield compare("A new seed, exits-hard", "exits-marks", typing("Seed"))
+    tab.open("?tab=exits&tier=hard", "exits")
+    yield compare("A new seed, exits-hard", "exits-marks", typing(tab, "Seed"))
     yield compare("The next example, exits-hard", "exits-marks", clicking("Next example"))
-    tab.open("page_baseline?echo=1&tab=inspect&dataset=data&run=run.jsonl", "inspect")
+    tab.open("?tab=inspect&dataset=data&run=run.jsonl", "inspect")
     yield compare(f"The next failure of {_PREDICTIONS:,} rows", "inspect-marks", clicking("Next failure"))

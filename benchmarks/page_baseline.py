@@ -1,23 +1,22 @@
-"""The baselines of `benchmarks.page`, as an app: the shell with one empty figure, or with `?echo` the
-real page with a field that the server only echoes."""
+"""The baselines of `benchmarks.page`, as an app: a stock Material page with one empty figure, and with
+`?echo` also a field that the server only echoes."""
 
 import panel as pn
+import panel_material_ui as pmui
 from bokeh.models import ColumnDataSource
 from bokeh.plotting import figure
-from maze_explorer.ui.parts.controls import text_input
+from panel.util import edit_readonly
 
-from maze_explorer import Explorer
-from maze_explorer.ui.page import empty_page, page
-
-if pn.state.session_args.pop("echo", None):
-    served = page(Explorer())
+empty = figure(name="empty-canvas", sizing_mode="stretch_both")
+empty.scatter([], [])
+page = pmui.Page(main=[pn.pane.Bokeh(empty, sizing_mode="stretch_both")], busy_indicator=None)
+# Following the server's busy flag would slow the baseline by two messages an update.
+with edit_readonly(page):
+    page.busy = False
+if pn.state.session_args.get("echo"):
     echo = ColumnDataSource({"text": [""]}, name="echo")
-    field = text_input("Echo", width=100, sizing_mode="fixed")
+    field = pmui.TextInput(label="Echo", width=100)
     field.param.watch(lambda event: echo.data.update(text=[event.new]), "value")
-    served.header = [*served.header, field]
+    page.header = [field]
     pn.state.curdoc.add_root(echo)
-    served.servable(location=False)
-else:
-    empty = figure(name="empty-canvas", sizing_mode="stretch_both")
-    empty.scatter([], [])
-    empty_page(main=[pn.pane.Bokeh(empty, sizing_mode="stretch_both")]).servable(location=False)
+page.servable(location=False)

@@ -13,7 +13,7 @@ from typing import Any
 
 import orjson
 import panel as pn
-from bokeh.events import ConnectionLost
+from bokeh.events import ClientReconnected, ConnectionLost
 
 from maze_explorer.ui import panel_fixes
 from maze_explorer.ui.panels.session import Session
@@ -67,6 +67,7 @@ class Display:
         if self._document:
             closed = self._scheduler.closed
             self._document.on_event(ConnectionLost, lambda _: closed.set())
+            self._document.on_event(ClientReconnected, lambda _: closed.clear())
             pn.state.on_session_destroyed(lambda _: closed.set())
             pn.state.onload(self._redraw_soon)
 

@@ -9,7 +9,7 @@ import panel as pn
 
 from maze_explorer import api
 from maze_explorer.analysis.run import Run
-from maze_explorer.errors import MazeExplorerError, SettingsError
+from maze_explorer.errors import SettingsError
 from maze_explorer.ui import panel_fixes
 from maze_explorer.ui.display import Display
 from maze_explorer.ui.state.access import Access
@@ -174,20 +174,11 @@ class Explorer(pn.viewable.Viewer):
 
 def _are_for_exits(parameters: dict[str, Any]) -> bool:
     """Whether the Exits tab takes a keyword that the Planning tab does not."""
-
-    def takes(state: PlanningState | ExitsState, name: str) -> bool:
-        try:
-            setattr(state, name, parameters[name])
-        except (AttributeError, MazeExplorerError):
-            return False
+    layers = parameters.get("layers")
+    only_exits = set(ExitsState.param.layers.objects) - set(PlanningState.param.layers.objects)
+    if isinstance(layers, list) and any(layer in layers for layer in only_exits):
         return True
-
-    def only_exits(name: str) -> bool:
-        return name not in PlanningState.param or (
-            takes(ExitsState(), name) and not takes(PlanningState(), name)
-        )
-
-    return any(only_exits(name) for name in parameters if name in ExitsState.param)
+    return any(name in ExitsState.param and name not in PlanningState.param for name in parameters)
 
 
 def _named_runs(predictions: Any) -> list[tuple[str | None, Any]]:

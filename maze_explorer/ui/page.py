@@ -18,6 +18,7 @@ def page(explorer: Explorer) -> pn.viewable.Viewable:
         document.template_variables["app_favicon"] = LOGO
         # A restarted server would give a page that reconnects another session, with another state.
         document.config.update(reconnect_session=False, notify_connection_status=False)
+        panel_fixes.quieten_closed_pages()
         panel_fixes.accept_loopback_origins(document)
     query = {
         name: [text.decode(errors="replace") for text in texts]

@@ -5,6 +5,7 @@ run tests/ui/test_panel_fixes.py and the browser tests.
 """
 
 import ipaddress
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, ClassVar
@@ -17,6 +18,7 @@ from bokeh.document import Document
 from bokeh.server.views.ws import WSHandler
 from panel.custom import Children, JSComponent
 from panel.io.state import set_curdoc
+from tornado.websocket import WebSocketClosedError
 
 from maze_explorer.ui.static_files import SCRIPT, STYLE
 
@@ -71,6 +73,15 @@ def poster(document: Document) -> Callable[[Callable[[], None]], None]:
             getattr(loop, "asyncio_loop", loop).call_soon_threadsafe(schedule) if loop else schedule()
 
     return post
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """When a page closes in the middle of a message, Panel leaves the failed write for asyncio to report."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
+
+
+def quieten_closed_pages() -> None:
+    logging.getLogger("asyncio").addFilter(_is_news)
 
 
 _OUR_APPLICATIONS: WeakSet[Any] = WeakSet()

@@ -13,7 +13,7 @@ SURVEY = """(root) => {
   while (walker.nextNode()) {
     const node = walker.currentNode
     if (node.parentNode.closest("pre, .tokens, .scroll, .run, option")) continue
-    for (const word of node.data.matchAll(/\\p{L}{2,}/gu)) {
+    for (const word of node.data.matchAll(/[\\p{L}\\d][\\p{L}\\d.%]+/gu)) {
       range.setStart(node, word.index)
       range.setEnd(node, word.index + word[0].length)
       const boxes = range.getClientRects()

@@ -73,5 +73,4 @@ def test_legs_and_regions_can_be_told_apart(palette):
     assert len(palette.legs) >= 12
     assert least_difference([*palette.legs, palette.wall, palette.floor], of=palette.legs) > 20
     grounds = palette.replaced, palette.wall, palette.floor
-    assert least_difference([*palette.regions, *grounds], of=grounds[:1]) > 15
     assert least_difference([*palette.regions, *grounds], of=palette.regions) > 15

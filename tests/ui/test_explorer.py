@@ -1,3 +1,4 @@
+import json
 from itertools import islice
 
 import numpy as np
@@ -84,3 +85,49 @@ def test_arrows_stop_at_failures_in_the_order_on_show():
 def test_a_wrong_argument_is_named(arguments, error, message):
     with pytest.raises(error, match=message):
         mx.Explorer(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "tab"),
+    [
+        ({"target": "unreachable", "seed": 3}, "exits"),
+        ({"layers": ["decoys"]}, "exits"),
+        ({"layers": ["wave"], "seed": 3}, "planning"),
+    ],
+)
+def test_the_tab_follows_the_arguments(arguments, tab):
+    explorer = mx.Explorer(**arguments)
+    assert explorer.tab == tab
+    assert {name: getattr(explorer, name) for name in arguments} == arguments
+
+
+def test_an_opened_dataset_gives_its_own_settings(tmp_path):
+    settings = mx.PlanningSettings(family="braided", tier="easy", num_train=1, num_validation=0, num_test=0)
+    explorer = mx.Explorer(tier="medium")
+    explorer.dataset = mx.export(settings, tmp_path)
+    assert (explorer.settings.maze, explorer.tier, explorer.planning.family) == (
+        settings.maze,
+        "easy",
+        "braided",
+    )
+    (tmp_path / "maze.json").write_text(json.dumps({"grid": settings.maze.grid.tolist()}))
+    explorer.dataset = tmp_path
+    assert (explorer.settings, explorer.tier) == (None, None)
+    explorer.seed = 4
+    explorer.dataset = None
+    assert explorer.settings == mx.PlanningSettings(tier="medium", seed=4)
+
+
+def test_a_file_of_exit_replies_finds_its_task(tmp_path):
+    first = next(mx.examples(mx.ExitSettings(), "test"))
+    (tmp_path / "run.jsonl").write_text(
+        json.dumps({"instance_id": first.instance_id, "output": first.answer})
+    )
+    assert mx.Explorer(predictions=tmp_path / "run.jsonl").run.successes == 1
+
+
+def test_a_watchers_error_is_not_blamed_on_the_value():
+    explorer = mx.Explorer()
+    explorer.planning.param.watch(lambda _: int("x"), "seed")
+    with pytest.raises(ValueError, match="invalid literal"):
+        explorer.seed = 1

@@ -1,9 +1,14 @@
+import json
+import shutil
+from itertools import islice
 from urllib.parse import parse_qs, urlencode
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import maze_explorer as mx
+from maze_explorer.planning.demo import FOLDER
 from maze_explorer.ui.state.access import Access
 from maze_explorer.ui.state.background import Scheduler
 from maze_explorer.ui.state.exits import ExitsState
@@ -13,6 +18,7 @@ from maze_explorer.ui.state.loader import Loader
 from maze_explorer.ui.state.planning import PlanningState
 from maze_explorer.ui.state.workspace import Workspace
 
+EARLY, LATE = "data/step-296.jsonl.gz", "data/step-1274.jsonl.gz"
 NAMES = sorted({"tab", "example", *PlanningState.LINKED, *ExitsState.LINKED, *InspectState.LINKED})
 
 
@@ -73,3 +79,71 @@ def test_any_link_gives_valid_settings(values):
     workspace, again = page.workspace, Page(page.link.query()).workspace
     assert again.planning.settings == workspace.planning.settings
     assert again.exits.settings == workspace.exits.settings
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    """The demo's dataset and logs, and right answers to the default exits settings."""
+    root = tmp_path_factory.mktemp("root")
+    shutil.copytree(FOLDER, root / "data")
+    instances = islice(mx.examples(mx.ExitSettings(), "validation"), 4)
+    rows = ({"instance_id": each.instance_id, "response": each.answer} for each in instances)
+    (root / "replies.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return root
+
+
+def view(page):
+    inspect = page.workspace.inspect
+    values = {name: getattr(inspect, name) for name in inspect.LINKED}
+    return [(run.name, run.successes, run.notes) for run in inspect.runs], values
+
+
+@pytest.mark.parametrize(
+    ("query", "successes"),
+    [
+        (f"tab=inspect&dataset=data&run={EARLY}&run={LATE}&change=broken&position=32", [124, 216]),
+        (f"tab=inspect&dataset=data&run={EARLY}&run={LATE}&selected=0&baseline=&edit=22+23", [124, 216]),
+        (f"tab=inspect&planning.family=braided&planning.tier=easy&run={LATE}&values=cells", [216]),
+        ("tab=inspect&against=exits&split=validation&run=replies.jsonl", [4]),
+        (f"dataset=data&split=test&inspect.run={LATE}&inspect.outcome=failed", [216]),
+        ("tab=inspect&run=demo&kind=out_of_order", [124, 216]),
+        (f"run={LATE}&run1.dataset=data&run=replies.jsonl&run2.task=exits&run2.split=validation", [216, 4]),
+    ],
+)
+def test_a_link_with_runs_gives_a_link_with_the_same_view(query, successes, root):
+    page = Page(query, root)
+    assert [run.successes for run in page.workspace.inspect.runs] == successes
+    again = Page(page.link.query(), root)
+    assert again.link.query() == page.link.query()
+    assert view(again) == view(page)
+
+
+@pytest.mark.parametrize("recipe", ["dataset=gone", "task=planning&run1.seed=x", "task=planning&run1.sede=1"])
+def test_a_run_whose_rows_cannot_be_found_is_not_scored_on_others(recipe, root):
+    query = f"tab=inspect&dataset=data&run={EARLY}&run1.{recipe}&run={LATE}&selected=0&position=5"
+    page = Page(query, root)
+    assert [run.successes for run in page.workspace.inspect.runs] == [216]
+    assert page.workspace.inspect.position is None
+    assert [EARLY in each.message for each in page.loader.refusals] == [True]
+
+
+def test_the_run_on_show_stays_so_when_one_before_it_is_gone(root):
+    page = Page(f"tab=inspect&dataset=data&run=gone&run={EARLY}&run={LATE}&selected=1&baseline=2", root)
+    inspect = page.workspace.inspect
+    assert (inspect.run.successes, inspect.selection.comparison.baseline.successes) == (124, 216)
+
+
+def test_a_link_undoes_what_the_page_starts_with(root):
+    def started(query):
+        explorer = mx.Explorer(dataset=root / "data", predictions=root / LATE, root=root, outcome="failed")
+        return Page(query, workspace=explorer.workspace)
+
+    page = started(f"run={EARLY}")
+    inspect = page.workspace.inspect
+    assert [run.successes for run in inspect.runs] == [216, 124]
+    inspect.remove(inspect.loaded[0])
+    inspect.outcome = "all"
+    page.workspace.planning.close()
+    again = started(page.link.query())
+    assert again.workspace.planning.dataset is None
+    assert view(again) == view(page)

@@ -64,7 +64,7 @@ class LoadForm:
         self._path = text
 
     def _follow_runs(self, _: object) -> None:
-        self._form.set_open(_TITLE, not self._state.loaded)
+        self._form.set_open(_TITLE, not self._state.loaded or bool(self.loader.refusals))
 
     def _settled(self) -> None:
         if any(each.needs_option for each in self.loader.refusals):

@@ -1,7 +1,9 @@
 """Everything that one explorer knows."""
 
+import re
+import shutil
 import tempfile
-from functools import cached_property
+import weakref
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,7 @@ class Workspace(param.Parameterized):
     def __init__(self, access: Access, **params: Any) -> None:
         super().__init__(**params)
         self.access = access
+        self._scratch: Path | None = None
         self.planning = PlanningState()
         self.exits = ExitsState()
         self.inspect = InspectState()
@@ -61,13 +64,13 @@ class Workspace(param.Parameterized):
 
     def scratch_folder(self, name: str | None = None) -> Path:
         """A folder for uploads and downloads, which goes with the workspace. Without a name it is new."""
-        return Path(self._scratch.name) / name if name else Path(tempfile.mkdtemp(dir=self._scratch.name))
+        if self._scratch is None:
+            self._scratch = Path(tempfile.mkdtemp(prefix="maze-explorer-"))
+            weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
+        return self._scratch / name if name else Path(tempfile.mkdtemp(dir=self._scratch))
 
     def without_scratch(self, message: str) -> str:
         """A message with uploaded files named as the user knows them."""
-        before, found, after = message.partition(self._scratch.name)
-        return before + "/".join(Path(after).parts[2:]) if found else message
-
-    @cached_property
-    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
-        return tempfile.TemporaryDirectory(prefix="maze-explorer-")
+        return (
+            re.sub(rf"{re.escape(str(self._scratch))}\W\w+[/\\]?", "", message) if self._scratch else message
+        )

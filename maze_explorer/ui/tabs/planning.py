@@ -37,6 +37,7 @@ class PlanningTab(TaskTab):
         self.latest: Latest[_Shown] = Latest(
             session.scheduler, lambda message: _Shown(problem=message), _Shown()
         )
+        self._scene: Scene | None = None
         self.actions |= {
             "tap": self._tap,
             "undo": lambda: setattr(state, "subgoals", state.subgoals[:-1]),
@@ -55,12 +56,13 @@ class PlanningTab(TaskTab):
             shown = self.latest.update(
                 _example_view, state.place, palette, own, dropped, layers, state.wave_from
             )
+        scene = self._scene = shown.scene or (self._scene and Scene(self._scene.maze, palette))
         slider = stage.step_slider(shown.walk, state.step, self._canvas, hash(tuple(shown.walk)))
         middle = [
             stage.notices(state),
             shown.headline or tag("div.headline"),
             stage.stage(
-                stage.canvas_slot(self._canvas, shown.scene, ["tap"]) if shown.scene else None,
+                stage.canvas_slot(self._canvas, scene, ["tap"]) if scene else None,
                 problem=self._problem(shown.problem, shown.place),
                 waiting=self.latest.waiting,
             ),
@@ -82,7 +84,7 @@ class PlanningTab(TaskTab):
         ]
 
     def _tap(self, x: float, y: float) -> None:
-        if self._state.view == "dataset":
+        if self._state.view == "dataset" or self.latest.value.scene is None:
             return
         maze, row, column = self._state.maze, round(y), round(x)
         if 0 <= row < maze.height and 0 <= column < maze.width and maze.is_free(maze.cell(row, column)):

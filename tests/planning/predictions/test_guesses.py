@@ -170,3 +170,9 @@ def test_padding_that_fails_every_row_is_named(before, after, cause, score_lines
     run = score_lines([{"pred_ids": [*before, *(cell + 7 for cell in path), *after]} for path in paths])
     assert run.successes == 0
     assert cause in run.warnings[0]
+
+
+def test_a_maze_file_brings_its_splits_and_needs_none(rows):
+    dataset = open_planning(demo.FOLDER / "maze.json")
+    assert score_planning([row.path for row in dataset.splits["test"]], dataset).success_rate == 1
+    assert score_planning(with_subgoals(rows), dataset, split="validation").successes == 200

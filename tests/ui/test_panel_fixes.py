@@ -1,0 +1,131 @@
+"""One test for each private name of Panel that we use, and each behaviour that we work round."""
+
+import ast
+import asyncio
+import logging
+import threading
+from pathlib import Path
+from types import SimpleNamespace
+
+import panel as pn
+import pytest
+from bokeh.document import Document
+from bokeh.document.events import MessageSentEvent
+from bokeh.server.views.ws import WSHandler
+from tornado.websocket import WebSocketClosedError
+
+from maze_explorer.ui import panel_fixes
+from maze_explorer.ui.static_files import SCRIPT, STYLE
+
+NAMED_TUPLES = ("_fields", "_replace")
+
+
+class Application:
+    io_loop = None
+
+
+def served_document(connections=0):
+    document, application = Document(), Application()
+    context = SimpleNamespace(
+        session=SimpleNamespace(connection_count=connections),
+        server_context=SimpleNamespace(application_context=application),
+    )
+    document._session_context = lambda: context
+    return document, application
+
+
+def test_the_surface_carries_our_script_and_style():
+    model = panel_fixes.Surface().get_root()
+    assert model.esm.split() == SCRIPT.split()
+    assert STYLE in model.stylesheets
+
+
+def test_a_frame_goes_to_the_browser_and_never_comes_back():
+    surface = panel_fixes.Surface(frame="first")
+    model = surface.get_root()
+    surface.frame = "second"
+    assert model.data.frame == "second"
+    model.data.frame = "first"
+    assert surface.frame == "second"
+
+
+def test_a_message_is_sent_on_the_document():
+    surface, document, events = panel_fixes.Surface(), Document(), []
+    document.add_root(surface.get_root(document))
+    document.on_change(lambda event: events.append(event))
+    surface.send({"content": b"1"})
+    assert [each.msg_data.data for each in events if isinstance(each, MessageSentEvent)] == [
+        {"content": b"1"}
+    ]
+
+
+def test_the_notebook_extension_is_loaded_only_if_the_user_has_not(monkeypatch):
+    calls = []
+    monkeypatch.setattr(pn.extension, "__call__", lambda _, **options: calls.append(options))
+    for loaded in (True, False):
+        monkeypatch.setattr(pn.extension, "_loaded", loaded)
+        panel_fixes.load_notebook_extension()
+    assert calls == [{"inline": True}]
+
+
+def test_nothing_is_drawn_between_the_connection_and_the_ready_report():
+    assert panel_fixes.takes_changes(served_document(connections=0)[0])
+    document, _ = served_document(connections=1)
+    assert not panel_fixes.takes_changes(document)
+    pn.state._on_load(document)
+    assert panel_fixes.takes_changes(document)
+
+
+def test_a_threads_callback_is_scheduled_on_the_servers_loop():
+    async def schedule():
+        document, application = served_document()
+        application.io_loop, threads = asyncio.get_running_loop(), []
+        document.on_change(lambda _: threads.append(threading.current_thread()))
+        await asyncio.to_thread(panel_fixes.poster(document), lambda: None)
+        return threads
+
+    assert asyncio.run(schedule()) == [threading.current_thread()]
+
+
+@pytest.mark.parametrize(
+    ("origin", "accepted"),
+    [
+        ("http://localhost:8080", True),
+        ("http://127.0.0.1:8080", True),
+        ("http://127.0.1.1", True),
+        ("http://[::1]:8080", True),
+        ("http://127.0.0.1.example.com:8080", False),
+        ("http://localhost.example.com", False),
+        ("http://192.0.2.7:5006", False),
+        ("null", False),
+    ],
+)
+def test_only_our_application_takes_any_loopback_origin(origin, accepted):
+    document, ours = served_document()
+    panel_fixes.accept_loopback_origins(document)
+    server = SimpleNamespace(websocket_origins={"localhost:5006"})
+    for application, expected in ((ours, accepted), (Application(), False)):
+        handler = SimpleNamespace(application_context=application, application=server)
+        assert WSHandler.check_origin(handler, origin) is expected
+
+
+def test_only_a_closed_pages_failed_write_is_kept_out_of_the_log(caplog):
+    panel_fixes.quieten_closed_pages()
+    for error in (WebSocketClosedError(), OSError()):
+        logging.getLogger("asyncio").error("never retrieved", exc_info=error)
+    assert [record.exc_info[0] for record in caplog.records] == [OSError]
+
+
+def test_no_other_file_reaches_into_a_private_name():
+    """That holds for Panel's, and for those of the states that the views read."""
+    found = []
+    for file in Path(panel_fixes.__file__).parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            is_private = isinstance(node, ast.Attribute) and node.attr[0] == "_" and node.attr[-1] != "_"
+            if (
+                is_private
+                and node.attr not in NAMED_TUPLES
+                and ast.unparse(node.value) not in ("self", "cls")
+            ):
+                found.append(file.name)
+    assert set(found) == {"panel_fixes.py"}
