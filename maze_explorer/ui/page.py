@@ -5,7 +5,7 @@ import panel as pn
 from maze_explorer.ui import panel_fixes
 from maze_explorer.ui.display import Display
 from maze_explorer.ui.explorer import Explorer
-from maze_explorer.ui.static_files import LOGO
+from maze_explorer.ui.static_files import ICON
 from maze_explorer.ui.tabs.shell import TITLE
 
 
@@ -15,7 +15,7 @@ def page(explorer: Explorer) -> pn.viewable.Viewable:
     workspace.dark = pn.config.theme == "dark"
     if document is not None and document.session_context is not None:
         document.title = TITLE
-        document.template_variables["app_favicon"] = LOGO
+        document.template_variables["app_favicon"] = ICON
         # A restarted server would give a page that reconnects another session, with another state.
         document.config.update(reconnect_session=False, notify_connection_status=False)
         panel_fixes.quieten_closed_pages()

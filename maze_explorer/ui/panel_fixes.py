@@ -37,6 +37,9 @@ class Surface(JSComponent):
         # Panel would copy a frame that it has sent late back over a newer one.
         return ()
 
+    def _patch_datamodel_ref(self, *_: Any, **__: Any) -> None:  # type: ignore[override]
+        """Panel 1.9 would search every plot for data models at each frame, which takes a third of the time."""
+
     def send(self, message: Any) -> None:
         self._send_msg(message)
 

@@ -19,6 +19,8 @@ def _joined(*names: str) -> str:
 
 
 LOGO = f"data:image/svg+xml;base64,{_encoded('logo.svg')}"
+# A browser decodes the icon at each change of the address, which for an SVG takes 15 ms.
+ICON = f"data:image/png;base64,{_encoded('icon.png')}"
 STYLE = _joined("layout.css", "controls.css", "blocks.css")
 # A component has one module, and a notebook could not fetch another, so the files share one scope.
 SCRIPT = "\n".join(

@@ -11,7 +11,9 @@ import panel as pn
 import pytest
 from bokeh.document import Document
 from bokeh.document.events import MessageSentEvent
+from bokeh.model import Model
 from bokeh.server.views.ws import WSHandler
+from panel.custom import JSComponent
 from tornado.websocket import WebSocketClosedError
 
 from maze_explorer.ui import panel_fixes
@@ -47,6 +49,15 @@ def test_a_frame_goes_to_the_browser_and_never_comes_back():
     assert model.data.frame == "second"
     model.data.frame = "first"
     assert surface.frame == "second"
+
+
+def test_a_frame_does_not_make_panel_search_the_plots(monkeypatch):
+    surface = panel_fixes.Surface(plots=[pn.Column()])
+    model = surface.get_root()
+    assert hasattr(JSComponent, "_patch_datamodel_ref")
+    monkeypatch.setattr(Model, "select", lambda *_: pytest.fail("searched"))
+    surface.frame = "next"
+    assert model.data.frame == "next"
 
 
 def test_a_message_is_sent_on_the_document():

@@ -258,7 +258,8 @@ def _columns(shapes: Sequence[tuple], names: Sequence[str]) -> dict[str, Any]:
     columns: dict[str, Any] = {name: [] for name in names}
     for name, values in zip(names, zip(*shapes, strict=True), strict=False):
         if name in ("xs", "ys"):
-            columns[name] = [np.array(value, np.float32) for value in values]
+            # Each array would be two messages of its own.
+            columns[name] = [list(value) for value in values]
         elif name in ("colour", "fill", "outline", "text_colour"):
             columns[name] = np.array([int(value[1:].ljust(8, "f"), 16) for value in values], np.uint32)
         else:

@@ -109,8 +109,13 @@ def _join_strokes(scene: Scene) -> None:
         else:
             runs.append([stroke])
     for run in runs:
-        xs, ys = [run[0].x0, *(each.x1 for each in run)], [run[0].y0, *(each.y1 for each in run)]
+        corners = [one for one, other in pairwise(run) if _heading(one) != _heading(other)] + run[-1:]
+        xs, ys = [run[0].x0, *(each.x1 for each in corners)], [run[0].y0, *(each.y1 for each in corners)]
         scene.lines.append(Line("path", xs, ys, run[0].colour, run[0].width))
+
+
+def _heading(stroke: Stroke) -> float:
+    return math.atan2(stroke.y1 - stroke.y0, stroke.x1 - stroke.x0)
 
 
 def _draw_jump(scene: Scene, start: tuple[int, int], end: tuple[int, int]) -> None:

@@ -58,10 +58,11 @@ class CaseStage:
 
 
 def _token_strip(case: Case) -> Node:
+    """A click on a token goes to its step. From the keyboard, the slider does that."""
+
     def token(step: int, text: str) -> Node:
         role, why = case.roles.get(step, ("plain", ""))
-        title = f"Step {step} {why}".strip()
-        return tag(f"button.token.{role}", text, action=["set", "step", str(step)], title=title, tabindex=-1)
+        return tag(f"span.token.{role}", text, title=f"Step {step} {why}".strip())
 
     tokens = (token(*each) for each in enumerate(case.tokens[:_LONGEST_STRIP]))
     tail = (tag("span.token.tail", text) for text in case.tail)

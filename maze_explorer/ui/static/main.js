@@ -23,12 +23,15 @@ export function render({model, view, el}) {
   }
 
   root.addEventListener("click", ({target}) => {
-    const actor = target.closest("[data-action], [data-tool], .play, .copy")
+    const actor = target.closest("[data-action], [data-tool], .play, .copy, .token:not(.tail)")
     if (!actor || actor.disabled) return
     const {action, tool, withView} = actor.dataset
     if (tool) return canvases.useTool(tool)
+    if (actor.matches(".token")) {
+      stepper.rest()
+      return actions.from(actor, ["set", "step", String([...actor.parentNode.children].indexOf(actor))])
+    }
     if (!action) return actor.matches(".play") ? stepper.toggle() : copy(actor)
-    if (actor.matches(".token")) stepper.rest()
     actions.from(actor, [...JSON.parse(action), ...(withView === undefined ? [] : [canvases.screen()])])
   })
   watchUploads(root, actions)
