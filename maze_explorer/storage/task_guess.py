@@ -9,12 +9,13 @@ from maze_explorer.storage.text import Source, open_binary
 
 _SAMPLE_ROWS = 50
 _SAMPLE_CHARACTERS = 20_000
-# The first that fits decides for a row, since a reply about an exit can list cells too.
-_SIGNS = (
-    ("exits", re.compile(r"""exits-[0-9a-f]{16}|\d\.png|annotation\\?["']|(?i:answer|exit)\W{1,9}[A-Z]\b""")),
-    ("planning", re.compile(r"subgoals|\[[BE]OS\]|(?<![\w.])(?:\d{1,6}+[^\w.:/]{1,6}+){5}\d")),
-    ("exits", re.compile(r"""(?:^|["',\t]|\bis )[A-Z]\.?(?:$|["',\t])""")),
-)
+_SURE = {
+    "exits": re.compile(r"""exits-[0-9a-f]{16}|\d\.png|annotation\\?["']"""),
+    "planning": re.compile(r"subgoals|\[[BE]OS\]"),
+}
+_LABEL = r"""(?:(?i:answer|exit)\W{1,9}|\bis |\*\*|boxed\{|^|["',\t])[A-Z](?![\w'-]| [a-z])"""
+_WALK = r"(?<![\w.])(?:\d{1,6}+[^\w.:/]{1,6}+){5}\d"
+_LIKELY = {"exits": re.compile(_LABEL), "planning": re.compile(_WALK)}
 
 
 def guess_task(source: Source) -> str | None:
@@ -23,8 +24,16 @@ def guess_task(source: Source) -> str | None:
         if file.read(6) == b"\x93NUMPY":
             return "planning"
     texts = (record.raw[:_SAMPLE_CHARACTERS] for record in islice(read_records(source), _SAMPLE_ROWS))
-    votes = Counter(next((task for task, sign in _SIGNS if sign.search(text)), None) for text in texts)
+    votes = Counter(map(_task_of, texts))
     for task, other in (("planning", "exits"), ("exits", "planning")):
-        if votes[task] > 3 * votes[other]:
+        if votes[task] > 3 * votes[other] + votes["both"]:
             return task
+    return None
+
+
+def _task_of(text: str) -> str | None:
+    """A reply about an exit can list cells too, so a row with both signs speaks for neither."""
+    for signs in (_SURE, _LIKELY):
+        if found := [task for task, sign in signs.items() if sign.search(text)]:
+            return found[0] if len(found) == 1 else "both"
     return None

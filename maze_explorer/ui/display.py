@@ -5,6 +5,7 @@ whole view as a tree of elements. No value in a frame ever comes back as input.
 """
 
 import asyncio
+import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -57,11 +58,12 @@ class Display:
         }
         self._canvases = [canvas for tab in self._tabs.values() for canvas in tab.canvases]
         self.surface = panel_fixes.Surface(plots=[each.holder for each in self._canvases], margin=0, **layout)
-        self.surface.on_msg(lambda event: self._receive(orjson.loads(event.data)))
-        self._link = None if query is None else Link(workspace)
+        # Unlike orjson, json takes half an emoji.
+        self.surface.on_msg(lambda event: self._receive(json.loads(event.data)))
+        self._link = None if query is None else Link(workspace, inspect.loader)
         with self._change():
             if self._link and query is not None:
-                self._link.apply(query, inspect.loader)
+                self._link.apply(query)
         for state in (workspace, *workspace.states.values()):
             state.param.watch(self._follow_python, [name for name in state.param if name != "name"])
         if self._document:

@@ -18,7 +18,7 @@ from maze_explorer.ui.state.inspect import InspectState
 from maze_explorer.ui.state.loaded_run import READING, LoadedRun
 from maze_explorer.ui.state.planning import PlanningState
 from maze_explorer.ui.state.reference import Reference
-from maze_explorer.ui.state.scoring import Target
+from maze_explorer.ui.state.scoring import Against
 from maze_explorer.ui.state.workspace import TABS, Workspace
 from maze_explorer.validation import one_of, user_path
 
@@ -56,9 +56,10 @@ class Explorer(pn.viewable.Viewer):
             self.dataset = dataset
         if settings is None and dataset is None and _are_for_exits(parameters):
             self.tab = "exits"
-            self.inspect.choose_task("exits")
         if tab is not None:
             self.tab = tab
+        if self.inspect.against == "exits" or tab == "planning":
+            self.inspect.choose_task(self.inspect.against)
         # Settings come first, since predictions are scored against them.
         task = self._workspace.task
         early = {name: parameters.pop(name) for name in list(parameters) if name in task.param}
@@ -138,7 +139,7 @@ class Explorer(pn.viewable.Viewer):
                 if isinstance(predictions, str | PathLike)
                 else predictions
             )
-            reference = Target.of(self._workspace).reference_for(source, may_ask=False)
+            reference = Against.of(self._workspace).reference_for(source, may_ask=False)
             run = api.score(source, reference.source, name=name, **options)
             link = self._workspace.access.link_to(source) if isinstance(source, PathLike) else ""
             reading = {option: options[option] for option in READING if options.get(option) is not None}

@@ -38,7 +38,7 @@ class Surface(JSComponent):
         return ()
 
     def _patch_datamodel_ref(self, *_: Any, **__: Any) -> None:  # type: ignore[override]
-        """Panel 1.9 would search every plot for data models at each frame, which takes a third of the time."""
+        """Panel 1.9 would search every plot for data models at each frame, which takes 15 ms."""
 
     def send(self, message: Any) -> None:
         self._send_msg(message)

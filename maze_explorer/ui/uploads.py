@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
-from maze_explorer.errors import DataError
+from maze_explorer.errors import DataError, MazeExplorerError
 from maze_explorer.storage.layout import MANIFESTS, own_files
 from maze_explorer.workers import Progress
 
@@ -19,6 +19,8 @@ _TRACE_INDEX = "train_instances.jsonl"
 
 def unpack_dataset(files: Sequence[tuple[str, bytes]], folder: Path) -> Path:
     """Write the files to the empty `folder`, and return the path that opens them."""
+    if not any(content for _, content in files):
+        raise MazeExplorerError(f"{files[0][0]} is empty.")
     for name, content in files:
         try:
             if content.startswith(b"PK"):

@@ -154,3 +154,12 @@ def test_overwrite_works_after_each_refusal(tab, served):
         tab.enter("Train", rows)
         tab.click("Export JSONL")
         tab.see(f"Exported {rows + 6} rows")
+
+
+def test_half_an_emoji_does_not_stop_the_page(tab):
+    tab.open("?tier=easy")
+    tab.role("textbox", "Seed").evaluate("(field) => { field.value = String.fromCharCode(0xd83d) }")
+    tab.role("textbox", "Seed").press("Enter")
+    tab.see("Use a whole number")
+    tab.click("Next example")
+    see_example(tab, 1, tier="easy")

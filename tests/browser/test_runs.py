@@ -164,3 +164,14 @@ def test_a_comparison_with_a_later_run_claims_no_fixes(tab):
     tab.click("only that solves: 112")
     tab.see("of 112 rows")
     tab.reload("inspect").see("of 112 rows")
+
+
+def test_a_run_waits_for_the_dataset_that_is_opening(tab, files):
+    """On a slow line, both reach the server together."""
+    tab.open_slowly("?tab=inspect", None, latency=1500)
+    tab.click("Open a dataset")
+    tab.role("textbox", "Dataset folder or Hub id").fill("own/a")
+    tab.role("textbox", "Predictions file").fill("own/a.jsonl")
+    tab.click("Open")
+    tab.click("Load")
+    tab.see("10 of 10 solved")

@@ -27,8 +27,9 @@ class Page:
 
     def __init__(self, query, root=None, workspace=None):
         self.workspace = workspace or Workspace(Access.for_request(root, None))
-        self.link, self.loader = Link(self.workspace), Loader(self.workspace, Scheduler(), lambda: None)
-        self.link.apply(parse_qs(query.lstrip("?"), keep_blank_values=True), self.loader)
+        self.loader = Loader(self.workspace, Scheduler(), lambda: None)
+        self.link = Link(self.workspace, self.loader)
+        self.link.apply(parse_qs(query.lstrip("?"), keep_blank_values=True))
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,15 @@ def test_a_link_with_runs_gives_a_link_with_the_same_view(query, successes, root
     assert view(again) == view(page)
 
 
-@pytest.mark.parametrize("recipe", ["dataset=gone", "task=planning&run1.seed=x", "task=planning&run1.sede=1"])
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        "dataset=gone",
+        "dataset=data&run1.splt=train",
+        "task=planning&run1.seed=x",
+        "task=planning&run1.sede=1",
+    ],
+)
 def test_a_run_whose_rows_cannot_be_found_is_not_scored_on_others(recipe, root):
     query = f"tab=inspect&dataset=data&run={EARLY}&run1.{recipe}&run={LATE}&selected=0&position=5"
     page = Page(query, root)
@@ -147,3 +156,43 @@ def test_a_link_undoes_what_the_page_starts_with(root):
     again = started(page.link.query())
     assert again.workspace.planning.dataset is None
     assert view(again) == view(page)
+
+
+def test_a_run_whose_dataset_is_gone_waits_in_the_link_for_it(root):
+    page = Page(f"tab=inspect&dataset=away&run={LATE}", root)
+    assert page.workspace.inspect.runs == []
+    shutil.copytree(FOLDER, root / "away")
+    assert Page(page.link.query(), root).workspace.inspect.run.successes == 216
+
+
+@pytest.mark.parametrize("reply", ["I choose {} here", "Going (1,2), (1,3), (2,3), (2,4) I pick **{}**"])
+def test_the_task_that_a_link_or_an_argument_names_is_kept(reply, root):
+    answers = [each.answer for each in islice(mx.examples(mx.ExitSettings(), "test"), 3)]
+    (root / "prose.jsonl").write_text(
+        "\n".join(json.dumps({"response": reply.format(each)}) for each in answers)
+    )
+    assert Page("tab=inspect&against=exits&run=prose.jsonl", root).workspace.inspect.run.successes == 3
+    assert mx.Explorer(tab="exits", predictions=root / "prose.jsonl").run.successes == 3
+
+
+def test_reading_again_starts_from_the_runs_own_options(root):
+    page = Page("run=replies.jsonl&run1.task=exits&run1.split=validation&run=demo&inspect.selected=0", root)
+    page.loader.read_again()
+    assert (page.workspace.inspect.shown.options, page.workspace.inspect.run.successes) == (
+        {"split": "validation"},
+        4,
+    )
+
+
+def test_a_refused_file_is_read_again_against_the_dataset_opened_since(root):
+    page = Page("tab=inspect&against=exits&exits.seed=9&split=validation&run=replies.jsonl", root)
+    assert page.loader.refusals
+    page.workspace.exits.seed = 2025
+    page.loader.read_again()
+    assert page.workspace.inspect.run.successes == 4
+
+
+def test_a_file_outside_the_root_is_not_taken_for_its_namesake(root, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "replies.jsonl").touch()
+    assert Access(root).link_to("replies.jsonl") != Access(root).link_to(root / "replies.jsonl")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from maze_explorer import api
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.ui.panels.session import Session
-from maze_explorer.ui.state.background import Cancelled, Job, explain
+from maze_explorer.ui.state.background import Cancelled, explain
 from maze_explorer.ui.state.reference import Reference
 from maze_explorer.ui.uploads import unpack_dataset
 from maze_explorer.ui.widgets import blocks, controls
@@ -18,7 +18,7 @@ TITLE = "Open a dataset"
 class DatasetForm:
     def __init__(self, session: Session, receive: Callable[[Reference], None]) -> None:
         self._session, self._receive = session, receive
-        self.job = Job(session.scheduler)
+        self.job = session.opening
         self._path = self._problem = ""
         self.actions: Actions = {
             "dataset_path": self._set_path,
@@ -72,8 +72,16 @@ class DatasetForm:
             return opened
 
         self._problem = ""
-        self.job.start(work, self._receive, self._fail)
+        self.job.start(work, self._done, self._fail)
+
+    def _done(self, opened: Reference) -> None:
+        self._receive(opened)
+        while self._session.after_opening:
+            self._session.after_opening.pop(0)()
 
     def _fail(self, error: BaseException) -> None:
         if not isinstance(error, Cancelled):
             self._problem = self._session.workspace.without_scratch(explain(error))
+        if self._session.after_opening and not self.job.running:
+            self._session.after_opening.clear()
+            self._session.workspace.inspect.notices = ["The dataset did not open, so no run was loaded."]

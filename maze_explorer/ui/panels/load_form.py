@@ -1,6 +1,7 @@
 """The form that loads runs by path or upload."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.exits import scoring as exit_scoring
@@ -37,13 +38,14 @@ class LoadForm:
         self._path = ""
         loader = self.loader = Loader(session.workspace, session.scheduler, self._settled)
         self.opener = dataset_form.DatasetForm(session, session.workspace.open_dataset)
+        later = session.once_opened
         self.actions: Actions = {
             **self.opener.actions,
             "against": state.choose_task,
             "run_path": self._set_path,
-            "load": lambda text=None: loader.load_path(text or self._path.strip()),
-            "upload_runs": lambda listed: loader.load_uploads(session.take_files(listed)),
-            "read_again": loader.read_again,
+            "load": lambda text=None: later(partial(loader.load_path, text or self._path.strip())),
+            "upload_runs": lambda listed: later(partial(loader.load_uploads, session.take_files(listed))),
+            "read_again": partial(later, loader.read_again),
             "score_as": loader.score_as,
             "cancel_scoring": loader.job.cancel,
             "dismiss_refusals": lambda: loader.refusals.clear(),
@@ -93,12 +95,12 @@ class LoadForm:
             )
         options = "".join(f", {label_of(name).lower()} {value}" for name, value in state.options.items())
         if reference.is_dataset:
-            return tag("p.small.after", "The opened dataset ", tag("b", reference.name), options)
+            return tag("p.small.after", "The opened dataset ", tag("b", reference.name, options))
         return tag(
             "p.small.after",
             f"The {state.against.capitalize()} tab's settings: ",
-            tag("b", reference.name),
-            f"{options}. For other rows, open their dataset below.",
+            tag("b", reference.name, options),
+            ". For other rows, open their dataset below.",
         )
 
     def _options(self) -> list[Node]:

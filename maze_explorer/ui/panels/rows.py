@@ -102,7 +102,7 @@ class RowList:
         old = self._pictures
         keys = [(run, position, palette) for position in page]
         pictures = self._pictures = {
-            key: old[key] if key in old else _thumbnail(run[key[1]], palette) for key in keys
+            key: old[key] if key in old else _thumbnail(run, key[1], palette) for key in keys
         }
         tiles = []
         for position, content in zip(page, pictures.values(), strict=True):
@@ -122,8 +122,9 @@ class RowList:
         return tag("div.gallery", *tiles)
 
 
-def _thumbnail(case: Any, palette: Palette) -> bytes | None:
-    if not hasattr(case, "verdict"):
+def _thumbnail(run: Run[Any], position: int, palette: Palette) -> bytes | None:
+    case = run[position]
+    if run.task == "exits":
         picture = case.picture
         if picture is None:
             return None

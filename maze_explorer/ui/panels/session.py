@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.storage.text import Upload
-from maze_explorer.ui.state.background import Scheduler
+from maze_explorer.ui.state.background import Job, Scheduler
 from maze_explorer.ui.state.workspace import Workspace
 from maze_explorer.ui.uploads import MAX_UPLOAD_BYTES
 from maze_explorer.ui.widgets import blocks
@@ -21,8 +21,15 @@ class Session:
         self, workspace: Workspace, scheduler: Scheduler, send_file: Callable[[str, bytes], None]
     ) -> None:
         self.workspace, self.scheduler, self.send_file = workspace, scheduler, send_file
+        self.opening = Job(scheduler)
+        """Opens a dataset, for whichever tab."""
+        self.after_opening: list[Callable[[], object]] = []
         self._chunks: dict[int, list[bytes]] = defaultdict(list)
         self._received = self._expected = 0
+
+    def once_opened(self, act: Callable[[], object]) -> None:
+        """A run that is asked for while a dataset opens is meant for that dataset."""
+        self.after_opening.append(act) if self.opening.running else act()
 
     def receive_chunk(self, file: int, encoded: str, total: int) -> None:
         chunk = base64.b64decode(encoded)
@@ -41,8 +48,6 @@ class Session:
         for file, (name, size) in zip(files, listed, strict=True):
             if len(file.content) != size:
                 raise MazeExplorerError(f"The browser could not read {name}. Upload files, not a folder.")
-            if not size and len(files) == 1:
-                raise MazeExplorerError(f"{name} is empty.")
         return files
 
     def upload_progress(self) -> Node:

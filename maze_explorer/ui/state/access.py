@@ -61,7 +61,7 @@ class Access:
     def link_to(self, location: api.Location) -> str:
         """A path from Python or the command line, as a link names it."""
         path = user_path("location", location)
-        return (self.relative(path) if path.exists() else "") or str(location)
+        return self.relative(path) or str(path.resolve()) if path.exists() else str(location)
 
     def relative(self, path: Path) -> str:
         """A path as this page takes it, or empty if it lies outside the root."""

@@ -58,6 +58,7 @@ class InspectState(TabState):
         *("sort", "rows_as", "position", "layers", "step", "edit"),
     )
     _chosen_task: str | None = None
+    _followed: LoadedRun | None = None
     _selection: Selection | None = None
 
     def __init__(self, **params: Any) -> None:
@@ -67,6 +68,14 @@ class InspectState(TabState):
         self._reset_when(["loaded", "selected"], slice=[], kind=None)
         self._reset_when(["loaded", "selected", *FILTERS, "sort"], position=None)
         self._reset_when(["loaded", "selected", *FILTERS, "sort", "position"], step=None, edit=None)
+        self.param.watch(self._follow_run, ["loaded", "selected"])
+
+    def _follow_run(self, *_: object) -> None:
+        """The reading options start from those of the run that comes on show."""
+        shown = self.shown if self.loaded else None
+        if shown and shown is not self._followed:
+            self.param.update(**{name: shown.options.get(name) for name in READING})
+        self._followed = shown
 
     @property
     def runs(self) -> list[Run]:
@@ -166,10 +175,9 @@ class InspectState(TabState):
         )
 
     def select(self, loaded: LoadedRun) -> None:
-        """Show a run, with its own reading options. If it was the baseline, the two change places."""
+        """Show a run. If it was the baseline, the two change places."""
         place = self.loaded.index(loaded)
         self.param.update(selected=place, baseline=self.selected if self.baseline == place else self.baseline)
-        self.param.update(**{name: loaded.options.get(name) for name in READING})
 
     def toggle_baseline(self, loaded: LoadedRun) -> None:
         place = self.loaded.index(loaded)

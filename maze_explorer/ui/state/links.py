@@ -11,17 +11,16 @@ from urllib.parse import urlencode
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.ui.state.inspect import OF_THE_RUN
 from maze_explorer.ui.state.loaded_run import READING, LoadedRun
-from maze_explorer.ui.state.loader import Loader
+from maze_explorer.ui.state.loader import Load, Loader
 from maze_explorer.ui.state.parameters import from_text, link_name, to_text
 from maze_explorer.ui.state.reference import Reference
-from maze_explorer.ui.state.run_links import Pair, RunLinks, run_pairs
+from maze_explorer.ui.state.run_links import OF_A_RUN, LinkedRun, Pair, RunLinks, linked_runs, run_pairs
 from maze_explorer.ui.state.task import TaskState
 from maze_explorer.ui.state.workspace import TABS, Workspace
 
 Query = Mapping[str, Sequence[str]]
 
 _NOT_OURS = ("theme", "tab", "bokeh-", "utm_", "_")
-_OF_A_RUN = re.compile(r"run(\d{1,4})\.(.+)", re.ASCII)
 _OF_THE_DATASET = ("split", "index", "subgoals", "step", "answer")
 _LONGEST_EDIT = 2000
 _MOST_NOTICES = 5
@@ -30,8 +29,8 @@ _MOST_NOTICES = 5
 class Link:
     """A link says how a view differs from the one that the page starts with."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, inspect = workspace, workspace.inspect
+    def __init__(self, workspace: Workspace, loader: Loader) -> None:
+        self._workspace, self._loader, inspect = workspace, loader, workspace.inspect
         # The page starts with these again, so a name is enough for those that have no path.
         for state in workspace.tasks.values():
             if opened := state.opened:
@@ -47,6 +46,7 @@ class Link:
         }
         references = [*self._first_datasets.values(), *(each.reference for each in self._first_runs)]
         self._datasets = {each.link: each for each in references if each and each.link}
+        self._asked: list[tuple[Load, LinkedRun]] = []
         self._loading: list[Pair] | None = None
         """The Inspect tab's part of the link, which stands until its runs are scored."""
 
@@ -86,21 +86,27 @@ class Link:
         state, values = self._workspace.inspect, self._changed("inspect")
         if self._first_runs:
             yield "runs", str(len(state.loaded))
-        yield from run_pairs(state.loaded)
+        # A refused run stays for as long as its message does, so that a reload tries it again.
+        refused = [
+            run for load, run in self._asked if any(each.load is load for each in self._loader.refusals)
+        ]
+        runs = [*map(LinkedRun.of, state.loaded), *refused]
+        yield from run_pairs(runs)
         # Opening a dataset or a run sets these, so their defaults do not go without saying.
         if state.loaded or any(each.opened for each in self._workspace.tasks.values()):
             values["against"] = state.against
-        if len(state.loaded) > 1:
+        if len(runs) > 1:
             values |= {"selected": str(state.selected), "baseline": to_text(state.baseline)}
         if state.edit is not None and not 0 < len(state.edit.strip()) <= _LONGEST_EDIT:
             del values["edit"]
             yield "lacks", "the edited sequence"
         yield from values.items()
 
-    def apply(self, query: Query, loader: Loader) -> None:
+    def apply(self, query: Query) -> None:
         """Each value stands alone: a bad one keeps its default and leaves a notice."""
         workspace = self._workspace
         notices: list[str] = []
+        lost = ""
         values: dict[str, dict[str, Any]] = {tab: {} for tab in TABS}
         runs: dict[str, list[str]] = defaultdict(list)
         try:
@@ -111,8 +117,8 @@ class Link:
             prefix, _, name = key.rpartition(".")
             tab = prefix or workspace.tab
             try:
-                if _OF_A_RUN.fullmatch(key) or name in ("run", "runs"):
-                    runs[key if _OF_A_RUN.fullmatch(key) else name] += texts
+                if OF_A_RUN.fullmatch(key) or name in ("run", "runs"):
+                    runs[key if OF_A_RUN.fullmatch(key) else name] += texts
                 elif name == "dataset":
                     self._apply_dataset(tab, texts[-1])
                 elif name == "lacks":
@@ -122,10 +128,11 @@ class Link:
                     values[tab][parameter.name] = from_text(parameter, texts[-1])
             except MazeExplorerError as error:
                 notices.append(_ignored(error))
+                lost = texts[-1] if name == "dataset" else lost
         for tab, state in workspace.tasks.items():
             state.param.update(**values[tab])
             notices += _drop_clashes(state)
-        self._apply_runs(runs, values["inspect"], loader)
+        self._apply_runs(runs, values["inspect"], lost)
         workspace.current.notices = [*workspace.current.notices, *notices][:_MOST_NOTICES]
 
     def _apply_dataset(self, tab: str, link: str) -> None:
@@ -146,23 +153,26 @@ class Link:
             raise MazeExplorerError(f"{name[:60]}: the {tab[:60]} tab has no such setting")
         return self._workspace.states[tab].param[names[name.replace("-", "_")]]
 
-    def _apply_runs(self, runs: Query, values: Mapping[str, Any], loader: Loader) -> None:
+    def _apply_runs(self, runs: Query, values: Mapping[str, Any], lost_dataset: str) -> None:
         """With `runs`, the link lists every run. Without it, they follow those that the page starts with."""
         state = self._workspace.inspect
+        if "against" in values:
+            state.choose_task(values["against"])
         if "runs" in runs:
             state.param.update(loaded=[], selected=0, baseline=None)
         if "run" not in runs:
             state.param.update(**values)
             return
-        state.param.update(**{name: values[name] for name in ("against", *READING) if name in values})
-        recipes: dict[int, dict[str, str]] = defaultdict(dict)
-        for key, texts in runs.items():
-            if found := _OF_A_RUN.fullmatch(key):
-                recipes[int(found[1])][found[2]] = texts[-1]
-        self._loading = [(key, text) for key, texts in runs.items() for text in texts]
+        state.param.update(**{name: values[name] for name in READING if name in values})
+        # Runs that count on a dataset which did not open must not fall back to the settings.
+        fallback = {"dataset": lost_dataset, **state.options} if lost_dataset else {}
+        listed = [LinkedRun(link, recipe or fallback) for link, recipe in linked_runs(runs)]
+        links = RunLinks(self._workspace, self._first_runs, self._open_dataset)
+        self._asked = [(links.load_for(*run), run) for run in listed]
+        self._loading = [*(("runs", text) for text in runs.get("runs", ())), *run_pairs(listed)]
         self._loading += [(name, to_text(value)) for name, value in values.items()]
-        loads = RunLinks(self._workspace, self._first_runs, self._open_dataset).loads(runs["run"], recipes)
-        loader.load(loads, partial(self._show_runs, list(state.loaded), dict(values)))
+        then = partial(self._show_runs, list(state.loaded), dict(values))
+        self._loader.load([load for load, _ in self._asked], then)
 
     def _show_runs(
         self, before: Sequence[LoadedRun], values: dict[str, Any], loaded: Sequence[LoadedRun | None]
@@ -177,7 +187,7 @@ class Link:
             dropped = ("selected", "baseline", *OF_THE_RUN)
             values = {name: value for name, value in values.items() if name not in dropped}
         else:
-            values["selected"] = selected
+            values["selected"] = state.selected = selected
         if (baseline := values.get("baseline")) is not None:
             values["baseline"] = now[baseline] if baseline < len(now) else None
         state.param.update(**values)

@@ -11,7 +11,7 @@ from maze_explorer.storage.text import Upload
 from maze_explorer.ui.state.background import Cancelled, Job, Scheduler, explain
 from maze_explorer.ui.state.loaded_run import DEMO, DEMO_LINKS, READING, LoadedRun
 from maze_explorer.ui.state.reference import Reference
-from maze_explorer.ui.state.scoring import Request, Target, TaskUnclearError
+from maze_explorer.ui.state.scoring import Against, Request, TaskUnclearError
 from maze_explorer.ui.state.workspace import Workspace
 from maze_explorer.workers import Progress
 
@@ -54,14 +54,21 @@ class Loader:
         self.load([self._request(partial(_filled, file), "") for file in files])
 
     def _request(self, source: Callable[[], object], link: str) -> Request:
-        return Request(source, Target.of(self._workspace).reference_for, self._state.options, link)
+        return Request(source, Against.of(self._workspace).reference_for, self._state.options, link)
 
     def read_again(self) -> None:
         """With the reading options as they are now: what was refused, or else the run on show."""
-        options = self._state.options
-        if refused := [each.load for each in self.refusals if isinstance(each.load, Request)]:
-            self.load([replace(request, options=options) for request in refused])
-        elif self._state.loaded and (shown := self._state.shown).reference:
+        options, against = self._state.options, Against.of(self._workspace)
+        shown = self._state.shown if self._state.loaded and self._state.shown.reference else None
+        refused = [each.load for each in self.refusals if each.needs_option or not shown]
+        if requests := [replace(each, options=options) for each in refused if isinstance(each, Request)]:
+            self.load(
+                [
+                    each if each.replaces else replace(each, reference=against.reference_for)
+                    for each in requests
+                ]
+            )
+        elif shown and shown.reference:
             self.load([replace(_again(shown, shown.reference), options=options)])
         else:
             raise MazeExplorerError("Load a file first. The reading options then apply to it.")

@@ -1,27 +1,51 @@
 """Runs in a page's address. `run` lists their files, and `run2.split` and the like belong to the second."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.ui.state.loaded_run import DEMO, DEMO_LINKS, READING, LoadedRun
 from maze_explorer.ui.state.loader import Load, demo_load
 from maze_explorer.ui.state.parameters import changed_settings, from_text, link_name, to_text
 from maze_explorer.ui.state.reference import Reference
-from maze_explorer.ui.state.scoring import Request, Target
+from maze_explorer.ui.state.scoring import Against, Request
 from maze_explorer.ui.state.workspace import Workspace
 from maze_explorer.validation import one_of
 from maze_explorer.workers import Progress
 
 Pair = tuple[str, str]
+OF_A_RUN = re.compile(r"run(\d{1,4})\.(.+)", re.ASCII)
 
 
-def run_pairs(runs: Sequence[LoadedRun]) -> Iterator[Pair]:
-    for number, loaded in enumerate(runs, 1):
-        yield "run", loaded.link or loaded.run.name
-        yield from ((f"run{number}.{name}", text) for name, text in _recipe(loaded).items())
+class LinkedRun(NamedTuple):
+    """`recipe` names the rows and the reading options. Without one, those of the link itself apply."""
+
+    link: str
+    recipe: Mapping[str, str]
+
+    @classmethod
+    def of(cls, loaded: LoadedRun) -> "LinkedRun":
+        return cls(loaded.link or loaded.run.name, _recipe(loaded))
+
+
+def run_pairs(runs: Iterable[LinkedRun]) -> Iterator[Pair]:
+    for number, (link, recipe) in enumerate(runs, 1):
+        yield "run", link
+        yield from ((f"run{number}.{name}", text) for name, text in recipe.items())
+
+
+def linked_runs(query: Mapping[str, Sequence[str]]) -> Iterator[LinkedRun]:
+    recipes: dict[int, dict[str, str]] = defaultdict(dict)
+    for key, texts in query.items():
+        if found := OF_A_RUN.fullmatch(key):
+            recipes[int(found[1])][found[2]] = texts[-1]
+    for number, link in enumerate(query.get("run", ()), 1):
+        for each in DEMO_LINKS if link == DEMO else filter(None, [link]):
+            yield LinkedRun(each, recipes[number])
 
 
 def _recipe(loaded: LoadedRun) -> dict[str, str]:
@@ -45,26 +69,17 @@ class RunLinks:
         self._workspace, self._open_dataset = workspace, open_dataset
         self._given = {loaded.link: loaded for loaded in given}
 
-    def loads(self, links: Sequence[str], recipes: Mapping[int, Mapping[str, str]]) -> list[Load]:
-        """A run without a recipe takes the link's own dataset or settings, and its reading options."""
-        loads: list[Load] = []
-        for number, link in enumerate(links, 1):
-            if link == DEMO or link in DEMO_LINKS:
-                loads += [demo_load(each) for each in DEMO_LINKS if link in (DEMO, each)]
-            elif link:
-                loads.append(self._load(link, recipes.get(number)))
-        return loads
-
-    def _load(self, link: str, recipe: Mapping[str, str] | None) -> Load:
+    def load_for(self, link: str, recipe: Mapping[str, str]) -> Load:
         workspace, given = self._workspace, self._given.get(link)
-        if given and (recipe or {}) == _recipe(given):
+        if link in DEMO_LINKS:
+            return demo_load(link)
+        if given and recipe == _recipe(given):
             return lambda _: given
-        if recipe and "lacks" in recipe:
+        if "lacks" in recipe:
             return partial(_refuse_lacking, link, recipe["lacks"])
         source = (lambda: given.source) if given else partial(workspace.access.path, link)
-        request = Request(source, Target.of(workspace).reference_for, workspace.inspect.options, link)
-        if recipe is None:
-            return request
+        reference = partial(Against.of(workspace).reference_for, may_ask=False)
+        request = Request(source, reference, workspace.inspect.options, link)
         options = {name: text for name, text in recipe.items() if name in READING}
         rest = {name: text for name, text in recipe.items() if name not in READING}
         if not rest:
@@ -75,6 +90,8 @@ class RunLinks:
         """A bad value refuses the run, since a default in its place would give another score."""
         try:
             if "dataset" in recipe:
+                for key in recipe:
+                    one_of("option", key, ("dataset", "task", *READING))
                 return self._open_dataset(recipe["dataset"])
             state = self._workspace.tasks[one_of("task", recipe.get("task"), self._workspace.tasks)]
             names = {link_name(name): name for name in state.SETTINGS}

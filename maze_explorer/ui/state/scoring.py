@@ -23,7 +23,7 @@ class TaskUnclearError(MazeExplorerError):
 
 
 @dataclass(frozen=True)
-class Target:
+class Against:
     """What new runs are scored against, at one moment."""
 
     places: Mapping[str, Place]
@@ -31,13 +31,13 @@ class Target:
     is_chosen: bool
 
     @classmethod
-    def of(cls, workspace: Workspace) -> "Target":
+    def of(cls, workspace: Workspace) -> "Against":
         places = {task: state.place for task, state in workspace.tasks.items()}
         task = workspace.inspect.against
         return cls(places, task, workspace.inspect.task_is_chosen or places[task].opened is not None)
 
     def reference_for(self, source: Any, *, may_ask: bool = True) -> Reference:
-        """A file's content decides the task. It never overrules the user's choice without asking."""
+        """A file's content decides the task, but never overrules the user's choice."""
         if not isinstance(source, PathLike | Upload) or (self.is_chosen and not may_ask):
             return self.places[self.task].reference
         found, name = guess_task(source if isinstance(source, Upload) else Path(source)), source.name  # type: ignore[union-attr]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.planning.statistics import summarise
@@ -62,7 +63,7 @@ class PlanningTab(TaskTab):
             stage.notices(state),
             shown.headline or tag("div.headline"),
             stage.stage(
-                stage.canvas_slot(self._canvas, scene, ["tap"]) if scene else None,
+                stage.canvas_slot(self._canvas, scene, ["tap", crc32(scene.maze.walls)]) if scene else None,
                 problem=self._problem(shown.problem, shown.place),
                 waiting=self.latest.waiting,
             ),
@@ -83,10 +84,13 @@ class PlanningTab(TaskTab):
             form.field("subgoals", "Your own subgoals", "cells, with commas"),
         ]
 
-    def _tap(self, x: float, y: float) -> None:
-        if self._state.view == "dataset" or self.latest.value.scene is None:
+    def _tap(self, walls: int, x: float, y: float) -> None:
+        """A click on a maze that has since given way to another places nothing."""
+        if self._state.view == "dataset":
             return
         maze, row, column = self._state.maze, round(y), round(x)
+        if crc32(maze.walls) != walls:
+            return
         if 0 <= row < maze.height and 0 <= column < maze.width and maze.is_free(maze.cell(row, column)):
             self._state.toggle_subgoal(maze.cell(row, column))
 
