@@ -11,12 +11,16 @@ from tests.browser.test_planning import row
 
 @contextmanager
 def forwarded(port):
-    """Another port of this machine that leads to `port`, as `ssh -L` makes one."""
+    """Another port of this machine that leads to `port`, as `ssh -L` makes one.
+
+    For localhost it also rewrites the Host header, as some forwarders do. Newer releases of Tornado check
+    the origin only then.
+    """
 
     async def carry(reader, writer):
         with suppress(ConnectionError):
             while data := await reader.read(2**16):
-                writer.write(data)
+                writer.write(data.replace(b"Host: localhost:%d" % other, b"Host: localhost:%d" % port))
         writer.close()
 
     async def connect(near_reader, near_writer):

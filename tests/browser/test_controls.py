@@ -10,6 +10,7 @@ from tests.browser.test_inspect import FAILED, LATE
 from tests.browser.test_planning import row
 
 EDITOR = "Edit the sequence to score it again"
+PAUSES = (0, 30, 60, 100, 160, 250)
 
 
 def see_example(tab, index, **settings):
@@ -69,11 +70,14 @@ def test_the_address_keeps_up_with_a_held_key(tab):
 
 
 def test_label_slider_and_example_agree_after_quick_changes(tab):
-    tab.open_slowly()
-    for tier in ("Easy", "Medium", "Hard", "Easy", "Medium"):
-        tab.click(tier)
-    tab.settle()
-    tab.see("Subgoals: 3 to 8")
+    tab.open_slowly(latency=0)
+    tiers = [tab.role("button", tier).bounding_box() for tier in ("Hard", "Easy", "Medium")]
+    for pause in PAUSES:
+        for box in tiers * 2:
+            tab.page.mouse.click(box["x"] + 9, box["y"] + 9)
+            tab.page.wait_for_timeout(pause)
+        see_example(tab, 0, tier="medium")
+        tab.see("Subgoals: 3 to 8")
     fewest, most = (tab.role("slider", re.compile("^Subgoals")).nth(end) for end in (0, 1))
     most.focus()
     for key in ("ArrowRight", "ArrowRight", "ArrowLeft", "ArrowRight", "ArrowRight"):
@@ -101,16 +105,17 @@ def test_each_thumb_can_be_dragged(tab):
 
 
 def test_stepping_through_failures_shows_the_models_own_verdict(tab):
-    tab.open_slowly("?tab=inspect&run=demo", "inspect")
-    tab.role("textbox", EDITOR).fill("22 23")
-    tab.press("ArrowRight")
-    for _ in range(7):
-        tab.page.wait_for_timeout(120)
-        tab.page.keyboard.press("ArrowRight")
-    tab.settle()
-    shown = LATE[FAILED[8]]
-    tab.see(f"Line {shown.line} · Failed. {shown.verdict.sentence}")
-    expect(tab.role("textbox", EDITOR)).to_have_value(" ".join(map(str, shown.verdict.cells)))
+    tab.open_slowly("?tab=inspect&run=demo", "inspect", latency=0)
+    tab.see("216 of 300 solved")
+    for turn, pause in enumerate(PAUSES, 1):
+        for _ in range(8):
+            tab.page.keyboard.press("ArrowRight")
+            tab.page.wait_for_timeout(pause)
+        tab.settle()
+        shown = LATE[FAILED[8 * turn]]
+        tab.see(f"Line {shown.line} · Failed. {shown.verdict.sentence}")
+        expect(tab.role("textbox", EDITOR)).to_have_value(" ".join(map(str, shown.verdict.cells)))
+        assert "edit" not in tab.query()
 
 
 def test_text_typed_for_one_row_is_not_scored_on_the_next(tab):
@@ -142,18 +147,17 @@ def test_the_editor_keeps_up_with_typing_and_stops_at_eos(tab):
 
 
 def test_overwrite_works_after_each_refusal(tab, served):
-    tab.open_slowly(f"?{SMALL}")
+    tab.open_slowly(f"?{SMALL}", latency=0)
     export(tab, "again")
     tab.see("Exported 36 rows")
     overwrite = tab.page.get_by_label("Overwrite a dataset in that folder")
-    for rows in (31, 32, 33):
-        overwrite.uncheck()
+    for _ in range(20):
         tab.click("Export JSONL")
         tab.see("tick Overwrite")
-        overwrite.check()
-        tab.enter("Train", rows)
-        tab.click("Export JSONL")
-        tab.see(f"Exported {rows + 6} rows")
+    overwrite.check()
+    tab.enter("Train", 31)
+    tab.click("Export JSONL")
+    tab.see("Exported 37 rows")
 
 
 def test_half_an_emoji_does_not_stop_the_page(tab):

@@ -40,12 +40,19 @@ def test_every_download_works_again_and_has_a_name_of_its_own(tab):
 def test_a_picture_follows_the_step(tab):
     shown = row(tier="easy")
     tab.open("?tier=easy&layers=path")
-    tab.download("PNG")
     for step in (5, 9):
         tab.role("slider", "Step").fill(str(step))
         saved = picture(tab.download("PNG"))
         x, y = ((each + 0.5) * saved.width / 21 for each in place(shown.maze, shown.path[step]))
         assert saved.getpixel((x, y)) == rgb(LIGHT.ink)
+
+
+def test_a_picture_follows_a_walk_that_is_playing(tab):
+    tab.open("?layers=path&min_subgoals=12")
+    tab.click("Play the walk")
+    tab.page.wait_for_function("named('planning-stops').step > 8")
+    cursors = ElementTree.fromstring(tab.download("SVG")).iterfind(f".//{SVG}circle[@fill='{LIGHT.ink}']")
+    assert len(list(cursors)) == 1
 
 
 def test_a_picture_follows_the_zoom(tab):
@@ -91,3 +98,11 @@ def test_no_rows_give_no_file(tab, served):
     export(tab, "no-rows")
     tab.see("nothing to export")
     assert not (served.root / "no-rows").exists()
+
+
+def test_a_side_by_side_picture_names_both_runs(tab):
+    tab.open("?tab=inspect&run=demo&change=broken&layers=baseline", "baseline")
+    captions = [each.text for each in ElementTree.fromstring(tab.download("SVG")).findall(f"{SVG}text")]
+    assert captions == ["early (step 296): solved", "late (step 1274): skipped subgoal"]
+    saved = picture(tab.download("PNG"))
+    assert len(saved.crop((0, saved.height * 0.96, saved.width, saved.height)).getcolors()) > 2

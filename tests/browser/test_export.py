@@ -50,6 +50,7 @@ def test_the_command_and_the_download_give_the_same_files(tab, served, tmp_path)
     assert {name.removeprefix("one/"): archive.read(name) for name in archive.namelist()} == written
 
     tab.enter("Seed", 1)
+    tab.see("The settings have changed since this export.")
     tab.click("Export JSONL")
     tab.see("tick Overwrite")
     assert files_in(served.root / "my mazes" / "one") == written

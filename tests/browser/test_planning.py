@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 import maze_explorer as mx
 from maze_explorer.ui.canvas.scene import rgb
 from maze_explorer.ui.theme import DARK, LIGHT
-from tests.browser.driver import REPOSITORY, free_port, panel_command, running
+from tests.browser.driver import REPOSITORY, free_port, panel_command, running, wait_until
 from tests.oracles import grid_graph, solves
 
 
@@ -222,3 +222,13 @@ def test_two_quick_clicks_both_count(tab):
 def test_each_leg_of_twelve_subgoals_has_its_own_colour(tab):
     tab.open("?min_subgoals=12&example=3&layers=subgoals")
     assert len(set(tab.column("planning-marks", "fill"))) == 12
+
+
+def test_a_zoom_leaves_no_trace(tab):
+    canvas = tab.open("?tier=easy").page.locator(".slot")
+    before = canvas.screenshot()
+    for _ in range(3):
+        tab.click("Zoom in")
+    assert canvas.screenshot() != before
+    tab.click("Fit the maze")
+    wait_until(lambda: canvas.screenshot() == before, 10)

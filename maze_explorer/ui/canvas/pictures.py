@@ -15,6 +15,7 @@ from maze_explorer.ui.canvas.scene import AHEAD, CLEAR, FONT, LABEL_SIZE, WHITE,
 
 _OVERSAMPLING = 2
 _SVG_HEIGHT = 800
+_CAPTION = 0.06
 _GAP = 0.03
 _DASH = 0.35
 _CORNERS = {
@@ -32,6 +33,7 @@ class View(NamedTuple):
     scene: Scene
     step: int | None = None
     window: Sequence[float] | None = None
+    caption: str = ""
 
     @property
     def box(self) -> tuple[float, float, float, float]:
@@ -61,9 +63,12 @@ def svg_file(*parts: Part) -> bytes:
             drawn.append(f'<svg {place} viewBox="{box}">\n{_svg_shapes(part)}\n</svg>')
         else:
             drawn.append(f'<image {place} href="data:image/png;base64,{base64.b64encode(part).decode()}"/>')
+        if isinstance(part, View) and part.caption:
+            drawn.append(_svg_caption(part, x, span))
         x += span + _GAP * _SVG_HEIGHT
     total = f"{x - _GAP * _SVG_HEIGHT:.1f}"
-    size = f'viewBox="0 0 {total} {_SVG_HEIGHT}" width="{total}" height="{_SVG_HEIGHT}"'
+    tall = round(_SVG_HEIGHT * (1 + _caption_share(parts)))
+    size = f'viewBox="0 0 {total} {tall}" width="{total}" height="{tall}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{FONT}" font-weight="bold">'
     return "\n".join([head, *drawn, "</svg>"]).encode()
 
@@ -77,15 +82,32 @@ def png_file(*parts: Part, pixels: int = 1600) -> bytes:
     images = [image.convert("RGB").resize((image.width * height // image.height, height)) for image in images]
     gap, x = round(_GAP * height), 0
     ground = next((part.scene.palette.floor for part in parts if isinstance(part, View)), WHITE)
-    sheet = Image.new("RGB", (sum(image.width + gap for image in images) - gap, height), ground)
-    for image in images:
+    strip = round(_caption_share(parts) * height)
+    sheet = Image.new("RGB", (sum(image.width + gap for image in images) - gap, height + strip), ground)
+    for part, image in zip(parts, images, strict=True):
         sheet.paste(image, (x, 0))
+        if isinstance(part, View) and part.caption:
+            at, font = (x + image.width / 2, height + strip / 2), ImageFont.load_default(strip / 2)
+            ImageDraw.Draw(sheet).text(at, part.caption, part.scene.palette.ink, font, anchor="mm")
         x += image.width + gap
     return png_bytes(sheet)
 
 
+def _caption_share(parts: Sequence[Part]) -> float:
+    return _CAPTION if any(isinstance(part, View) and part.caption for part in parts) else 0
+
+
+def _svg_caption(view: View, x: float, span: float) -> str:
+    strip, palette = _CAPTION * _SVG_HEIGHT, view.scene.palette
+    return (
+        f'<rect x="{x:.1f}" y="{_SVG_HEIGHT}" width="{span:.1f}" height="{strip}" fill="{palette.floor}"/>'
+        f'<text x="{x + span / 2:.1f}" y="{_SVG_HEIGHT + strip / 2}" dy="0.35em" font-size="{strip / 2}" '
+        f'text-anchor="middle" fill="{palette.ink}">{escape(view.caption)}</text>'
+    )
+
+
 def _svg_shapes(view: View) -> str:
-    (scene, step, _), (left, top, width, height) = view, view.box
+    (scene, step, *_), (left, top, width, height) = view, view.box
     parts = [
         f'<rect x="{left}" y="{top}" width="{width}" height="{height}" fill="{scene.palette.floor}"/>',
         '<g shape-rendering="crispEdges">',
@@ -103,7 +125,7 @@ def _svg_shapes(view: View) -> str:
 
 
 def _image(view: View, pixels: int) -> Image.Image:
-    (scene, step, _), (left, top, width, height) = view, view.box
+    (scene, step, *_), (left, top, width, height) = view, view.box
     unit = max(2, int(pixels / max(width, height))) * _OVERSAMPLING
     cells = Image.fromarray(scene.colours.reshape(*scene.maze.grid.shape, 3))
     image = cells.transform(

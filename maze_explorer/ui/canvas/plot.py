@@ -115,7 +115,8 @@ class _Plot:
             y_range=models.DataRange1d(renderers=[cells], range_padding=0.015, flipped=True, syncable=False),
             match_aspect=True,
             sizing_mode="stretch_both",
-            min_border=0,
+            # Bokeh does not clear the outermost pixels, so nothing may be drawn there.
+            min_border=1,
             background_fill_color=None,
             border_fill_color=None,
             outline_line_color=None,
@@ -219,7 +220,9 @@ class _Plot:
         )
         # In a notebook the wheel must go on scrolling the page.
         served = bool(pn.state.curdoc and pn.state.curdoc.session_context)
-        wheel = models.WheelZoomTool(visible=False, modifiers={} if served else {"ctrl": True})
+        wheel = models.WheelZoomTool(
+            visible=False, speed=1 / 1000, modifiers={} if served else {"ctrl": True}
+        )
         tools: list[Any] = [
             hover,
             wheel,

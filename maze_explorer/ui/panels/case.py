@@ -22,6 +22,18 @@ class Row(Generic[Output]):
 
 
 @dataclass(frozen=True)
+class Caption:
+    run: str
+    success: bool
+    outcome: str
+    sentence: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.run}: {self.outcome}"
+
+
+@dataclass(frozen=True)
 class Case:
     headline: Node
     details: Sequence[Node] = ()
@@ -29,7 +41,7 @@ class Case:
     key: Node = None
     beside: Scene | None = None
     """The other run's answer to the same question."""
-    captions: tuple[Node, Node] = (None, None)
+    captions: tuple[Caption | None, Caption | None] = (None, None)
     picture: bytes | None = None
     text: str | None = None
     """The model's own sequence, for the editor. None where the output is no sequence."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from maze_explorer.ui.canvas.plot import Canvas
 from maze_explorer.ui.panels import stage
-from maze_explorer.ui.panels.case import Case
+from maze_explorer.ui.panels.case import Caption, Case
 from maze_explorer.ui.panels.session import Session
 from maze_explorer.ui.widgets import blocks, controls, icons
 from maze_explorer.ui.widgets.elements import Node, tag
@@ -28,10 +28,12 @@ class CaseStage:
             text = "The model's picture, with the true and the predicted point"
             picture = tag("div.pane.lesser", blocks.picture("img.fill", case.picture, text))
         if case.beside:
-            beside = tag("div.pane.captioned", case.captions[1], stage.canvas_slot(self._beside, case.beside))
+            beside = tag(
+                "div.pane.captioned", _caption(case.captions[1]), stage.canvas_slot(self._beside, case.beside)
+            )
         if case.scene:
             slot = stage.canvas_slot(self._canvas, case.scene, ["tap"])
-            maze = tag("div.pane.captioned" if beside else "div.pane", case.captions[0], slot)
+            maze = tag("div.pane.captioned" if beside else "div.pane", _caption(case.captions[0]), slot)
         if case.text is not None:
             slider = stage.step_slider(case.tokens, self._state.step, self._canvas, hash(tuple(case.tokens)))
             walk = tag("div", slider, _token_strip(case))
@@ -53,8 +55,17 @@ class CaseStage:
             self._state.step = next(iter(later or visits), None)
 
     def save(self, case: Case, stem: str, form: str, screen: Mapping[str, Any]) -> None:
-        parts = {"picture": case.picture, self._beside.name: case.beside, self._canvas.name: case.scene}
-        stage.save_picture(self._session, stem, form, parts, screen)
+        own, other = (caption.text if caption else "" for caption in case.captions)
+        beside = stage.on_screen(self._beside, case.beside, screen, other)
+        maze = stage.on_screen(self._canvas, case.scene, screen, own)
+        stage.save_picture(self._session, stem, form, case.picture, beside, maze)
+
+
+def _caption(caption: Caption | None) -> Node:
+    if caption is None:
+        return None
+    outcome = tag("b.good" if caption.success else "b.bad", caption.outcome)
+    return tag("div.centred", f"{caption.run}: ", outcome, title=caption.sentence)
 
 
 def _token_strip(case: Case) -> Node:

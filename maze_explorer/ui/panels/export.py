@@ -3,7 +3,7 @@
 import shlex
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,7 @@ def command_for(settings: api.Settings, folder: str, *extra: str) -> str:
 
 @dataclass(frozen=True)
 class _Exported:
+    settings: api.Settings
     folder: Path
     name: str
     rows: int
@@ -99,11 +100,14 @@ class ExportPanel:
         small = exported.size <= _LARGEST_DOWNLOAD[self._state.TASK] or not self._access.local
         return controls.stack(
             blocks.banner(f"Exported {amount} in {exported.seconds:.1f} s{place}", "done"),
+            tag("p.muted.small", "The settings have changed since this export.")
+            if asdict(exported.settings) != self._state.place.values
+            else None,
             blocks.banner(f"Uploaded to {exported.address}", "done") if exported.address else None,
             controls.button("Download as a zip", ["download_export"], disabled=self.job.running)
             if small
             else tag("p.muted.small", "It is too large to download through the page."),
-            tag("div", blocks.heading("That export as a command"), blocks.code(exported.command)),
+            tag("div", blocks.heading("That export as a command"), blocks.command(exported.command)),
         )
 
     def _choose(self, name: str, text: str) -> None:
@@ -163,7 +167,9 @@ class ExportPanel:
             seconds = time.monotonic() - started
             size = sum((folder / file).stat().st_size for file in own_files(folder))
             address = hub.push(folder, repo, private=private) if repo else None
-            return _Exported(folder, name, rows, size, seconds, command_for(settings, name, *flags), address)
+            return _Exported(
+                settings, folder, name, rows, size, seconds, command_for(settings, name, *flags), address
+            )
 
         return work
 

@@ -123,6 +123,6 @@ class LoadForm:
 def _refusal(refusal: Refusal) -> Node:
     text = refusal.message
     if refusal.needs_option:
-        text = f"{text.rstrip('.')}. Choose under {_OPTIONS}, then Read again."
+        text = f"{text} Choose under {_OPTIONS}, then Read again."
     answers = [controls.link(f"Score as {name}", ["score_as", task]) for task, name in OUTPUTS.items()]
     return blocks.banner(text, "error", *(answers if refusal.needs_task else []), close=["dismiss_refusals"])

@@ -7,7 +7,7 @@ from maze_explorer.planning.verdict import Verdict, token_name
 from maze_explorer.ui.canvas.scene import blend
 from maze_explorer.ui.canvas.verdict_scene import STATUS_SHAPES, status_colour, verdict_scene
 from maze_explorer.ui.canvas.walk import MOST_STEPS
-from maze_explorer.ui.panels.case import Case, Row, verdict_line
+from maze_explorer.ui.panels.case import Caption, Case, Row, verdict_line
 from maze_explorer.ui.theme import Palette
 from maze_explorer.ui.widgets import blocks, controls
 from maze_explorer.ui.widgets.blocks import words
@@ -55,9 +55,10 @@ def _roles(verdict: Verdict) -> dict[int, tuple[str, str]]:
     }
 
 
-def _caption(name: str, verdict: Verdict) -> Node:
-    outcome = tag("b.good", "solved") if verdict.success else tag("b.bad", words(verdict.kind))
-    return tag("div.centred", f"{name}: ", outcome, title=verdict.sentence)
+def _caption(name: str, verdict: Verdict) -> Caption:
+    return Caption(
+        name, verdict.success, "solved" if verdict.success else words(verdict.kind), verdict.sentence
+    )
 
 
 def _key(palette: Palette, layers: Collection[str], *, comparing: bool) -> Node:

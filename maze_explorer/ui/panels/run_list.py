@@ -53,8 +53,7 @@ def scored_on(workspace: Workspace) -> Node:
             has = "other settings" if now.name == reference.name and not now.is_dataset else now.name
             again = controls.link("Score it again", ["rescore", loaded.key])
             offer = tag("span", f" The {task.capitalize()} tab now has {has}. ", again)
-    kind = "the dataset" if reference.is_dataset else f"the {task} settings"
-    return tag("p.small.muted", f"Scored on {kind} ", tag("b", reference.name), f"{more}.", offer)
+    return tag("p.small.muted", f"Scored on {reference.kind} ", tag("b", reference.name), f"{more}.", offer)
 
 
 def how_it_was_read(loaded: LoadedRun) -> Node:

@@ -51,23 +51,17 @@ def picture_tools(*, zoomable: bool = True) -> Node:
     return tag("div.tools", tag("div.row", *zooms) if zoomable else None, *saves)
 
 
-def save_picture(
-    session: Session,
-    stem: str,
-    form: str,
-    parts: Mapping[str, Scene | bytes | None],
-    screen: Mapping[str, Any],
-) -> None:
-    """`parts` are by the name of their canvas, and `screen` has the step and the window of each."""
-    views: list[Part] = []
-    for name, part in parts.items():
-        if isinstance(part, Scene):
-            step, window = screen.get(name, (None, None))
-            views.append(View(part, step, window))
-        elif part:
-            views.append(part)
-    if views:
-        session.send_file(f"{stem}.{form}", _WRITERS[one_of("form", form, _WRITERS)](*views))
+def on_screen(
+    canvas: Canvas, scene: Scene | None, screen: Mapping[str, Any], caption: str = ""
+) -> View | None:
+    """`screen` has the step and the window of each canvas, as the browser sent them."""
+    step, window = screen.get(canvas.name, (None, None))
+    return None if scene is None else View(scene, step, window, caption)
+
+
+def save_picture(session: Session, stem: str, form: str, *parts: Part | None) -> None:
+    if present := [part for part in parts if part]:
+        session.send_file(f"{stem}.{form}", _WRITERS[one_of("form", form, _WRITERS)](*present))
 
 
 def step_slider(tokens: Sequence[object], step: int | None, canvas: Canvas, walk: object) -> Node:

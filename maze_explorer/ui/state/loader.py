@@ -118,7 +118,8 @@ class Loader:
             raise
         except Exception as error:
             needs_option = isinstance(error, SettingsError) and error.setting in READING
-            message = self._workspace.without_scratch(explain(error))
+            sentences = explain(error).rstrip(".") + ".", *getattr(error, "__notes__", ())
+            message = self._workspace.without_scratch(" ".join(sentences))
             return Refusal(load, message, isinstance(error, TaskUnclearError), needs_option)
 
     def _keep(self, loads: Sequence[Load], runs: Sequence[LoadedRun | None]) -> None:

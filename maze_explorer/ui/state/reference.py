@@ -30,6 +30,10 @@ class Reference:
         return not isinstance(self.source, api.Settings)
 
     @property
+    def kind(self) -> str:
+        return "the dataset" if self.is_dataset else f"the {self.task} settings"
+
+    @property
     def settings(self) -> Any:
         """None for a dataset that records none."""
         return self.source.settings if self.is_dataset else self.source

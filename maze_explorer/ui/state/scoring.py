@@ -67,5 +67,9 @@ class Request:
         options: dict[str, Any] = {
             name: value for name, value in self.options.items() if ONLY_FOR.get(name, task) == task
         }
-        run = api.score(source, reference.source, name=self.name, progress=progress, **options)
+        try:
+            run = api.score(source, reference.source, name=self.name, progress=progress, **options)
+        except MazeExplorerError as error:
+            error.add_note(f"It was tried on {reference.kind} {reference.name}.")
+            raise
         return LoadedRun(run, source, self.link, reference, options)

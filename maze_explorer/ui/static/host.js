@@ -57,7 +57,7 @@ function addressKeeper() {
 }
 
 function announceLostServer(root, ownsPage) {
-  const kept = ownsPage ? " Reloading brings this view back." : ""
+  const kept = ownsPage ? " Once it runs again, Reload brings this view back." : ""
   const notice = document.createElement("div")
   const show = (text) => patch(notice, [
     ["div", {class: "banner is-error", role: "alert"}, ["span", {class: "grow"}, text + kept], ["button", {class: "button filled"}, "Reload"]],
@@ -65,7 +65,7 @@ function announceLostServer(root, ownsPage) {
   Object.assign(notice, {className: "lost", style: root.firstChild.style.cssText})
   notice.onclick = ({target}) => target.matches("button") && fetch(location.href, {method: "HEAD"}).then(
     () => location.reload(),
-    () => show("The server does not answer yet. Start it again first."),
+    () => show("The server does not answer yet."),
   )
   show("The connection to the server is lost, so this page no longer responds.")
   root.inert = true

@@ -31,6 +31,7 @@ export function render({model, view, el}) {
       stepper.rest()
       return actions.from(actor, ["set", "step", String([...actor.parentNode.children].indexOf(actor))])
     }
+    if (actor.role === "tab") stepper.rest()
     if (!action) return actor.matches(".play") ? stepper.toggle() : copy(actor)
     actions.from(actor, [...JSON.parse(action), ...(withView === undefined ? [] : [canvases.screen()])])
   })

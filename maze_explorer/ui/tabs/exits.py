@@ -92,7 +92,7 @@ class ExitsTab(TaskTab):
         place, _, scene, *_ = self.latest.value
         if place:
             name = f"exits-{picture_name(place, place.index)}"
-            stage.save_picture(self._session, name, form, {self._canvas.name: scene}, screen)
+            stage.save_picture(self._session, name, form, stage.on_screen(self._canvas, scene, screen))
 
 
 def _view(place: Place, palette: Palette, layers: Sequence[str], answer: str | None) -> _Shown:

@@ -96,7 +96,9 @@ class PlanningTab(TaskTab):
 
     def _save(self, form: str, screen: Mapping[str, Any]) -> None:
         shown = self.latest.value
-        stage.save_picture(self._session, shown.name, form, {self._canvas.name: shown.scene}, screen)
+        stage.save_picture(
+            self._session, shown.name, form, stage.on_screen(self._canvas, shown.scene, screen)
+        )
 
 
 def _example_view(

@@ -2,6 +2,7 @@
 
 import base64
 import math
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -35,7 +36,17 @@ def code(text: str) -> Node:
     """Goes under a heading, beside which its Copy button stands."""
     if len(text) > _LONGEST_TEXT:
         text = f"{text[:_LONGEST_TEXT]} … and {len(text) - _LONGEST_TEXT:,} more characters"
-    return tag("div.code", tag("button.copy.link", "Copy"), tag("pre", text, tabindex=0))
+    return _copyable(text)
+
+
+def command(text: str) -> Node:
+    """As `code`, but a line never breaks within a flag."""
+    parts = re.split(r"(--[\w-]+)", text)
+    return _copyable(*(tag("span.flag", part) if index % 2 else part for index, part in enumerate(parts)))
+
+
+def _copyable(*content: Node) -> Node:
+    return tag("div.code", tag("button.copy.link", "Copy"), tag("pre", *content, tabindex=0))
 
 
 def banner(text: str, tone: str = "warning", *remedies: Node, close: Action = ()) -> Node:
