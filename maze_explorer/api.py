@@ -6,20 +6,20 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
+from maze_explorer.datasets import SPLITS
+from maze_explorer.datasets.check_report import CheckReport
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.planning.settings import PlanningSettings
-from maze_explorer.storage import SPLITS
-from maze_explorer.storage.report import CheckReport
+from maze_explorer.processes.workers import Progress, no_progress
 from maze_explorer.validation import one_of, user_path
-from maze_explorer.workers import Progress, no_progress
 
 if TYPE_CHECKING:
-    from maze_explorer.analysis.run import Run
     from maze_explorer.exits.dataset import ExitsDataset
     from maze_explorer.exits.instance import ExitInstance
     from maze_explorer.planning.dataset import PlanningDataset
     from maze_explorer.planning.example import Example
+    from maze_explorer.runs.run import Run
 
 Location: TypeAlias = str | PathLike[str]
 Settings: TypeAlias = PlanningSettings | ExitSettings
@@ -159,7 +159,7 @@ def score(
 
 def push(folder: "Location | Dataset", repo_id: str, *, private: bool = False) -> str:
     """Upload a dataset's own files to the Hugging Face Hub, and return its address."""
-    from maze_explorer.storage import hub
+    from maze_explorer.datasets import hub
 
     return hub.push(user_path("folder", getattr(folder, "folder", folder)), repo_id, private=private)
 
@@ -184,8 +184,8 @@ def checked_settings(settings: Settings) -> Settings:
 
 
 def _local(location: "Location | Dataset") -> Path:
-    from maze_explorer.storage import hub
-    from maze_explorer.storage.layout import refuse_near_miss
+    from maze_explorer.datasets import hub
+    from maze_explorer.datasets.folder import refuse_near_miss
 
     path = user_path("location", getattr(location, "folder", location))
     try:

@@ -14,7 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 from maze_explorer.cli import main
-from maze_explorer.storage.staging import STAGING
+from maze_explorer.datasets.staging import STAGING
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from maze_explorer.workers import Progress
+from maze_explorer.processes.workers import Progress
 
 
 @contextmanager

@@ -24,7 +24,7 @@ def published(folder: Path, repo_id: str | None, private: bool) -> Iterator[None
             raise click.UsageError("--private needs --push NAMESPACE/NAME.")
         yield
         return
-    from maze_explorer.storage import hub
+    from maze_explorer.datasets import hub
 
     hub.check_login(repo_id, private=private)
     yield

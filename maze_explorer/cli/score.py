@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from maze_explorer.cli.progress import progress_bar
-from maze_explorer.storage import SPLITS
+from maze_explorer.datasets import SPLITS
 from maze_explorer.validation import user_path
 
 
@@ -37,8 +37,8 @@ def score(predictions: Path, dataset: str, as_json: bool, verdicts: Path | None,
     PREDICTIONS is JSONL, JSON, CSV, TSV, text or .npy, gzipped or not. The dataset decides the task.
     """
     from maze_explorer import api
-    from maze_explorer.analysis.report import report_dict, report_text
     from maze_explorer.cli.verdict_file import check_output, write_verdicts
+    from maze_explorer.runs.report import report_dict, report_text
 
     opened = api.open_dataset(dataset)
     if verdicts:

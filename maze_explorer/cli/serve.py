@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from maze_explorer.cli.progress import progress_bar
-from maze_explorer.storage import SPLITS
+from maze_explorer.datasets import SPLITS
 
 
 @click.command()

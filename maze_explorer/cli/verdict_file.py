@@ -5,11 +5,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from maze_explorer.analysis.export import verdict_rows, write_csv, write_jsonl
-from maze_explorer.analysis.run import Run
+from maze_explorer.datasets import SPLITS
+from maze_explorer.datasets.folder import CARD, MANIFESTS, own_files
 from maze_explorer.errors import DataError, SettingsError
-from maze_explorer.storage import SPLITS
-from maze_explorer.storage.layout import CARD, MANIFESTS, own_files
+from maze_explorer.runs.export import verdict_rows, write_csv, write_jsonl
+from maze_explorer.runs.run import Run
 
 
 def check_output(path: Path, inputs: list[Path], folder: Path) -> None:

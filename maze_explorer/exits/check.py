@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from math import sqrt
 from pathlib import Path
 
+from maze_explorer.datasets.check_report import CheckReport
 from maze_explorer.errors import DataError
 from maze_explorer.exits.baselines import CHANCE, BaselineTally
 from maze_explorer.exits.dataset import ExitsDataset, open_exits
@@ -13,8 +14,7 @@ from maze_explorer.exits.instance import ExitInstance
 from maze_explorer.exits.manifest import metadata_name, read_manifest
 from maze_explorer.exits.reading import Place
 from maze_explorer.exits.splits import Entry, ExportedSplit
-from maze_explorer.storage.report import CheckReport
-from maze_explorer.workers import Progress, no_progress
+from maze_explorer.processes.workers import Progress, no_progress
 
 _SHORTCUT_SIGMAS = 4
 """A baseline this many standard errors above chance is no accident."""

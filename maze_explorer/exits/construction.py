@@ -10,6 +10,7 @@ from itertools import islice
 from math import dist
 from random import Random
 
+from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
 from maze_explorer.exits.frame import Frame, draw_frame
 from maze_explorer.exits.layout import Exit, Layout, gate_of, solve
@@ -18,7 +19,6 @@ from maze_explorer.exits.regions import START_REGION, Regions, decoy_regions, se
 from maze_explorer.exits.settings import TARGETS, ExitSettings
 from maze_explorer.maze.grid import Maze
 from maze_explorer.randomness import derive_seed
-from maze_explorer.storage import SPLITS
 
 _EFFORT = 1_200_000
 """Attempts times rooms before an instance is given up: a few seconds."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from maze_explorer.datasets import SPLITS
+from maze_explorer.datasets.folder import EXITS_MANIFEST, inside, refuse_incomplete
+from maze_explorer.datasets.jsonl import has_rows
 from maze_explorer.errors import DataError
 from maze_explorer.exits.manifest import metadata_name, read_manifest, traces_name
 from maze_explorer.exits.settings import GENERATOR_VERSION, ExitSettings
 from maze_explorer.exits.splits import ExportedSplit, Split
 from maze_explorer.exits.trace import TRACE_INSTANCES, TraceSplit, is_trace_rows
-from maze_explorer.storage import SPLITS
-from maze_explorer.storage.jsonl import has_rows
-from maze_explorer.storage.layout import EXITS_MANIFEST, inside, refuse_incomplete
 
 
 @dataclass(frozen=True, eq=False)

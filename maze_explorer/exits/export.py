@@ -7,6 +7,9 @@ from pathlib import Path
 
 import orjson
 
+from maze_explorer.datasets.card import dataset_card
+from maze_explorer.datasets.folder import CARD, EXITS_MANIFEST, sha256_of
+from maze_explorer.datasets.staging import staged_dataset
 from maze_explorer.errors import SettingsError
 from maze_explorer.exits.construction import refuse_tight_settings
 from maze_explorer.exits.generation import instance_at
@@ -19,10 +22,7 @@ from maze_explorer.exits.manifest import (
 )
 from maze_explorer.exits.records import METADATA_FEATURES, metadata_row
 from maze_explorer.exits.settings import ExitSettings
-from maze_explorer.storage.card import dataset_card
-from maze_explorer.storage.layout import CARD, EXITS_MANIFEST, sha256_of
-from maze_explorer.storage.staging import staged_dataset
-from maze_explorer.workers import Progress, WorkerPool, no_progress
+from maze_explorer.processes.workers import Progress, WorkerPool, no_progress
 
 _PIXELS_PER_BATCH = 16 * 1200 * 900
 """Small enough that cancelling, which waits for the batches under way, is prompt."""

@@ -5,9 +5,9 @@ from functools import lru_cache
 from random import Random
 from string import ascii_uppercase
 
+from maze_explorer.datasets import SPLITS
 from maze_explorer.exits.layout import Opening
 from maze_explorer.randomness import derive_seed
-from maze_explorer.storage import SPLITS
 
 
 @dataclass(frozen=True)

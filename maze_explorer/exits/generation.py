@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import fields
 from functools import partial
 
+from maze_explorer.datasets import SPLITS
 from maze_explorer.exits.construction import build_puzzle
 from maze_explorer.exits.instance import ExitInstance
 from maze_explorer.exits.look import draw_look
@@ -12,7 +13,6 @@ from maze_explorer.exits.reading import Place, read_instance
 from maze_explorer.exits.records import full_record
 from maze_explorer.exits.settings import GENERATOR_VERSION, ExitSettings
 from maze_explorer.randomness import MAX_SEED, derive_seed
-from maze_explorer.storage import SPLITS
 from maze_explorer.validation import one_of, whole_number
 
 

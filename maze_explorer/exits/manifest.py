@@ -5,12 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from maze_explorer.datasets.folder import EXITS_MANIFEST, inside
+from maze_explorer.datasets.text import read_json
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.exits.prompts import PROMPT_SPEC
 from maze_explorer.exits.records import TASK
 from maze_explorer.exits.settings import GENERATOR_VERSION, ExitSettings
-from maze_explorer.storage.layout import EXITS_MANIFEST, inside
-from maze_explorer.storage.text import read_json
 
 FORMAT_VERSION = 1
 PICTURE_DIGEST = "image_sha256"

@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from maze_explorer.analysis.intervals import wilson_interval
-from maze_explorer.analysis.run import Run
 from maze_explorer.exits.baselines import CHANCE, CONSTANT_LABEL, BaselineTally
 from maze_explorer.exits.dataset import ExitsDataset
 from maze_explorer.exits.instance import ExitInstance
@@ -27,9 +25,11 @@ from maze_explorer.exits.verdict import (
     without_instance,
     without_reply,
 )
-from maze_explorer.storage.matches import NO_ROW, match_counts
+from maze_explorer.outputs.matches import NO_ROW, match_counts
+from maze_explorer.processes.workers import Progress, no_progress
+from maze_explorer.runs.intervals import wilson_interval
+from maze_explorer.runs.run import Run
 from maze_explorer.validation import one_of
-from maze_explorer.workers import Progress, no_progress
 
 __all__ = ["MATCHES", "POINT_SCALES", "score_exits"]
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, fields, replace
 
+from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
 from maze_explorer.exits.geometry import MAX_WALL_SHARE, MIN_PITCH, fit
 from maze_explorer.maze import FAMILIES
 from maze_explorer.randomness import MAX_SEED
-from maze_explorer.storage import SPLITS
 from maze_explorer.validation import one_of, real_number, whole_number
 
 CONSTRUCTIONS = ("decoy", "sealed")

@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, overload
 
+from maze_explorer.datasets.folder import inside
+from maze_explorer.datasets.jsonl import JsonlFile
+from maze_explorer.datasets.text import open_binary
 from maze_explorer.errors import DataError
 from maze_explorer.exits.instance import ExitInstance
 from maze_explorer.exits.manifest import PICTURE_DIGEST, metadata_name, traces_name
 from maze_explorer.exits.reading import Place, read_instance, text
-from maze_explorer.storage.jsonl import JsonlFile
-from maze_explorer.storage.layout import inside
-from maze_explorer.storage.text import open_binary
 
 MAX_PICTURE_BYTES = 2**26
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from maze_explorer.datasets.folder import inside
+from maze_explorer.datasets.jsonl import JsonlFile, parse_line
+from maze_explorer.datasets.text import MAX_FILE_BYTES, MAX_LINE_BYTES, iter_lines, open_binary
 from maze_explorer.errors import DataError, MissingExtraError, require_extra
 from maze_explorer.exits.reading import Place, read_instance, text
 from maze_explorer.exits.records import TASK
 from maze_explorer.exits.splits import Entry, Split, read_picture
-from maze_explorer.storage.jsonl import JsonlFile, parse_line
-from maze_explorer.storage.layout import inside
-from maze_explorer.storage.text import MAX_FILE_BYTES, MAX_LINE_BYTES, iter_lines, open_binary
 
 TRACE_INSTANCES = "train_instances.jsonl"
 _MAX_SHARD_BYTES = 8 * MAX_FILE_BYTES

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from maze_explorer.datasets.card import dataset_card
 from maze_explorer.planning.settings import PlanningSettings
-from maze_explorer.storage.card import dataset_card
 
 _FIELDS = {
     "path": "The target walk, as cells",

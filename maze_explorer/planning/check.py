@@ -5,18 +5,18 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from maze_explorer.datasets import SPLITS
+from maze_explorer.datasets.check_report import CheckReport
+from maze_explorer.datasets.folder import PLANNING_MANIFEST
+from maze_explorer.datasets.jsonl import parse_line
+from maze_explorer.datasets.text import iter_lines
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.planning.dataset import ROW_KEYS, PlanningDataset, Split, open_planning
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.manifest import parse_settings, recorded_settings
 from maze_explorer.planning.rules import RowRules
 from maze_explorer.planning.statistics import Summary, summarise
-from maze_explorer.storage import SPLITS
-from maze_explorer.storage.jsonl import parse_line
-from maze_explorer.storage.layout import PLANNING_MANIFEST
-from maze_explorer.storage.report import CheckReport
-from maze_explorer.storage.text import iter_lines
-from maze_explorer.workers import Progress, no_progress
+from maze_explorer.processes.workers import Progress, no_progress
 
 Place = tuple[str, int]
 """A file's name and a line in it."""

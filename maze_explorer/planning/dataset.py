@@ -6,14 +6,14 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar, Literal, overload
 
+from maze_explorer.datasets import SPLITS
+from maze_explorer.datasets.folder import PLANNING_MANIFEST, inside, refuse_incomplete
+from maze_explorer.datasets.jsonl import JsonlFile, has_rows
 from maze_explorer.errors import DataError
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.manifest import read_manifest, recorded_settings
 from maze_explorer.planning.settings import PlanningSettings
-from maze_explorer.storage import SPLITS
-from maze_explorer.storage.jsonl import JsonlFile, has_rows
-from maze_explorer.storage.layout import PLANNING_MANIFEST, inside, refuse_incomplete
 
 ROW_KEYS = ("path", "subgoals", "subgoal_pos")
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from maze_explorer.analysis.run import Run
 from maze_explorer.planning.dataset import open_planning
 from maze_explorer.planning.scoring import Prediction, score_planning
+from maze_explorer.runs.run import Run
 
 FOLDER = Path(__file__).with_name("demo_data")
 DESCRIPTION = (

@@ -8,16 +8,16 @@ from typing import Any
 
 import orjson
 
+from maze_explorer.datasets import SPLITS
+from maze_explorer.datasets.folder import CARD, PLANNING_MANIFEST
+from maze_explorer.datasets.staging import staged_dataset
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.planning.card import planning_card
 from maze_explorer.planning.manifest import build_manifest
 from maze_explorer.planning.sampling import row_source, row_stream, split_lines
 from maze_explorer.planning.sampling.draws import share_of
 from maze_explorer.planning.settings import PlanningSettings
-from maze_explorer.storage import SPLITS
-from maze_explorer.storage.layout import CARD, PLANNING_MANIFEST
-from maze_explorer.storage.staging import staged_dataset
-from maze_explorer.workers import AssistedPool, Progress, WorkerPool, no_progress, usable_cores
+from maze_explorer.processes.workers import AssistedPool, Progress, WorkerPool, no_progress, usable_cores
 
 _CELLS_WORTH_WORKERS = 200_000_000
 """Rows times grid cells. A smaller export is done about as soon as workers would have started."""

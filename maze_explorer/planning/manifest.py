@@ -5,11 +5,11 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from maze_explorer.datasets import SPLITS
+from maze_explorer.datasets.text import read_json
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.settings import TIER_CONFIGS, PlanningSettings
-from maze_explorer.storage import SPLITS
-from maze_explorer.storage.text import read_json
 from maze_explorer.validation import one_of
 
 FORMAT_VERSION = 1

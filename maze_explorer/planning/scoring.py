@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from maze_explorer.analysis.run import Run
 from maze_explorer.errors import SettingsError
 from maze_explorer.maze.grid import Maze
+from maze_explorer.outputs.matches import NO_ROW, match_counts
+from maze_explorer.outputs.records import FORMS, MAX_ROWS
 from maze_explorer.planning.dataset import PlanningDataset
 from maze_explorer.planning.predictions.bulk import CODES, NO_STEP, OUTCOMES, judge_all
 from maze_explorer.planning.predictions.doubts import field_doubts, maze_doubts, row_doubts
@@ -28,10 +29,9 @@ from maze_explorer.planning.predictions.variables import VARIABLES, nullable, ro
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.planning.tokens import EOS, PAD, token_name
 from maze_explorer.planning.verdict import judge, unparseable
-from maze_explorer.storage.matches import NO_ROW, match_counts
-from maze_explorer.storage.records import FORMS, MAX_ROWS
+from maze_explorer.processes.workers import Progress, no_progress
+from maze_explorer.runs.run import Run
 from maze_explorer.validation import one_of
-from maze_explorer.workers import Progress, no_progress
 
 __all__ = ["FORMS", "MATCHES", "VALUES", "Prediction", "score_planning", "score_text"]
 

@@ -8,8 +8,8 @@ from typing import Any
 import panel as pn
 
 from maze_explorer import api
-from maze_explorer.analysis.run import Run
 from maze_explorer.errors import SettingsError
+from maze_explorer.runs.run import Run
 from maze_explorer.ui import panel_fixes
 from maze_explorer.ui.display import Display
 from maze_explorer.ui.state.access import Access

@@ -10,8 +10,8 @@ import panel as pn
 from panel.io.server import get_server
 
 from maze_explorer import api
-from maze_explorer.analysis.run import Run
 from maze_explorer.errors import SettingsError
+from maze_explorer.runs.run import Run
 from maze_explorer.ui.explorer import Explorer
 from maze_explorer.ui.page import page
 from maze_explorer.ui.state.access import Access

@@ -6,9 +6,9 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
+from maze_explorer.datasets.folder import MANIFESTS, own_files
 from maze_explorer.errors import DataError, MazeExplorerError
-from maze_explorer.storage.layout import MANIFESTS, own_files
-from maze_explorer.workers import Progress
+from maze_explorer.processes.workers import Progress
 
 MAX_UPLOAD_BYTES = 2**29
 MAX_UNPACKED_BYTES = 2**31

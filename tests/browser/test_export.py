@@ -9,7 +9,7 @@ import psutil
 from playwright.sync_api import expect
 
 import maze_explorer as mx
-from maze_explorer.storage.staging import LOCK
+from maze_explorer.datasets.staging import LOCK
 from tests.browser.driver import explorer_command, free_port, running, wait_until
 from tests.browser.test_planning import row
 from tests.hub_fixture import mock_hub  # noqa: F401

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
+from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
 from maze_explorer.exits.baselines import BaselineTally
 from maze_explorer.exits.construction import refuse_tight_settings
@@ -15,7 +16,6 @@ from maze_explorer.exits.generation import instance_at, make_instance
 from maze_explorer.exits.settings import CONSTRUCTIONS, TARGETS, VARIANTS, ExitSettings
 from maze_explorer.maze import FAMILIES, TIERS
 from maze_explorer.randomness import MAX_SEED
-from maze_explorer.storage import SPLITS
 from tests.exits.mazes import qualifying_labels, room_graph
 
 TIER_TABLE = {

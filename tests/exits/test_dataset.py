@@ -8,12 +8,12 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
+from maze_explorer.datasets.folder import INCOMPLETE_MARKER
 from maze_explorer.errors import DataError
 from maze_explorer.exits.check import check_exits
 from maze_explorer.exits.dataset import is_exits_dataset, open_exits
 from maze_explorer.exits.export import export_exits
 from maze_explorer.exits.generation import instance_at
-from maze_explorer.storage.layout import INCOMPLETE_MARKER
 from tests.exits.mazes import SMALL, edit_row, read_rows, write_rows
 
 ORIGINALS = [instance_at(SMALL, "train", index) for index in range(5)]

@@ -10,8 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maze_explorer.analysis.comparison import compare
-from maze_explorer.analysis.export import verdict_rows, write_jsonl
+from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import DataError, MazeExplorerError, SettingsError
 from maze_explorer.exits import generation, scoring
 from maze_explorer.exits.dataset import open_exits
@@ -19,7 +18,8 @@ from maze_explorer.exits.export import export_exits
 from maze_explorer.exits.generation import instance_at
 from maze_explorer.exits.scoring import score_exits
 from maze_explorer.exits.settings import ExitSettings
-from maze_explorer.storage.text import Upload
+from maze_explorer.runs.comparison import compare
+from maze_explorer.runs.export import verdict_rows, write_jsonl
 
 SETTINGS = ExitSettings(num_train=3, num_validation=3, num_test=6)
 TEST = [instance_at(SETTINGS, "test", index) for index in range(6)]

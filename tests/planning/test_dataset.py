@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from maze_explorer.datasets.folder import INCOMPLETE_MARKER
 from maze_explorer.errors import DataError
 from maze_explorer.planning.dataset import open_planning
 from maze_explorer.planning.export import export_planning
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.planning.statistics import summarise
-from maze_explorer.storage.layout import INCOMPLETE_MARKER
 
 GRID = [[1, 1, 1, 1, 1], [1, 0, 0, 0, 1], [1, 1, 1, 1, 1]]
 ROWS = [

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
 from maze_explorer.maze import FAMILIES
 from maze_explorer.planning.sampling import RowStream, iter_examples, path_first, row_stream
 from maze_explorer.planning.settings import STRATEGIES, SUBGOAL_MIXES, PlanningSettings
-from maze_explorer.storage import SPLITS
 from tests.oracles import grid_graph, solves
 
 EVERY_KIND = pytest.mark.parametrize(

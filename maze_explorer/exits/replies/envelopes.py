@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from maze_explorer.storage.record import with_plain_keys
+from maze_explorer.outputs.record import with_plain_keys
 
 _WRAPPERS = (
     *("body", "choices", "candidates", "message", "messages", "content", "parts"),

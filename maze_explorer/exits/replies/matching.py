@@ -9,7 +9,7 @@ from itertools import chain, islice
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.exits.replies.questions import Questions
 from maze_explorer.exits.replies.rows import NAME_FIELDS, NUMBER_FIELDS, Replies, Row
-from maze_explorer.storage.matches import NO_ROW
+from maze_explorer.outputs.matches import NO_ROW
 from maze_explorer.validation import one_of
 
 MATCHES = ("auto", "id", "line")

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.exits.replies.envelopes import NoReplyError, check_request, reply_text
-from maze_explorer.storage.record import UNNAMED, Record, plain_name, with_plain_keys
-from maze_explorer.storage.records import JSON_LINES, PLAIN, read_records
-from maze_explorer.storage.text import Upload
-from maze_explorer.storage.wrappers import wrapped_rows
-from maze_explorer.workers import Progress
+from maze_explorer.outputs.record import UNNAMED, Record, plain_name, with_plain_keys
+from maze_explorer.outputs.records import JSON_LINES, PLAIN, read_records
+from maze_explorer.outputs.wrappers import wrapped_rows
+from maze_explorer.processes.workers import Progress
 
 REPLY_FIELDS = (
     *("response", "output", "prediction", "reply", "completion", "pred", "model_response", "model_output"),

@@ -6,12 +6,12 @@ from typing import Any
 
 import yaml
 
+from maze_explorer.datasets.folder import PLANNING_MANIFEST
+from maze_explorer.datasets.hub.client import is_hub_name
+from maze_explorer.datasets.text import read_json
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.maze import FAMILIES
 from maze_explorer.planning.settings import TIER_CONFIGS
-from maze_explorer.storage.hub.client import is_hub_name
-from maze_explorer.storage.layout import PLANNING_MANIFEST
-from maze_explorer.storage.text import read_json
 from maze_explorer.validation import user_path
 
 _PACKAGE = "maze_explorer.integrations.xlm"

@@ -7,8 +7,8 @@ from typing import Any
 import datasets
 from xlm.datamodule import DatasetManager
 
+from maze_explorer.datasets.folder import refuse_incomplete
 from maze_explorer.errors import DataError
-from maze_explorer.storage.layout import refuse_incomplete
 
 
 class FolderDatasetManager(DatasetManager):

@@ -8,12 +8,12 @@ from itertools import compress, takewhile
 from pathlib import Path
 from typing import Any
 
+from maze_explorer.datasets import hub
+from maze_explorer.datasets.folder import refuse_incomplete
+from maze_explorer.datasets.text import read_json
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.verdict import judge
-from maze_explorer.storage import hub
-from maze_explorer.storage.layout import refuse_incomplete
-from maze_explorer.storage.text import read_json
 
 _COLLATED_PROMPT = (
     "MazeSuccess: subgoal_cells starts with padding or holds a token that is no cell, such as BOS, so such "

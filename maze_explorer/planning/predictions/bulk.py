@@ -5,7 +5,7 @@ import numpy as np
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.predictions.ragged import Integers, Ragged
 from maze_explorer.planning.verdict import KINDS
-from maze_explorer.workers import Progress, no_progress
+from maze_explorer.processes.workers import Progress, no_progress
 
 OUTCOMES = ("ok", *KINDS)
 CODES = {kind: code for code, kind in enumerate(OUTCOMES)}

@@ -6,6 +6,7 @@ import numpy as np
 
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.maze.grid import Maze
+from maze_explorer.outputs.matches import NO_ROW
 from maze_explorer.planning.predictions.entries import Entries
 from maze_explorer.planning.predictions.fields import Fields
 from maze_explorer.planning.predictions.matching import (
@@ -17,7 +18,6 @@ from maze_explorer.planning.predictions.matching import (
 )
 from maze_explorer.planning.predictions.ragged import Ragged
 from maze_explorer.planning.predictions.targets import Reference, Targets, load_targets, split_names
-from maze_explorer.storage.matches import NO_ROW
 
 _ENOUGH_ROWS = 5
 _OTHER_SPLIT_ROWS = 5000

@@ -14,7 +14,7 @@ from maze_explorer.planning.predictions.fields import PATH_KEYS, Fields, choose_
 from maze_explorer.planning.predictions.ragged import Flags, Integers, Ragged
 from maze_explorer.planning.predictions.sequences import UnreadableError, sequence_of
 from maze_explorer.planning.predictions.sources import BLANK, Rows
-from maze_explorer.workers import Progress
+from maze_explorer.processes.workers import Progress
 
 NO_INDEX = -1
 _SAMPLE_ROWS = 200

@@ -8,9 +8,9 @@ from typing import Any
 
 from maze_explorer.errors import SettingsError
 from maze_explorer.maze.grid import Maze
+from maze_explorer.outputs.record import UNNAMED, plain_name
 from maze_explorer.planning.example import TOKEN_OFFSET
 from maze_explorer.planning.predictions.sequences import UnreadableError, is_batch, sequence_of
-from maze_explorer.storage.record import UNNAMED, plain_name
 
 _OUTPUT_KEYS = (
     *("pred_ids", "prediction", "pred", "predicted_path", "pred_path", "pred_cells", "predictions", "preds"),

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from maze_explorer.errors import SettingsError
+from maze_explorer.outputs.matches import NO_ROW
 from maze_explorer.planning.predictions.entries import NO_INDEX, Entries
 from maze_explorer.planning.predictions.ragged import Flags, Integers
 from maze_explorer.planning.predictions.targets import Targets
-from maze_explorer.storage.matches import NO_ROW
 
 MATCHES = ("auto", "subgoals", "index", "line")
 POOR_FIT = 0.3

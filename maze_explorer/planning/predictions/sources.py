@@ -14,14 +14,14 @@ import numpy as np
 import orjson
 import pandas as pd
 
+from maze_explorer.datasets.text import MAX_FILE_BYTES, Source, Upload, open_binary
 from maze_explorer.errors import DataError, SettingsError
+from maze_explorer.outputs.record import Record, plain_name, with_plain_keys
+from maze_explorer.outputs.records import JSON_ARRAY, MAX_ROWS, PLAIN, read_records
+from maze_explorer.outputs.wrappers import with_index, wrapped_rows
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.predictions.fields import INDEX_KEYS, PATH_KEYS, SUBGOAL_KEYS
 from maze_explorer.planning.predictions.sequences import is_batch, is_sequence
-from maze_explorer.storage.record import Record, plain_name, with_plain_keys
-from maze_explorer.storage.records import JSON_ARRAY, MAX_ROWS, PLAIN, read_records
-from maze_explorer.storage.text import MAX_FILE_BYTES, Source, Upload, open_binary
-from maze_explorer.storage.wrappers import with_index, wrapped_rows
 
 _IN_MEMORY = "predictions"
 _MOST_BLANK_LINES = 100_000

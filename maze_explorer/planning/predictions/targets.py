@@ -7,15 +7,15 @@ from itertools import islice
 
 import numpy as np
 
+from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
 from maze_explorer.planning.dataset import PlanningDataset, Split
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.predictions.ragged import Integers
 from maze_explorer.planning.sampling.stream import MAX_BROWSED_ROWS, iter_examples, row_stream
 from maze_explorer.planning.settings import PlanningSettings
-from maze_explorer.storage import SPLITS
+from maze_explorer.processes.workers import Progress, no_progress
 from maze_explorer.validation import one_of
-from maze_explorer.workers import Progress, no_progress
 
 Reference = PlanningDataset | PlanningSettings
 

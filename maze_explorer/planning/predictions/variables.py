@@ -5,7 +5,7 @@ import pandas as pd
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.predictions.ragged import Flags, Integers, Ragged
-from maze_explorer.workers import Progress
+from maze_explorer.processes.workers import Progress
 
 VARIABLES = {
     "forced_detour": "Forced detour",

@@ -7,8 +7,8 @@ stretch of a stream can be computed without what precedes it.
 import numpy as np
 from numpy.typing import NDArray
 
+from maze_explorer.datasets import SPLITS
 from maze_explorer.randomness import derive_seed
-from maze_explorer.storage import SPLITS
 
 Words = NDArray[np.uint64]
 Ints = NDArray[np.int64]

@@ -8,13 +8,13 @@ from itertools import chain, islice
 
 import orjson
 
+from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.sampling.path_first import PathFirst
 from maze_explorer.planning.sampling.source import Mapper, RowSource
 from maze_explorer.planning.sampling.subgoals_first import SubgoalsFirst
 from maze_explorer.planning.settings import PlanningSettings
-from maze_explorer.storage import SPLITS
 from maze_explorer.validation import one_of, whole_number
 
 MAX_BROWSED_ROWS = 1_000_000

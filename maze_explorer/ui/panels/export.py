@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from maze_explorer import api
+from maze_explorer.datasets import SPLITS, hub
+from maze_explorer.datasets.folder import own_files
 from maze_explorer.errors import MazeExplorerError, SettingsError
-from maze_explorer.storage import SPLITS, hub
-from maze_explorer.storage.layout import own_files
+from maze_explorer.processes.workers import Progress
 from maze_explorer.ui.panels.session import Session
 from maze_explorer.ui.state.background import Cancelled, Job, explain
 from maze_explorer.ui.state.task import TaskState
@@ -19,7 +20,6 @@ from maze_explorer.ui.widgets import blocks, controls
 from maze_explorer.ui.widgets.elements import Actions, Node, tag
 from maze_explorer.ui.widgets.form import Form
 from maze_explorer.validation import one_of
-from maze_explorer.workers import Progress
 
 # A download passes through memory several times, so larger datasets stay on disk. Rows zip to about a tenth.
 _LARGEST_DOWNLOAD = {"planning": 400 * 10**6, "exits": 80 * 10**6}

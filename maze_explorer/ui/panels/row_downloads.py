@@ -6,14 +6,14 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from maze_explorer.analysis.export import verdict_rows, write_csv, write_jsonl
+from maze_explorer.processes.workers import Progress
+from maze_explorer.runs.export import verdict_rows, write_csv, write_jsonl
 from maze_explorer.ui.panels.session import Session, file_stem
 from maze_explorer.ui.state.background import Cancelled, Job, explain
 from maze_explorer.ui.state.selection import Selection
 from maze_explorer.ui.widgets import blocks, controls
 from maze_explorer.ui.widgets.elements import Actions, Node
 from maze_explorer.validation import one_of
-from maze_explorer.workers import Progress
 
 _MOST_ROWS_UNZIPPED = 3_000
 _FORMS = ("jsonl", "csv")

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from maze_explorer.analysis.run import SOLVED, Run
+from maze_explorer.runs.run import SOLVED, Run
 from maze_explorer.ui.canvas.pictures import View, png_file
 from maze_explorer.ui.canvas.verdict_scene import verdict_scene
 from maze_explorer.ui.panels.run_summary import change_name

@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import MazeExplorerError
-from maze_explorer.storage.text import Upload
 from maze_explorer.ui.state.background import Job, Scheduler
 from maze_explorer.ui.state.workspace import Workspace
 from maze_explorer.ui.uploads import MAX_UPLOAD_BYTES

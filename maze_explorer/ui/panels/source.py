@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Sequence
 
-from maze_explorer.storage import SPLITS
+from maze_explorer.datasets import SPLITS
 from maze_explorer.ui.panels import dataset_form
 from maze_explorer.ui.panels.count_range import count_range
 from maze_explorer.ui.panels.session import Session

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from maze_explorer import api
+from maze_explorer.datasets import hub
 from maze_explorer.errors import DataError, MazeExplorerError
-from maze_explorer.storage import hub
 from maze_explorer.validation import user_path
 
 ROOT_VARIABLE = "MAZE_EXPLORER_ROOT"

@@ -12,8 +12,8 @@ from typing import Any, Generic, TypeVar
 from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.planning.settings import PlanningSettings
+from maze_explorer.processes.workers import Progress
 from maze_explorer.ui.state.parameters import label_of, setting_names
-from maze_explorer.workers import Progress
 
 Result = TypeVar("Result")
 

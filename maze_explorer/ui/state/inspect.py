@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 import pandas as pd
 import param
 
-from maze_explorer.analysis.comparison import CHANGES, NOT_IN_BOTH, compare, share_rows, training_step
-from maze_explorer.analysis.run import Run
 from maze_explorer.errors import MazeExplorerError
+from maze_explorer.runs.comparison import CHANGES, NOT_IN_BOTH, compare, share_rows, training_step
+from maze_explorer.runs.run import Run
 from maze_explorer.ui.state.loaded_run import READING, LoadedRun
 from maze_explorer.ui.state.selection import Comparison, Selection
 from maze_explorer.ui.state.tab import TabState

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from maze_explorer.analysis.run import Run
+from maze_explorer.runs.run import Run
 from maze_explorer.ui.state.reference import Reference
 
 READING = ("split", "form", "field", "match", "values", "point_scale")

@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
+from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.planning.demo import demo_runs
-from maze_explorer.storage.text import Upload
+from maze_explorer.processes.workers import Progress
 from maze_explorer.ui.state.background import Cancelled, Job, Scheduler, explain
 from maze_explorer.ui.state.loaded_run import DEMO, DEMO_LINKS, READING, LoadedRun
 from maze_explorer.ui.state.reference import Reference
 from maze_explorer.ui.state.scoring import Against, Request, TaskUnclearError
 from maze_explorer.ui.state.workspace import Workspace
-from maze_explorer.workers import Progress
 
 Load = Callable[[Progress], LoadedRun]
 Then = Callable[[Sequence[LoadedRun | None]], None]

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from maze_explorer.errors import MazeExplorerError
+from maze_explorer.processes.workers import Progress
 from maze_explorer.ui.state.loaded_run import DEMO, DEMO_LINKS, READING, LoadedRun
 from maze_explorer.ui.state.loader import Load, demo_load
 from maze_explorer.ui.state.parameters import changed_settings, from_text, link_name, to_text
@@ -15,7 +16,6 @@ from maze_explorer.ui.state.reference import Reference
 from maze_explorer.ui.state.scoring import Against, Request
 from maze_explorer.ui.state.workspace import Workspace
 from maze_explorer.validation import one_of
-from maze_explorer.workers import Progress
 
 Pair = tuple[str, str]
 OF_A_RUN = re.compile(r"run(\d{1,4})\.(.+)", re.ASCII)

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from maze_explorer import api
+from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import MazeExplorerError
-from maze_explorer.storage.task_guess import guess_task
-from maze_explorer.storage.text import Upload
+from maze_explorer.outputs.task_guess import guess_task
+from maze_explorer.processes.workers import Progress, no_progress
 from maze_explorer.ui.state.loaded_run import ONLY_FOR, LoadedRun
 from maze_explorer.ui.state.reference import Place, Reference
 from maze_explorer.ui.state.workspace import Workspace
-from maze_explorer.workers import Progress, no_progress
 
 OUTPUTS = {"planning": "planning outputs", "exits": "exit replies"}
 

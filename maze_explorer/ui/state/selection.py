@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from maze_explorer.analysis.run import Run
+from maze_explorer.runs.run import Run
 
 
 @dataclass(frozen=True, eq=False)

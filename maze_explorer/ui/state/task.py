@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import param
 
+from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
-from maze_explorer.storage import SPLITS
 from maze_explorer.ui.state.parameters import setting_names
 from maze_explorer.ui.state.reference import Place, Reference
 from maze_explorer.ui.state.tab import TabState

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from maze_explorer.datasets.text import Upload
 from maze_explorer.planning import demo
 from maze_explorer.planning.dataset import open_planning
 from maze_explorer.planning.scoring import score_planning
-from maze_explorer.storage.text import Upload
 
 
 @pytest.fixture(scope="session")

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.planning.scoring import score_planning, score_text
 from maze_explorer.planning.tokens import BOS, EOS, PAD, token_name
-from maze_explorer.storage.text import Upload
 
 
 def words(cells, separator=" "):

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from maze_explorer.datasets.text import Upload
 from maze_explorer.planning.scoring import score_planning
-from maze_explorer.storage.text import Upload
 
 
 @pytest.fixture(scope="module")

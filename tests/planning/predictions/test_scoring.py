@@ -5,14 +5,14 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from maze_explorer.analysis.comparison import compare
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.dataset import open_planning
 from maze_explorer.planning.demo import demo_runs
 from maze_explorer.planning.predictions import ragged, variables
 from maze_explorer.planning.scoring import score_planning
 from maze_explorer.planning.settings import PlanningSettings
-from maze_explorer.workers import no_progress
+from maze_explorer.processes.workers import no_progress
+from maze_explorer.runs.comparison import compare
 from tests.oracles import grid_graph
 
 

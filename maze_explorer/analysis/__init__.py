@@ -1,1 +1,0 @@
-"""What both tasks share once a run is scored: slices, intervals and comparison."""

@@ -1,0 +1,3 @@
+"""Datasets as files: safe writes, tolerant reading, the dataset card and the Hub."""
+
+SPLITS = ("train", "validation", "test")

@@ -1,0 +1,95 @@
+"""Which files in a folder are a dataset's own, and which paths a dataset may name."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Any
+
+from maze_explorer.datasets import SPLITS
+from maze_explorer.datasets.text import read_json
+from maze_explorer.errors import DataError
+
+PLANNING_MANIFEST = "maze.json"
+EXITS_MANIFEST = "exits.json"
+MANIFESTS = (PLANNING_MANIFEST, EXITS_MANIFEST)
+CARD = "README.md"
+INCOMPLETE_MARKER = ".maze-explorer-incomplete"
+
+PICTURE_NAME = re.compile(rb'"file_name":\s*"([\w-]+\.png)"')
+
+
+def sha256_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise DataError(path, f"cannot be read: {error.strerror or error}") from error
+
+
+def recorded_digests(manifest: Any) -> dict[str, str]:
+    """A manifest's `sha256` table: each file's digest by its path relative to the folder."""
+    digests = manifest.get("sha256") if isinstance(manifest, dict) else None
+    return digests if isinstance(digests, dict) else {}
+
+
+def inside(folder: Path, name: str) -> Path:
+    """The path that a dataset calls `name`. One that leaves the folder, also by a link, is refused."""
+    try:
+        path = (folder / name).resolve()
+    except (OSError, RuntimeError, ValueError):
+        raise DataError(folder, f"{name!r} is not a usable path") from None
+    if not path.is_relative_to(folder.resolve()):
+        raise DataError(folder, f"{name!r} points outside the dataset's folder")
+    return path
+
+
+def refuse_incomplete(folder: Path) -> None:
+    if (folder / INCOMPLETE_MARKER).exists():
+        raise DataError(
+            folder, "the dataset is incomplete: an export was killed while moving it in. Export it again"
+        )
+
+
+def refuse_near_miss(path: Path) -> None:
+    """A split's file, or a folder of datasets, where one dataset is wanted."""
+    if path.name.partition(".")[0] in SPLITS and (path.parent / PLANNING_MANIFEST).is_file():
+        raise DataError(path, f"is only one split. Give the dataset's folder, {path.parent}")
+    if path.is_dir() and not any((path / name).exists() for name in (*MANIFESTS, INCOMPLETE_MARKER)):
+        inner = sorted(str(found.parent) for name in MANIFESTS for found in path.glob(f"[!.]*/{name}"))
+        if inner:
+            raise DataError(path, f"is not a dataset itself. Give one in it: {', '.join(inner[:9])}")
+
+
+def own_files(folder: Path) -> list[str]:
+    """The files of the dataset in `folder`, as relative paths. A user's other files are left out."""
+    names = []
+    if (folder / PLANNING_MANIFEST).is_file():
+        names += [PLANNING_MANIFEST, *(f"{split}.jsonl" for split in SPLITS)]
+    if (folder / EXITS_MANIFEST).is_file():
+        names.append(EXITS_MANIFEST)
+        for split in SPLITS:
+            names += [f"traces/{split}.jsonl", f"{split}/metadata.jsonl", *_pictures(folder, split)]
+    # The card and a preview are the dataset's own only while they are as the export wrote them.
+    for name, digest in _digests_in(folder).items():
+        path = folder / name
+        if path.name == name and name not in names and path.is_file() and sha256_of(path) == digest:
+            names.append(name)
+    return [name for name in names if (folder / name).is_file()]
+
+
+def _pictures(folder: Path, split: str) -> list[str]:
+    metadata = folder / split / "metadata.jsonl"
+    if not metadata.is_file():
+        return []
+    with metadata.open("rb") as lines:
+        return [f"{split}/{found[1].decode()}" for line in lines if (found := PICTURE_NAME.search(line))]
+
+
+def _digests_in(folder: Path) -> dict[str, str]:
+    digests: dict[str, str] = {}
+    for name in MANIFESTS:
+        try:
+            digests |= recorded_digests(read_json(folder / name))
+        except DataError:
+            continue
+    return digests

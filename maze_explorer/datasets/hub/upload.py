@@ -1,0 +1,109 @@
+"""Uploading a dataset in one commit, so that a repository is never a mix of two."""
+
+import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from maze_explorer.datasets.folder import CARD, inside, own_files, refuse_incomplete, sha256_of
+from maze_explorer.datasets.hub.client import LOG_IN, HubError, is_hub_id, library, plain_failures, repo_info
+from maze_explorer.datasets.hub.remote import Revision
+from maze_explorer.errors import DataError, SettingsError
+
+
+def check_login(repo_id: str, *, private: bool = False) -> None:
+    """Raise now for whatever is sure to stop `push` later. Nothing is created."""
+    api = _logged_in_client(repo_id)
+    # First, because this request has a timeout and `whoami` has none.
+    existing = repo_info(api, repo_id)
+    with plain_failures(repo_id):
+        account = api.whoami()
+    _refuse_account(account, repo_id)
+    if existing is not None:
+        _refuse_public(existing, repo_id, private)
+
+
+def push(folder: Path, repo_id: str, *, private: bool = False) -> str:
+    """Replace the repository's dataset with the one in `folder`, and return the repository's address."""
+    files = _files_to_upload(folder)
+    try:
+        api = _logged_in_client(repo_id)
+        with plain_failures(repo_id):
+            return _upload(api, files, repo_id, private)
+    except HubError as error:
+        arguments = f"{str(folder)!r}, {repo_id!r}" + (", private=True" if private else "")
+        kept = f"The dataset is kept in {folder}. To retry from Python: maze_explorer.push({arguments})"
+        raise DataError(repo_id, f"the upload failed: {error.problem}. {kept}") from error
+
+
+def _files_to_upload(folder: Path) -> dict[str, Path]:
+    try:
+        refuse_incomplete(folder)
+        names = own_files(folder)
+    except OSError as error:
+        raise DataError(folder, f"cannot be read: {error.strerror}") from error
+    if not names:
+        raise DataError(folder, "no dataset to upload here: expected a folder with maze.json or exits.json")
+    if CARD not in names and (folder / CARD).is_file():
+        advice = "Edit the card on the Hub, or export again to restore it"
+        warnings.warn(f"{folder / CARD} is not as exported, so it is not uploaded. {advice}.", stacklevel=4)
+    return {name: inside(folder, name) for name in names}
+
+
+def _logged_in_client(repo_id: str) -> Any:
+    if not (isinstance(repo_id, str) and is_hub_id(repo_id)):
+        form = "NAMESPACE/NAME in letters, digits, '-', '_' and '.', such as ada/maze-perfect-hard"
+        raise SettingsError("push", f"use {form}, not {repo_id!r}")
+    hub = library("Uploading to the Hugging Face Hub")
+    with plain_failures(repo_id):
+        token = hub.get_token()
+    if not token:
+        raise HubError(repo_id, f"you are not logged in to the Hugging Face Hub. {LOG_IN}")
+    return hub.HfApi(token=token)
+
+
+def _refuse_account(account: dict[str, Any], repo_id: str) -> None:
+    role = account.get("auth", {}).get("accessToken", {}).get("role")
+    if role == "read":
+        raise DataError(repo_id, f"your token can only read, and uploading needs a write token. {LOG_IN}")
+    own = [account["name"], *(organisation["name"] for organisation in account.get("orgs", []))]
+    namespace = repo_id.partition("/")[0]
+    # The list of organisations may be incomplete for other kinds of token, so the Hub judges those.
+    if role == "write" and namespace.lower() not in map(str.lower, own):
+        raise SettingsError("push", f"your login cannot write to {namespace}. Use {' or '.join(own)}")
+
+
+def _refuse_public(info: Any, repo_id: str, private: bool) -> None:
+    if private and not info.private:
+        advice = "Make it private in its settings on the Hub, or choose another name"
+        raise SettingsError("private", f"{repo_id} exists and is public, so nothing is uploaded. {advice}")
+
+
+def _upload(api: Any, files: dict[str, Path], repo_id: str, private: bool) -> str:
+    from huggingface_hub import CommitOperationAdd, CommitOperationDelete
+
+    # None leaves the choice to the Hub, where an organisation may make new repositories private.
+    address = api.create_repo(repo_id, repo_type="dataset", private=private or None, exist_ok=True)
+    info = repo_info(api, repo_id)
+    if info is None:
+        raise HubError(repo_id, "your token cannot read the repository")
+    _refuse_public(info, repo_id, private)
+    with TemporaryDirectory() as scratch:
+        stale = _stale_files(Revision(api, repo_id, info.sha, Path(scratch)), set(files))
+    operations = [
+        *(CommitOperationDelete(name) for name in sorted(stale)),
+        *(CommitOperationAdd(name, path) for name, path in files.items()),
+    ]
+    message = "Upload a dataset from Maze Explorer"
+    api.create_commit(
+        repo_id, operations, repo_type="dataset", commit_message=message, parent_commit=info.sha
+    )
+    return str(address)
+
+
+def _stale_files(old: Revision, new: set[str]) -> set[str]:
+    stale = old.record_files() | old.shards() | old.pictures()
+    if old.shards():
+        stale |= old.names & {CARD}  # Its header points to the shards.
+    unedited = {name for name in old.companions() - new if sha256_of(old.download(name)) == old.digests[name]}
+    return (stale | unedited) - new

@@ -1,0 +1,1 @@
+"""Worker processes, progress reports and signals."""

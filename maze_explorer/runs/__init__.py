@@ -1,0 +1,1 @@
+"""A scored run of either task: slices, intervals and comparison."""

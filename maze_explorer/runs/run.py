@@ -1,0 +1,101 @@
+"""A model's outputs, scored: the one shape that the command line, the API and the page all read."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Generic, Protocol, TypeVar
+
+import pandas as pd
+
+from maze_explorer.errors import SettingsError
+from maze_explorer.runs.intervals import clustered_interval, wilson_interval
+from maze_explorer.runs.slices import slice_labels, success_by
+from maze_explorer.validation import one_of
+
+SOLVED = "ok"
+"""The `kind` of a row with nothing wrong."""
+
+
+class Scored(Protocol):
+    def to_dict(self) -> dict[str, Any]:
+        """What an exported row holds beyond the table's columns, the raw output included."""
+
+
+Case = TypeVar("Case", bound=Scored, covariant=True)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Run(Generic[Case]):
+    """`table` has one row per prediction, in file order, and `run[i]` is the i-th one in full.
+
+    Every table has the columns `line`, `row` (its place in the dataset's split, where known), `success`
+    and `kind`, and one for each of `variables`. `notes` say how the file was read.
+    """
+
+    name: str
+    task: str
+    table: pd.DataFrame
+    variables: Mapping[str, str]
+    """The columns to slice by, most telling first, with their titles."""
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    figures: Mapping[str, float] = field(default_factory=dict)
+    """Further shares from 0 to 1 that belong beside the success rate, such as `chance`."""
+    counts: Mapping[str, int] = field(default_factory=dict)
+    """How the predictions met the dataset's rows: `matched`, `missing`, `repeated`, `unmatched`."""
+    _keys: pd.Series
+    """Equal for two predictions that answer the same question, and missing where that is unknown."""
+    _clusters: pd.Series | None = None
+    """Rows with one value are not independent, so the interval resamples them together."""
+    _case: Callable[[int], Case]
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __getitem__(self, position: int) -> Case:
+        if isinstance(position, slice):
+            raise TypeError("a run takes one position at a time; slice run.table instead")
+        return self._case(range(len(self))[position])
+
+    @property
+    def successes(self) -> int:
+        return int(self.table["success"].sum())
+
+    @property
+    def success_rate(self) -> float:
+        return self.successes / len(self) if len(self) else 0.0
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """A 95% interval for the success rate."""
+        if self._clusters is None:
+            return wilson_interval(self.successes, len(self))
+        return clustered_interval(self.table["success"], self._clusters)
+
+    @property
+    def kind_counts(self) -> dict[str, int]:
+        """Rows by their primary kind of fault, most frequent first."""
+        counts = self.table["kind"].value_counts()
+        return {str(kind): int(count) for kind, count in counts.items() if count and kind != SOLVED}
+
+    def success_by(self, *variables: str) -> pd.DataFrame:
+        """Rows, successes and rate for each value, or pair of values, of the variables."""
+        if not variables or len({one_of("variable", each, self.variables) for each in variables}) < len(
+            variables
+        ):
+            raise SettingsError("variable", f"give different ones of {', '.join(self.variables)}")
+        return success_by(self.table["success"], [self.labels(variable) for variable in variables])
+
+    def labels(self, variable: str) -> pd.Series:
+        """Each row's slice of the variable."""
+        if variable not in self._label_cache:
+            self._label_cache[variable] = slice_labels(self.table[variable])
+        return self._label_cache[variable]
+
+    @cached_property
+    def _label_cache(self) -> dict[str, pd.Series]:
+        return {}
+
+    def __repr__(self) -> str:
+        warnings = "".join(f"\n Warning: {warning}" for warning in self.warnings)
+        return f"<Run {self.name}: {self.successes:,} of {len(self):,} solved{warnings}>"

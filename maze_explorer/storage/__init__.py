@@ -1,3 +1,0 @@
-"""Files and folders: safe writes, tolerant reading, the dataset card and the Hub."""
-
-SPLITS = ("train", "validation", "test")

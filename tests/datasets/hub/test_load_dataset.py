@@ -1,0 +1,78 @@
+"""`datasets` reads our folders by their card. tests/xlm_core/run repeats this with `datasets` 3.x."""
+
+import json
+
+import datasets
+import pytest
+from PIL import Image
+
+import maze_explorer as mx
+from maze_explorer.datasets import SPLITS
+
+# `datasets` leaves the closing of files that it reads to the garbage collector.
+pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
+
+
+@pytest.fixture(autouse=True)
+def _offline(mock_hub, monkeypatch):
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+
+
+def pixels(picture):
+    with picture:
+        return picture.size, picture.convert("RGB").tobytes()
+
+
+def written(folder, split):
+    if (folder / "maze.json").exists():
+        return [json.loads(line) for line in (folder / f"{split}.jsonl").read_text().splitlines()]
+    rows = [json.loads(line) for line in (folder / split / "metadata.jsonl").read_text().splitlines()]
+    for row in rows:
+        row["image"] = pixels(Image.open(folder / split / row.pop("file_name")))
+    return rows
+
+
+def loaded(location):
+    return {
+        split: [row | {"image": pixels(row["image"])} if "image" in row else row for row in rows]
+        for split, rows in datasets.load_dataset(str(location)).items()
+    }
+
+
+def test_rows_and_pictures_load(task, export):
+    folder = export(task, seed=2**53 - 1)
+    rows = loaded(folder)
+    assert [len(rows[split]) for split in SPLITS] == [4, 2, 3]
+    assert rows == {split: written(folder, split) for split in SPLITS}
+
+
+def test_a_re_export_is_not_served_from_the_cache(task, export):
+    old = loaded(export(task))
+    folder = export(task, seed=1)
+    assert loaded(folder) == {split: written(folder, split) for split in SPLITS} != old
+
+
+@pytest.mark.parametrize(
+    "stray", ["test_predictions.jsonl", "test/predictions.jsonl", "test/notes.txt", "test/plot.png"]
+)
+def test_a_stray_file_changes_nothing(stray, task, export):
+    folder = export(task)
+    (folder / stray).parent.mkdir(exist_ok=True)
+    if stray.endswith(".png"):
+        Image.new("RGB", (4, 4)).save(folder / stray)
+    else:
+        (folder / stray).write_text('{"prediction": "A"}\n')
+    assert loaded(folder) == {split: written(folder, split) for split in SPLITS}
+
+
+@pytest.mark.parametrize("empty", ["train", "validation"])
+def test_an_empty_split_is_left_out(empty, task, export):
+    folder = export(task, **{f"num_{empty}": 0})
+    assert loaded(folder) == {split: written(folder, split) for split in SPLITS if split != empty}
+
+
+def test_a_pushed_dataset_loads_by_its_id(task, export, monkeypatch):
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", False)
+    folder = export(task)
+    mx.push(folder, "ada/mazes")
+    assert loaded("ada/mazes") == {split: written(folder, split) for split in SPLITS}

@@ -1,0 +1,178 @@
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+import maze_explorer as mx
+from maze_explorer.cli import main
+from maze_explorer.datasets import hub
+from maze_explorer.datasets.folder import INCOMPLETE_MARKER
+from maze_explorer.datasets.hub import upload
+from tests.mock_hub import READ_TOKEN, files_in
+
+REPO = "ada/mazes"
+GIT = {".gitattributes": b""}
+COMMANDS = {"planning": ["generate", "--family", "perfect", "--tier", "easy"], "exits": ["exits"]}
+
+
+@pytest.fixture
+def generate(task, tmp_path):
+    sizes = ["--num-train", "3", "--num-validation", "1", "--num-test", "2"]
+    arguments = [*COMMANDS[task], *sizes, "--output-dir", str(tmp_path / "out")]
+    return lambda *flags: CliRunner().invoke(main, [*arguments, *flags], catch_exceptions=False)
+
+
+def test_only_the_datasets_own_files_go_up(task, export, mock_hub):
+    folder = export(task)
+    own = files_in(folder)
+    (folder / "test").mkdir(exist_ok=True)
+    for stray in ("notes.txt", "test_predictions.jsonl", "test/holiday.png"):
+        (folder / stray).write_text("mine")
+    assert mx.push(folder, REPO) == f"{mock_hub.url}/datasets/{REPO}"
+    assert mock_hub.repos[REPO].files == GIT | own
+
+
+@pytest.mark.parametrize("before", ["planning", "exits"])
+def test_a_push_replaces_the_earlier_dataset_in_one_commit_and_keeps_the_rest(before, task, export, mock_hub):
+    mx.push(export(before, num_train=7), REPO)
+    others = {"LICENSE": b"MIT", "train/diagram.png": b"drawn", "data/extra.parquet": b"PAR1"}
+    mock_hub.add(REPO, others)
+    commits = len(mock_hub.repos[REPO].commits)
+    folder = export(task, seed=1, num_validation=0)
+    mx.push(folder, REPO)
+    assert mock_hub.repos[REPO].files == GIT | others | files_in(folder)
+    assert len(mock_hub.repos[REPO].commits) == commits + 1
+
+
+def test_a_push_removes_xlm_cores_shards(export, mock_hub):
+    mock_hub.add(REPO, {"maze.json": b"{damaged", "data/train-00000-of-00001.parquet": b"PAR1"})
+    folder = export("planning")
+    mx.push(folder, REPO)
+    assert mock_hub.repos[REPO].files == GIT | files_in(folder)
+
+
+def test_an_edited_card_stays_local_and_takes_the_old_card_with_it(export, mock_hub):
+    mx.push(export("planning"), REPO)
+    folder = export("planning", seed=1)
+    (folder / "README.md").write_text("my private notes")
+    with pytest.warns(UserWarning, match="README.md is not as exported"):
+        mx.push(folder, REPO)
+    assert "README.md" not in mock_hub.repos[REPO].files
+
+
+def test_a_commit_by_someone_else_meanwhile_stops_the_push(export, mock_hub, monkeypatch):
+    def with_a_rival(*_):
+        mock_hub.add(REPO, {"exits.json": b"{}"})
+        return set()
+
+    monkeypatch.setattr(upload, "_stale_files", with_a_rival)
+    with pytest.raises(mx.MazeExplorerError, match="changed meanwhile"):
+        mx.push(export("planning"), REPO)
+    assert "maze.json" not in mock_hub.repos[REPO].files
+
+
+def test_private_never_uploads_into_a_public_repository(export, mock_hub):
+    mock_hub.add(REPO, {})
+    with pytest.raises(mx.MazeExplorerError, match="exists and is public"):
+        mx.push(export("exits"), REPO, private=True)
+    assert (mock_hub.repos[REPO].files, mock_hub.lfs) == (GIT, {})
+
+
+def test_a_private_repository_stays_private(export, mock_hub):
+    mock_hub.add(REPO, {}, private=True)
+    mx.push(export("planning"), REPO)
+    assert mock_hub.repos[REPO].private
+    assert "maze.json" in mock_hub.repos[REPO].files
+
+
+@pytest.mark.parametrize("step", ["/tree/", "/preupload/", "/lfs/", "/commit/"])
+def test_a_failure_at_any_step_changes_nothing_and_can_be_retried(step, export, mock_hub):
+    mock_hub.add(REPO, {})
+    folder = export("exits")
+    local = files_in(folder)
+    mock_hub.failures[step] = 403
+    with pytest.raises(mx.MazeExplorerError, match="upload failed: your login lacks") as failure:
+        mx.push(folder, REPO)
+    assert f"kept in {folder}" in str(failure.value)
+    assert (files_in(folder), mock_hub.repos[REPO].files) == (local, GIT)
+    mock_hub.failures.clear()
+    mx.push(folder, REPO)
+    assert mock_hub.repos[REPO].files == GIT | local
+
+
+def test_what_is_no_whole_dataset_is_refused_without_a_request(export, tmp_path, mock_hub):
+    with pytest.raises(mx.MazeExplorerError, match="no dataset to upload"):
+        mx.push(tmp_path / "absent", REPO)
+    folder = export("planning")
+    (tmp_path / "diary.txt").write_text("mine")
+    (folder / "test.jsonl").unlink()
+    (folder / "test.jsonl").symlink_to(tmp_path / "diary.txt")
+    with pytest.raises(mx.MazeExplorerError, match="outside the dataset's folder"):
+        mx.push(folder, REPO)
+    (folder / INCOMPLETE_MARKER).touch()
+    with pytest.raises(mx.MazeExplorerError, match="incomplete"):
+        mx.push(folder, REPO)
+    assert mock_hub.requests == []
+
+
+@pytest.mark.parametrize(
+    ("token", "repo_id", "message"),
+    [
+        ("", REPO, "not logged in.*hf auth login"),
+        ("hf_expired", REPO, "does not accept your login.*hf auth login"),
+        (READ_TOKEN, REPO, "can only read"),
+        (None, "bob/mazes", "cannot write to bob. Use ada or maze-lab"),
+        (None, "mazes", "use NAMESPACE/NAME"),
+        (None, "ada/my mazes", "use NAMESPACE/NAME"),
+    ],
+)
+def test_login_problems_are_named(token, repo_id, message, monkeypatch):
+    if token is not None:
+        monkeypatch.setenv("HF_TOKEN", token)
+    with pytest.raises(mx.MazeExplorerError, match=message):
+        hub.check_login(repo_id)
+
+
+def test_checking_the_login_creates_nothing(mock_hub):
+    hub.check_login("maze-lab/mazes", private=True)
+    assert "GET /api/whoami-v2" in mock_hub.requests
+    assert mock_hub.repos == {}
+
+
+def test_a_missing_extra_gives_the_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
+    with pytest.raises(mx.MazeExplorerError, match=r'-m pip install "huggingface.hub>=.*" "pyarrow>=.*"$'):
+        hub.check_login(REPO)
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_the_commands_push(private, generate, tmp_path, mock_hub):
+    result = generate("--push", REPO, *["--private"] * private)
+    assert result.exit_code == 0
+    assert f"Uploaded to {mock_hub.url}/datasets/{REPO}" in result.output
+    assert mock_hub.repos[REPO].files == GIT | files_in(tmp_path / "out")
+    assert mock_hub.repos[REPO].private == private
+
+
+def test_the_commands_refuse_before_generating(generate, tmp_path, mock_hub, monkeypatch):
+    mock_hub.add(REPO, {})
+    results = {
+        "--private needs --push": generate("--private"),
+        "--push: use NAMESPACE/NAME": generate("--push", ""),
+        f"--private: {REPO} exists and is public": generate("--push", REPO, "--private"),
+    }
+    monkeypatch.delenv("HF_TOKEN")
+    results["not logged in"] = generate("--push", REPO)
+    for message, result in results.items():
+        assert result.exit_code != 0
+        assert message in result.output
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_commands_keep_the_dataset_when_the_upload_fails(generate, tmp_path, mock_hub):
+    mock_hub.failures["/commit/"] = 500
+    result = generate("--push", REPO, "--private")
+    assert result.exit_code == 1
+    assert f"kept in {tmp_path / 'out'}" in result.output
+    assert f"maze_explorer.push({str(tmp_path / 'out')!r}, '{REPO}', private=True)" in result.output
+    assert mx.check(tmp_path / "out").ok
