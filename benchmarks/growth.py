@@ -17,7 +17,7 @@ from pathlib import Path
 resource.setrlimit(resource.RLIMIT_DATA, ({_CAP_MEGABYTES} * 10**6,) * 2)
 
 import maze_explorer as mx
-from maze_explorer.planning.export import export_planning
+from maze_explorer.planning.dataset.export import export_planning
 
 settings = mx.PlanningSettings(family=sys.argv[1], maze_size=64, max_path_length=4000)
 with tempfile.TemporaryDirectory() as folder:

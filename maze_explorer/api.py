@@ -15,9 +15,9 @@ from maze_explorer.processes.workers import Progress, no_progress
 from maze_explorer.validation import one_of, user_path
 
 if TYPE_CHECKING:
-    from maze_explorer.exits.dataset import ExitsDataset
+    from maze_explorer.exits.dataset.opening import ExitsDataset
     from maze_explorer.exits.instance import ExitInstance
-    from maze_explorer.planning.dataset import PlanningDataset
+    from maze_explorer.planning.dataset.opening import PlanningDataset
     from maze_explorer.planning.example import Example
     from maze_explorer.runs.run import Run
 
@@ -91,19 +91,19 @@ def export(
 
 def write_dataset(settings: Settings, folder: Path, **options: Any) -> None:
     if isinstance(settings, ExitSettings):
-        from maze_explorer.exits.export import export_exits
+        from maze_explorer.exits.dataset.export import export_exits
 
         export_exits(settings, folder, **options)
     else:
-        from maze_explorer.planning.export import export_planning
+        from maze_explorer.planning.dataset.export import export_planning
 
         export_planning(settings, folder, **options)
 
 
 def open_dataset(location: Location) -> Dataset:
     """A dataset of either task: a folder, a bare maze.json, Trace's flat export, or a Hub id."""
-    from maze_explorer.exits.dataset import is_exits_dataset, open_exits
-    from maze_explorer.planning.dataset import open_planning
+    from maze_explorer.exits.dataset.opening import is_exits_dataset, open_exits
+    from maze_explorer.planning.dataset.opening import open_planning
 
     path = _local(location)
     return open_exits(path) if is_exits_dataset(path) else open_planning(path)
@@ -111,9 +111,9 @@ def open_dataset(location: Location) -> Dataset:
 
 def check(location: "Location | Dataset", *, progress: Progress | None = None) -> CheckReport:
     """Verify every row of a dataset. `report.ok` is the result, and `print(report)` explains it."""
-    from maze_explorer.exits.check import check_exits
-    from maze_explorer.exits.dataset import is_exits_dataset
-    from maze_explorer.planning.check import check_planning
+    from maze_explorer.exits.dataset.check import check_exits
+    from maze_explorer.exits.dataset.opening import is_exits_dataset
+    from maze_explorer.planning.dataset.check import check_planning
 
     path = _local(location)
     return (check_exits if is_exits_dataset(path) else check_planning)(path, progress or no_progress)
@@ -145,12 +145,12 @@ def score(
     options: dict[str, Any] = {option: value for option, value in given.items() if value is not None}
     options |= {"split": split, "name": name, "progress": progress or no_progress}
     if task_of(reference) == "exits":
-        from maze_explorer.exits.scoring import score_exits
+        from maze_explorer.exits.scoring.run import score_exits
 
         if "values" in options:
             raise SettingsError("values", "applies to planning datasets only; leave it out")
         return score_exits(predictions, reference, **options)
-    from maze_explorer.planning.scoring import score_planning
+    from maze_explorer.planning.scoring.run import score_planning
 
     if "point_scale" in options:
         raise SettingsError("point_scale", "applies to exits datasets only; leave it out")

@@ -71,7 +71,7 @@ def exits(
     """Write an exit-reachability dataset: pictures, prompts and answers."""
     settings = ExitSettings(**chosen)
     folder = user_path("output_dir", output_dir)
-    from maze_explorer.exits.export import export_exits
+    from maze_explorer.exits.dataset.export import export_exits
 
     with published(folder, push, private):
         with progress_bar("Drawing", "instances") as progress:

@@ -80,7 +80,7 @@ def generate(
         _refuse_bad_picture(picture, replaceable=overwrite or bool(included))
 
     from maze_explorer.cli.progress import progress_bar
-    from maze_explorer.planning.export import export_planning, preview_png
+    from maze_explorer.planning.dataset.export import export_planning, preview_png
 
     with published(folder, push, private):
         with progress_bar("Generating", "rows") as progress:

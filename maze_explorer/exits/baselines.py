@@ -9,7 +9,7 @@ from collections.abc import Callable
 from math import dist
 
 from maze_explorer.exits.instance import ExitInstance
-from maze_explorer.exits.layout import Exit, Layout
+from maze_explorer.exits.solved_maze import Exit, Layout
 
 CHANCE = "chance"
 CONSTANT_LABEL = "best constant label"

@@ -5,12 +5,12 @@ from dataclasses import fields
 from functools import partial
 
 from maze_explorer.datasets import SPLITS
-from maze_explorer.exits.construction import build_puzzle
+from maze_explorer.exits.building.construction import build_puzzle
 from maze_explorer.exits.instance import ExitInstance
-from maze_explorer.exits.look import draw_look
-from maze_explorer.exits.picture import render_png
-from maze_explorer.exits.reading import Place, read_instance
-from maze_explorer.exits.records import full_record
+from maze_explorer.exits.pictures.picture import render_png
+from maze_explorer.exits.pictures.style import draw_style
+from maze_explorer.exits.records.reading import Place, read_instance
+from maze_explorer.exits.records.writing import full_record
 from maze_explorer.exits.settings import GENERATOR_VERSION, ExitSettings
 from maze_explorer.randomness import MAX_SEED, derive_seed
 from maze_explorer.validation import one_of, whole_number
@@ -21,10 +21,10 @@ def make_instance(instance_seed: int, settings: ExitSettings) -> ExitInstance:
     instance_seed = whole_number("instance_seed", instance_seed, 0, MAX_SEED)
     puzzle = build_puzzle(instance_seed, settings)
     layout = puzzle.layout
-    look = draw_look(instance_seed, layout.rows, layout.columns, settings)
-    record = full_record(_instance_id(instance_seed, settings), instance_seed, settings, puzzle, look)
+    style = draw_style(instance_seed, layout.rows, layout.columns, settings)
+    record = full_record(_instance_id(instance_seed, settings), instance_seed, settings, puzzle, style)
     place = Place(f"instance {instance_seed}")
-    draw = partial(render_png, layout, look)
+    draw = partial(render_png, layout, style)
     return read_instance(record, place, record, place, file_name=None, load_png=draw, solved=layout)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from maze_explorer.errors import DataError
 from maze_explorer.exits.geometry import Box, Point
-from maze_explorer.exits.layout import Layout
+from maze_explorer.exits.solved_maze import Layout
 
 if TYPE_CHECKING:
     from PIL.Image import Image

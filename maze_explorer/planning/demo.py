@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from maze_explorer.planning.dataset import open_planning
-from maze_explorer.planning.scoring import Prediction, score_planning
+from maze_explorer.planning.dataset.opening import open_planning
+from maze_explorer.planning.scoring.run import Prediction, score_planning
 from maze_explorer.runs.run import Run
 
 FOLDER = Path(__file__).with_name("demo_data")

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from maze_explorer.cli import main
-from maze_explorer.exits.dataset import open_exits
+from maze_explorer.exits.dataset.opening import open_exits
 from maze_explorer.exits.settings import ExitSettings
 
 UNUSUAL = ExitSettings(

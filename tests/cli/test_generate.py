@@ -7,7 +7,7 @@ from PIL import Image
 
 from maze_explorer.cli import main
 from maze_explorer.cli.generate import generate
-from maze_explorer.planning.dataset import open_planning
+from maze_explorer.planning.dataset.opening import open_planning
 from maze_explorer.planning.settings import PlanningSettings
 
 FOLDER = Path("maze_data/perfect-hard")

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from maze_explorer.exits.check import check_exits
-from maze_explorer.exits.export import export_exits
+from maze_explorer.exits.dataset.check import check_exits
+from maze_explorer.exits.dataset.export import export_exits
 from maze_explorer.exits.generation import instance_at
 from maze_explorer.exits.settings import VARIANTS
 from tests.exits.mazes import SMALL, edit_row, read_rows, write_rows

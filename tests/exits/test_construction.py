@@ -11,7 +11,7 @@ from scipy.stats import chisquare
 from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
 from maze_explorer.exits.baselines import BaselineTally
-from maze_explorer.exits.construction import refuse_tight_settings
+from maze_explorer.exits.building.construction import refuse_tight_settings
 from maze_explorer.exits.generation import instance_at, make_instance
 from maze_explorer.exits.settings import CONSTRUCTIONS, TARGETS, VARIANTS, ExitSettings
 from maze_explorer.maze import FAMILIES, TIERS

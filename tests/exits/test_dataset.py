@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from maze_explorer.datasets.folder import INCOMPLETE_MARKER
 from maze_explorer.errors import DataError
-from maze_explorer.exits.check import check_exits
-from maze_explorer.exits.dataset import is_exits_dataset, open_exits
-from maze_explorer.exits.export import export_exits
+from maze_explorer.exits.dataset.check import check_exits
+from maze_explorer.exits.dataset.export import export_exits
+from maze_explorer.exits.dataset.opening import is_exits_dataset, open_exits
 from maze_explorer.exits.generation import instance_at
 from tests.exits.mazes import SMALL, edit_row, read_rows, write_rows
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from maze_explorer.errors import DataError, SettingsError
-from maze_explorer.exits.check import check_exits
-from maze_explorer.exits.dataset import open_exits
-from maze_explorer.exits.export import export_exits
+from maze_explorer.exits.dataset.check import check_exits
+from maze_explorer.exits.dataset.export import export_exits
+from maze_explorer.exits.dataset.opening import open_exits
 from maze_explorer.exits.generation import instance_at
 from tests.exits.mazes import SMALL, files_in, read_rows
 

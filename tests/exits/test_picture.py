@@ -142,7 +142,7 @@ def test_the_maze_fills_the_canvas(tier):
 
 
 def test_each_font_ships_with_its_licence():
-    names = {file.name for file in (resources.files("maze_explorer.exits") / "fonts").iterdir()}
+    names = {file.name for file in (resources.files("maze_explorer.exits.pictures") / "fonts").iterdir()}
     families = {name.split("-")[0] for name in names if name.endswith("tf")}
     assert len(families) == len(FONTS)
     assert {f"{family}-LICENSE.txt" for family in families} <= names

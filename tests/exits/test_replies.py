@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maze_explorer.exits.replies import read_reply
+from maze_explorer.exits.scoring.replies import read_reply
 
 EXAMPLE = '{"annotation":[50,60],"answer":"D"}'
 PROMPT = f"Which exit is cut off?\nReply like this:\n{EXAMPLE}"

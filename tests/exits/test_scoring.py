@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 
 from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import DataError, MazeExplorerError, SettingsError
-from maze_explorer.exits import generation, scoring
-from maze_explorer.exits.dataset import open_exits
-from maze_explorer.exits.export import export_exits
+from maze_explorer.exits import generation
+from maze_explorer.exits.dataset.export import export_exits
+from maze_explorer.exits.dataset.opening import open_exits
 from maze_explorer.exits.generation import instance_at
-from maze_explorer.exits.scoring import score_exits
+from maze_explorer.exits.scoring import run as scoring
+from maze_explorer.exits.scoring.run import score_exits
 from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.runs.comparison import compare
 from maze_explorer.runs.export import verdict_rows, write_jsonl

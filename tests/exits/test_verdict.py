@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from PIL import Image, ImageColor
 
 from maze_explorer.errors import SettingsError
-from maze_explorer.exits.dataset import open_exits
+from maze_explorer.exits.dataset.opening import open_exits
 from maze_explorer.exits.generation import instance_at
-from maze_explorer.exits.overlay import PREDICTED_COLOUR, TRUE_COLOUR, with_points
+from maze_explorer.exits.pictures.overlay import PREDICTED_COLOUR, TRUE_COLOUR, with_points
+from maze_explorer.exits.scoring.verdict import annotation_score, judge_reply
 from maze_explorer.exits.settings import ExitSettings
-from maze_explorer.exits.verdict import annotation_score, judge_reply
 
 INSTANCE = instance_at(ExitSettings(target="reachable", theme="light"), "test", 0)
 RIGHT, (X, Y) = INSTANCE.answer, INSTANCE.point

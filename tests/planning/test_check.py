@@ -3,8 +3,8 @@ import json
 import pytest
 
 from maze_explorer.maze.grid import Maze
-from maze_explorer.planning.check import check_planning
-from maze_explorer.planning.export import export_planning
+from maze_explorer.planning.dataset.check import check_planning
+from maze_explorer.planning.dataset.export import export_planning
 from maze_explorer.planning.settings import PlanningSettings
 
 RING = Maze.from_text("""

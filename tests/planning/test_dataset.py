@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from maze_explorer.datasets.folder import INCOMPLETE_MARKER
 from maze_explorer.errors import DataError
-from maze_explorer.planning.dataset import open_planning
-from maze_explorer.planning.export import export_planning
+from maze_explorer.planning.dataset.export import export_planning
+from maze_explorer.planning.dataset.opening import open_planning
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.planning.statistics import summarise
 

@@ -10,9 +10,9 @@ import pytest
 import yaml
 
 from maze_explorer.errors import DataError, SettingsError
-from maze_explorer.planning.check import check_planning
-from maze_explorer.planning.dataset import open_planning
-from maze_explorer.planning.export import export_planning
+from maze_explorer.planning.dataset.check import check_planning
+from maze_explorer.planning.dataset.export import export_planning
+from maze_explorer.planning.dataset.opening import open_planning
 from maze_explorer.planning.sampling import row_stream
 from maze_explorer.planning.settings import PlanningSettings
 

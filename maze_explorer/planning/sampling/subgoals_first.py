@@ -12,8 +12,8 @@ import numpy as np
 from maze_explorer.errors import SettingsError
 from maze_explorer.planning.sampling.draws import share_of, words
 from maze_explorer.planning.sampling.proposals import is_easily_drawn
+from maze_explorer.planning.sampling.sequence_blocks import SequenceBlocks
 from maze_explorer.planning.sampling.source import Mapper, shortage
-from maze_explorer.planning.sampling.supply import Supply
 from maze_explorer.planning.sampling.tree import tree_of
 from maze_explorer.planning.sampling.walks import lines_through
 from maze_explorer.planning.settings import WHOLE_NUMBER_RANGES, PlanningSettings
@@ -44,7 +44,7 @@ class SubgoalsFirst:
                 f"{most} cells cannot hold {needed} subgoals; use at least {needed}, or lower max_subgoals",
             )
         counts = range(config.min_subgoals, min(config.max_subgoals, most) + 1)
-        self._supplies = {count: Supply(settings, count, run) for count in counts}
+        self._supplies = {count: SequenceBlocks(settings, count, run) for count in counts}
 
     def records(self, split: str, wanted: int | None = None) -> Iterator[bytes]:
         return self._even_records(split) if self._even else self._natural_records(split)

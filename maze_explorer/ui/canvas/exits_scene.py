@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Mapping
 from itertools import cycle
 
-from maze_explorer.exits.layout import Exit, Layout
+from maze_explorer.exits.solved_maze import Exit, Layout
 from maze_explorer.ui.canvas.scene import Scene, blend
 from maze_explorer.ui.theme import Palette
 

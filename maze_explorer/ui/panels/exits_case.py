@@ -2,8 +2,8 @@
 
 import io
 
-from maze_explorer.exits.overlay import PREDICTED_COLOUR, TRUE_COLOUR
-from maze_explorer.exits.verdict import ReplyVerdict
+from maze_explorer.exits.pictures.overlay import PREDICTED_COLOUR, TRUE_COLOUR
+from maze_explorer.exits.scoring.verdict import ReplyVerdict
 from maze_explorer.ui.canvas.exits_scene import exits_scene
 from maze_explorer.ui.panels.case import Case, Row, verdict_line
 from maze_explorer.ui.theme import Palette

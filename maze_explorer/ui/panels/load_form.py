@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from maze_explorer.errors import MazeExplorerError
-from maze_explorer.exits import scoring as exit_scoring
-from maze_explorer.planning import scoring as planning_scoring
+from maze_explorer.exits.scoring import run as exit_scoring
+from maze_explorer.planning.scoring import run as planning_scoring
 from maze_explorer.ui.panels import dataset_form
 from maze_explorer.ui.panels.session import Session
 from maze_explorer.ui.state.background import explain

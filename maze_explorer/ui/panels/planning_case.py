@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from maze_explorer.planning.scoring import Prediction, score_text
+from maze_explorer.planning.scoring.run import Prediction, score_text
 from maze_explorer.planning.verdict import Verdict, token_name
 from maze_explorer.ui.canvas.scene import blend
 from maze_explorer.ui.canvas.verdict_scene import STATUS_SHAPES, status_colour, verdict_scene

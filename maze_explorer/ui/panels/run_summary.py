@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from maze_explorer.exits.verdict import RIGHT_KINDS
+from maze_explorer.exits.scoring.verdict import RIGHT_KINDS
 from maze_explorer.runs.comparison import CHANGES, NOT_IN_BOTH
 from maze_explorer.ui.state.selection import Comparison, Selection
 from maze_explorer.ui.widgets import blocks, controls

@@ -17,7 +17,7 @@ from maze_explorer.ui.state.parameters import add_settings, setting_names
 from maze_explorer.ui.state.reference import Place
 from maze_explorer.ui.state.task import TaskState
 
-_LOOK = ("variant", "theme", "font", "marker_shape", "width", "height", "wall_width", "scale", "noise")
+_STYLE = ("variant", "theme", "font", "marker_shape", "width", "height", "wall_width", "scale", "noise")
 _MOST_ON_SLIDER = 10
 _SPARE_ROOMS = 3
 """For each decoy, beyond its door's depth. With one less, 7% of the easy tier's instances cannot be built."""
@@ -36,7 +36,7 @@ class ExitsState(TaskState):
 
     def __init__(self, **params: Any) -> None:
         super().__init__(**params)
-        self._reset_when([name for name in self._example_names() if name not in _LOOK], answer=None)
+        self._reset_when([name for name in self._example_names() if name not in _STYLE], answer=None)
 
     @property
     def example(self) -> ExitInstance:

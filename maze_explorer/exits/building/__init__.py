@@ -1,0 +1,1 @@
+"""Building a maze whose answer no shortcut gives away."""

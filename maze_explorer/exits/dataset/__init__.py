@@ -1,0 +1,1 @@
+"""Writing, opening and checking an exits dataset."""

@@ -1,0 +1,66 @@
+"""exits.json, and where a dataset's files lie."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from maze_explorer.datasets.folder import EXITS_MANIFEST, inside
+from maze_explorer.datasets.text import read_json
+from maze_explorer.errors import DataError, SettingsError
+from maze_explorer.exits.prompts import PROMPT_SPEC
+from maze_explorer.exits.records.writing import TASK
+from maze_explorer.exits.settings import GENERATOR_VERSION, ExitSettings
+
+FORMAT_VERSION = 1
+PICTURE_DIGEST = "image_sha256"
+"""The field of a stored record that holds its picture's digest. In the manifest they would fill memory."""
+
+
+def metadata_name(split: str) -> str:
+    return f"{split}/metadata.jsonl"
+
+
+def traces_name(split: str) -> str:
+    return f"traces/{split}.jsonl"
+
+
+def picture_name(split: str, index: int) -> str:
+    """Within the split's folder."""
+    return f"{split}-{index:06d}.png"
+
+
+def build_manifest(settings: ExitSettings, digests: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "generator_version": GENERATOR_VERSION,
+        "prompt_bundle": PROMPT_SPEC["bundle_id"],
+        "task": TASK,
+        "settings": asdict(settings),
+        "tier_config": asdict(settings.tier_config),
+        "split_sizes": settings.split_sizes,
+        "sha256": dict(digests),
+    }
+
+
+def read_manifest(folder: Path) -> tuple[dict[str, Any], ExitSettings]:
+    path = folder / EXITS_MANIFEST
+    manifest = read_json(inside(folder, EXITS_MANIFEST))
+    if not isinstance(manifest, dict) or not isinstance(manifest.get("format_version"), int | float):
+        raise DataError(path, 'expected a JSON object with a numeric "format_version" and "settings"')
+    if (version := manifest["format_version"]) != FORMAT_VERSION:
+        raise DataError(
+            path,
+            f"has format version {version!r}, and this release reads {FORMAT_VERSION}. Update Maze Explorer",
+        )
+    recorded = manifest.get("settings")
+    if not isinstance(recorded, dict):
+        raise DataError(path, 'has no "settings"')
+    if unknown := recorded.keys() - asdict(ExitSettings()).keys():
+        raise DataError(
+            path, f"has the unknown setting {min(unknown)!r}. Correct it, or update Maze Explorer"
+        )
+    try:
+        return manifest, ExitSettings(**recorded)
+    except SettingsError as error:
+        raise DataError(path, f"has a bad setting: {error}") from None

@@ -1,0 +1,1 @@
+"""Drawing the picture that a model gets."""

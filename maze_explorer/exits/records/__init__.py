@@ -1,0 +1,1 @@
+"""An instance as JSON, in Trace's terms."""

@@ -1,0 +1,1 @@
+"""From a model's replies to verdicts on their labels and points."""

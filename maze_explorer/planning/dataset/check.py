@@ -1,0 +1,193 @@
+"""Verifying a planning dataset, ours or xlm-core's."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from maze_explorer.datasets import SPLITS
+from maze_explorer.datasets.check_report import CheckReport
+from maze_explorer.datasets.folder import PLANNING_MANIFEST
+from maze_explorer.datasets.jsonl import parse_line
+from maze_explorer.datasets.text import iter_lines
+from maze_explorer.errors import DataError, SettingsError
+from maze_explorer.planning.dataset.manifest import parse_settings, recorded_settings
+from maze_explorer.planning.dataset.opening import ROW_KEYS, PlanningDataset, Split, open_planning
+from maze_explorer.planning.dataset.rules import RowRules
+from maze_explorer.planning.example import Example
+from maze_explorer.planning.statistics import Summary, summarise
+from maze_explorer.processes.workers import Progress, no_progress
+
+Place = tuple[str, int]
+"""A file's name and a line in it."""
+
+
+def check_planning(folder: Path, progress: Progress = no_progress) -> CheckReport:
+    """Check every row, the digests and the separation of the splits. `progress` counts rows."""
+    report = CheckReport("planning")
+    try:
+        dataset = open_planning(folder)
+    except DataError as problem:
+        report.add_problem(problem)
+        return report
+    _Checker(dataset, report, progress).run()
+    return report
+
+
+class _Checker:
+    def __init__(self, dataset: PlanningDataset, report: CheckReport, progress: Progress) -> None:
+        self._dataset, self._report, self._progress = dataset, report, progress
+        self._manifest_path = dataset.folder / PLANNING_MANIFEST
+        self._is_ours = "format_version" in dataset.manifest
+        self._rules = RowRules(dataset.maze, recorded_settings(dataset.manifest))
+        sizes = dataset.manifest.get("split_sizes")
+        self._sizes = (
+            {k: int(v) for k, v in sizes.items() if type(v) in (int, float)}
+            if isinstance(sizes, dict)
+            else {}
+        )
+        self._lines: Counter[str] = Counter()
+        self._sequences: dict[tuple[int, ...], Place] = {}
+        self._ends: dict[tuple[int, int], Place] = {}
+        self._counts = dict.fromkeys(("duplicates", "leaked_rows", "reversed_rows"), 0)
+
+    def run(self) -> None:
+        self._check_manifest()
+        summaries = {
+            name: summarise(self._examples(name, split)) for name, split in self._dataset.splits.items()
+        }
+        self._check_sizes()
+        self._report.verify_digests(self._dataset.folder, self._dataset.manifest)
+        if self._counts["reversed_rows"] and not self._is_ours:
+            self._report.warnings.append(
+                f"{self._counts['reversed_rows']:,} of the rows have another split's ends, reversed"
+            )
+        self._report.statistics |= self._counts
+        self._report.statistics["splits"] = {name: _as_dict(summary) for name, summary in summaries.items()}
+        self._report.summary += _describe(self._dataset, summaries, self._report.statistics)
+
+    def _fail(self, path: Path, problem: str, line: int | None = None) -> None:
+        self._report.add_problem(DataError(path, problem, line))
+
+    def _check_manifest(self) -> None:
+        maze, manifest = self._dataset.maze, self._dataset.manifest
+        for key, actual in (("height", maze.height), ("width", maze.width), ("vocab_size", maze.size)):
+            if manifest.get(key, actual) != actual:
+                self._fail(self._manifest_path, f"{key} is {manifest[key]!r}, but the grid gives {actual}")
+        if self._dataset.settings is None:
+            fault = "the recorded settings do not give this grid"
+            try:
+                parse_settings(manifest)
+            except SettingsError as error:
+                fault += f" ({error})"
+            if self._is_ours:
+                self._fail(self._manifest_path, fault)
+            elif "seed" in manifest:
+                self._report.warnings.append(fault)
+
+    def _check_sizes(self) -> None:
+        folder = self._dataset.folder
+        if not self._dataset.splits:
+            self._fail(
+                folder, "there are no rows to check: train.jsonl, validation.jsonl and test.jsonl have none"
+            )
+        for split in SPLITS:
+            recorded, path = self._sizes.get(split, self._lines[split]), folder / f"{split}.jsonl"
+            if recorded != self._lines[split]:
+                self._fail(
+                    path, f"has {self._lines[split]:,} rows, but {PLANNING_MANIFEST} records {recorded:,}"
+                )
+
+    def _examples(self, name: str, split: Split) -> Iterator[Example]:
+        """The rows that can be read. One that cannot is reported, and the check goes on."""
+        try:
+            for line, text in iter_lines(split.path):
+                if self._lines[name] % 500 == 0:
+                    self._report_progress()
+                self._lines[name] += 1
+                if example := self._checked(split, line, text):
+                    yield example
+        except DataError as problem:
+            self._report.add_problem(problem)
+        self._report_progress()
+
+    def _report_progress(self) -> None:
+        done = self._lines.total()
+        self._progress(done, max(done, sum(self._sizes.values())))
+
+    def _checked(self, split: Split, line: int, text: bytes) -> Example | None:
+        try:
+            row = parse_line(split.path, line, text)
+            example = split.parse(line, row)
+        except DataError as problem:
+            self._report.add_problem(problem)
+            return None
+        if len(row) > len(ROW_KEYS):
+            extra = ", ".join(key for key in row if key not in ROW_KEYS)
+            self._fail(split.path, f"a row has only {', '.join(ROW_KEYS)}, but this also has {extra}", line)
+        place = (split.path.name, line)
+        for fault in (
+            self._rules.fault(example),
+            self._duplicate(example, place),
+            self._leak(example, place),
+        ):
+            if fault:
+                self._fail(split.path, fault, line)
+        return example
+
+    def _duplicate(self, example: Example, place: Place) -> str | None:
+        earlier = self._sequences.setdefault(example.subgoals, place)
+        if earlier == place:
+            return None
+        self._counts["duplicates"] += 1
+        return f"duplicate: the same subgoals as {earlier[0]}, line {earlier[1]}"
+
+    def _leak(self, example: Example, place: Place) -> str | None:
+        start, end = example.path[0], example.path[-1]
+        same = self._ends.setdefault((start, end), place)
+        if same[0] != place[0]:
+            self._counts["leaked_rows"] += 1
+            return f"leak between splits: the same ends as {same[0]}, line {same[1]}"
+        opposite = self._ends.get((end, start), place)
+        if opposite[0] == place[0]:
+            return None
+        self._counts["reversed_rows"] += 1
+        # xlm-core keeps only ordered pairs apart, so in its datasets this is no fault.
+        return (
+            f"leak between splits: the ends of {opposite[0]}, line {opposite[1]}, reversed"
+            if self._is_ours
+            else None
+        )
+
+
+def _as_dict(summary: Summary) -> dict[str, Any]:
+    return {
+        "rows": summary.rows,
+        "end_pairs": summary.end_pairs,
+        "mean_path_length": summary.mean_path_length,
+        "subgoal_counts": {str(count): rows for count, rows in sorted(summary.subgoal_counts.items())},
+        "path_lengths": {str(length): rows for length, rows in sorted(summary.path_lengths.items())},
+    }
+
+
+def _describe(
+    dataset: PlanningDataset, summaries: Mapping[str, Summary], counts: Mapping[str, Any]
+) -> list[str]:
+    maze, settings = dataset.maze, dataset.settings
+    origin = f", {settings.family}, seed {settings.seed}, {settings.effective_strategy}" if settings else ""
+    lines = [f"Planning dataset: {maze.height} x {maze.width} maze{origin}"]
+    for name, summary in summaries.items():
+        lines.append(f"{name}: {summary.rows:,} rows, {summary.end_pairs:,} distinct end pairs")
+        if summary.rows:
+            lengths = sorted(summary.path_lengths.elements())
+            quartiles = " / ".join(str(lengths[(len(lengths) - 1) * quarter // 4]) for quarter in range(5))
+            mix = ", ".join(f"{count}: {rows:,}" for count, rows in sorted(summary.subgoal_counts.items()))
+            lines.append(
+                f"  path length: mean {summary.mean_path_length:.1f}; min, quartiles, max {quartiles}"
+            )
+            lines.append(f"  rows by subgoal count: {mix}")
+    lines.append(
+        f"Duplicates: {counts['duplicates']:,}. Rows with another split's ends: {counts['leaked_rows']:,}, "
+        f"and reversed: {counts['reversed_rows']:,}. Digests checked: {counts['digests_checked']}."
+    )
+    return lines

@@ -1,0 +1,127 @@
+"""Reading a planning dataset, ours or xlm-core's."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, ClassVar, Literal, overload
+
+from maze_explorer.datasets import SPLITS
+from maze_explorer.datasets.folder import PLANNING_MANIFEST, inside, refuse_incomplete
+from maze_explorer.datasets.jsonl import JsonlFile, has_rows
+from maze_explorer.errors import DataError
+from maze_explorer.maze.grid import Maze
+from maze_explorer.planning.dataset.manifest import read_manifest, recorded_settings
+from maze_explorer.planning.example import Example
+from maze_explorer.planning.settings import PlanningSettings
+
+ROW_KEYS = ("path", "subgoals", "subgoal_pos")
+
+
+class Split(Sequence[Example]):
+    """The rows of one file, read when asked for. Each is safe to draw; `check` tells whether it is right."""
+
+    def __init__(self, path: Path, maze: Maze) -> None:
+        self.path = path
+        self.maze = maze
+        self.file = JsonlFile(path)
+
+    def __len__(self) -> int:
+        return len(self.file)
+
+    @overload
+    def __getitem__(self, index: int) -> Example: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Example]: ...
+    def __getitem__(self, index: int | slice) -> Example | list[Example]:
+        if isinstance(index, slice):
+            return [self[position] for position in range(len(self))[index]]
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"{self.path.name} has {len(self):,} rows, so none has index {index:,}")
+        return self.parse(*self.file[index])
+
+    def __iter__(self) -> Iterator[Example]:
+        return (self.parse(line, row) for line, row in self.file)
+
+    def __repr__(self) -> str:
+        return f"<Split {self.path.name}>"
+
+    def parse(self, line: int, row: Any) -> Example:
+        """The example that the JSON value on `line` holds."""
+        try:
+            return _example(self.maze, row)
+        except ValueError as error:
+            raise DataError(self.path, str(error), line) from None
+
+
+@dataclass(frozen=True, eq=False)
+class PlanningDataset:
+    """`settings` are the recorded ones, or None unless they are valid and give this very maze."""
+
+    task: ClassVar[Literal["planning"]] = "planning"
+
+    folder: Path
+    maze: Maze
+    manifest: dict[str, Any] = field(repr=False)
+    settings: PlanningSettings | None = field(repr=False)
+    splits: Mapping[str, Split]
+    needs_rows: bool = field(default=True, repr=False)
+    """False if it was opened by its maze's file. Outputs that carry their subgoals then need no split."""
+
+
+def open_planning(path: Path) -> PlanningDataset:
+    """Open a dataset by its folder or its maze.json. A maze's file under another name has no splits."""
+    is_folder = path.is_dir()
+    folder = path if is_folder else path.parent
+    has_splits = is_folder or path.name == PLANNING_MANIFEST
+    if has_splits:
+        refuse_incomplete(folder)
+    if is_folder and not inside(folder, PLANNING_MANIFEST).exists():
+        raise DataError(folder, f"holds no {PLANNING_MANIFEST}, so it is not a planning dataset")
+    manifest, maze = read_manifest(folder / PLANNING_MANIFEST if is_folder else path)
+    settings = recorded_settings(manifest)
+    files = split_files(folder) if has_splits else {}
+    splits = {name: Split(file, maze) for name, file in files.items() if has_rows(file)}
+    return PlanningDataset(
+        folder, maze, manifest, settings if settings and settings.maze == maze else None, splits, is_folder
+    )
+
+
+def split_files(folder: Path) -> dict[str, Path]:
+    """The split files that exist, empty ones too. A gzipped file stands in for a missing plain one."""
+    files: dict[str, Path] = {}
+    for split in SPLITS:
+        for name in (f"{split}.jsonl", f"{split}.jsonl.gz"):
+            if split not in files and inside(folder, name).exists():
+                files[split] = folder / name
+    return files
+
+
+def _example(maze: Maze, row: Any) -> Example:
+    if not isinstance(row, dict):
+        raise ValueError(f"expected an object with {', '.join(ROW_KEYS)}")
+    path, subgoals, positions = (_whole_numbers(row, key) for key in ROW_KEYS)
+    if min(path) < 0 or max(path) >= maze.size:
+        cell = next(cell for cell in path if not 0 <= cell < maze.size)
+        raise ValueError(f"cell {cell} is outside the {maze.height} x {maze.width} grid")
+    if len(positions) != len(subgoals):
+        raise ValueError(f"subgoals has {len(subgoals)} entries but subgoal_pos has {len(positions)}")
+    if positions[0] < 0 or positions[-1] >= len(path) or any(a >= b for a, b in pairwise(positions)):
+        raise ValueError(f"subgoal_pos must rise strictly, within the path's {len(path)} cells")
+    for position, subgoal in zip(positions, subgoals, strict=True):
+        if path[position] != subgoal:
+            raise ValueError(f"path[{position}] is cell {path[position]}, not the subgoal {subgoal}")
+    return Example(maze, path, subgoals, positions)
+
+
+def _whole_numbers(row: dict[str, Any], key: str) -> tuple[int, ...]:
+    if key not in row:
+        raise ValueError(f'the row has no "{key}"; a row needs {", ".join(ROW_KEYS)}')
+    values = row[key]
+    kinds = set(map(type, values)) if isinstance(values, list) else set()
+    if kinds == {int}:
+        return tuple(values)
+    # A round trip through a data frame can turn 12 into 12.0.
+    if kinds and kinds <= {int, float} and all(value == int(value) for value in values):
+        return tuple(map(int, values))
+    raise ValueError(f'"{key}" must be a list of one or more whole numbers')
