@@ -8,8 +8,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import maze_explorer as mx
-from maze_explorer.ui.canvas.scene import rgb
-from maze_explorer.ui.theme import LIGHT
+from maze_explorer.drawing.palette import LIGHT
+from maze_explorer.drawing.scene import rgb
 from tests.browser.test_export import SMALL, export
 from tests.browser.test_planning import place, row
 

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import maze_explorer as mx
-from maze_explorer.ui.theme import DARK, LIGHT
+from maze_explorer.drawing.palette import DARK, LIGHT
 from tests.oracles import least_difference
 
 

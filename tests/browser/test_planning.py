@@ -10,8 +10,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import maze_explorer as mx
-from maze_explorer.ui.canvas.scene import rgb
-from maze_explorer.ui.theme import DARK, LIGHT
+from maze_explorer.drawing.palette import DARK, LIGHT
+from maze_explorer.drawing.scene import rgb
 from tests.browser.driver import REPOSITORY, free_port, panel_command, running, wait_until
 from tests.oracles import grid_graph, solves
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from maze_explorer.ui.canvas.scene import Scene
+from maze_explorer.drawing.scene import Scene
 from maze_explorer.ui.widgets.elements import Node, tag
 
 Output = TypeVar("Output")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from maze_explorer.ui.canvas.plot import Canvas
+from maze_explorer.ui.canvas import Canvas
 from maze_explorer.ui.panels import stage
 from maze_explorer.ui.panels.case import Caption, Case
 from maze_explorer.ui.panels.session import Session

@@ -2,11 +2,11 @@
 
 import io
 
+from maze_explorer.drawing.palette import Palette
 from maze_explorer.exits.pictures.overlay import PREDICTED_COLOUR, TRUE_COLOUR
+from maze_explorer.exits.scene import exits_scene
 from maze_explorer.exits.scoring.verdict import ReplyVerdict
-from maze_explorer.ui.canvas.exits_scene import exits_scene
 from maze_explorer.ui.panels.case import Case, Row, verdict_line
-from maze_explorer.ui.theme import Palette
 from maze_explorer.ui.widgets import blocks
 from maze_explorer.ui.widgets.elements import Node, tag
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from maze_explorer.drawing.files import View, png_file
+from maze_explorer.drawing.palette import Palette
+from maze_explorer.planning.scoring.scene import verdict_scene
 from maze_explorer.runs.run import SOLVED, Run
-from maze_explorer.ui.canvas.pictures import View, png_file
-from maze_explorer.ui.canvas.verdict_scene import verdict_scene
 from maze_explorer.ui.panels.run_summary import change_name
 from maze_explorer.ui.state.selection import Selection
-from maze_explorer.ui.theme import Palette
 from maze_explorer.ui.widgets import blocks
 from maze_explorer.ui.widgets.blocks import words
 from maze_explorer.ui.widgets.elements import Node, tag

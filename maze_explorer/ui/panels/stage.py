@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from maze_explorer.ui.canvas.pictures import Part, View, png_file, svg_file
-from maze_explorer.ui.canvas.plot import Canvas
-from maze_explorer.ui.canvas.scene import Scene
+from maze_explorer.drawing.files import Part, View, png_file, svg_file
+from maze_explorer.drawing.scene import Scene
+from maze_explorer.ui.canvas import Canvas
 from maze_explorer.ui.panels.session import Session
 from maze_explorer.ui.state.tab import TabState
 from maze_explorer.ui.widgets import blocks, controls, icons

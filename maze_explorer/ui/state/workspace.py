@@ -9,6 +9,7 @@ from typing import Any
 
 import param
 
+from maze_explorer.drawing.palette import Palette, palette_for
 from maze_explorer.ui.state.access import Access
 from maze_explorer.ui.state.exits import ExitsState
 from maze_explorer.ui.state.inspect import InspectState
@@ -16,7 +17,6 @@ from maze_explorer.ui.state.planning import PlanningState
 from maze_explorer.ui.state.reference import Reference
 from maze_explorer.ui.state.tab import TabState
 from maze_explorer.ui.state.task import TaskState
-from maze_explorer.ui.theme import Palette, palette_for
 
 TABS = ("planning", "exits", "inspect")
 

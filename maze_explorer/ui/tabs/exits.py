@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from maze_explorer.drawing.palette import Palette
+from maze_explorer.drawing.scene import Scene
 from maze_explorer.exits.instance import ExitInstance
-from maze_explorer.ui.canvas.exits_scene import exit_near, exits_scene
-from maze_explorer.ui.canvas.scene import Scene
+from maze_explorer.exits.scene import exit_near, exits_scene
 from maze_explorer.ui.panels import exits_details as details
 from maze_explorer.ui.panels import stage
 from maze_explorer.ui.panels.session import Session
@@ -13,7 +14,6 @@ from maze_explorer.ui.state.background import Latest
 from maze_explorer.ui.state.exits import instance_in
 from maze_explorer.ui.state.reference import Place
 from maze_explorer.ui.tabs.task import TaskTab, picture_name
-from maze_explorer.ui.theme import Palette
 from maze_explorer.ui.widgets import blocks, controls
 from maze_explorer.ui.widgets.elements import Node, tag
 

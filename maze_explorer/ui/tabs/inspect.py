@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from maze_explorer.drawing.palette import Palette
 from maze_explorer.planning.demo import DESCRIPTION
 from maze_explorer.ui.panels import run_list, run_summary, stage
 from maze_explorer.ui.panels.case import Case, Row
@@ -17,7 +18,6 @@ from maze_explorer.ui.panels.session import Session, file_stem
 from maze_explorer.ui.state.background import Latest
 from maze_explorer.ui.state.loaded_run import DEMO, LoadedRun
 from maze_explorer.ui.state.selection import Selection
-from maze_explorer.ui.theme import Palette
 from maze_explorer.ui.widgets import blocks, controls
 from maze_explorer.ui.widgets.elements import Node, tag
 from maze_explorer.ui.widgets.form import Form

@@ -5,10 +5,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from maze_explorer.drawing.palette import Palette
+from maze_explorer.drawing.scene import Scene
 from maze_explorer.errors import MazeExplorerError
+from maze_explorer.planning.scenes import example_scene, maze_scene, row_facts, visits_scene
 from maze_explorer.planning.statistics import summarise
-from maze_explorer.ui.canvas.planning_scenes import example_scene, row_facts, visits_scene
-from maze_explorer.ui.canvas.scene import Scene
 from maze_explorer.ui.panels import planning_details as details
 from maze_explorer.ui.panels import stage
 from maze_explorer.ui.panels.session import Session
@@ -16,7 +17,6 @@ from maze_explorer.ui.state.background import Latest, explain
 from maze_explorer.ui.state.planning import example_at, maze_at, sample_at
 from maze_explorer.ui.state.reference import Place
 from maze_explorer.ui.tabs.task import TaskTab, picture_name
-from maze_explorer.ui.theme import Palette
 from maze_explorer.ui.widgets import controls
 from maze_explorer.ui.widgets.elements import Node, tag
 
@@ -57,7 +57,7 @@ class PlanningTab(TaskTab):
             shown = self.latest.update(
                 _example_view, state.place, palette, own, dropped, layers, state.wave_from
             )
-        scene = self._scene = shown.scene or (self._scene and Scene(self._scene.maze, palette))
+        scene = self._scene = shown.scene or (self._scene and maze_scene(self._scene.maze, palette))
         slider = stage.step_slider(shown.walk, state.step, self._canvas, hash(tuple(shown.walk)))
         middle = [
             stage.notices(state),
@@ -142,7 +142,7 @@ def _no_example(place: Place, palette: Palette, error: MazeExplorerError, *, has
     """The bare maze stays, so that no row is left standing under settings that it does not belong to."""
     scene = None
     with suppress(MazeExplorerError):
-        scene = Scene(maze_at(place), palette)
+        scene = maze_scene(maze_at(place), palette)
     clear = controls.link("Clear your subgoals", ["clear"]) if has_own else None
     headline = tag("div.headline", tag("b", "No example to show"), clear)
     return _Shown(place, scene, headline=headline, problem=explain(error))

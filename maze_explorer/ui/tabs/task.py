@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from maze_explorer.ui.canvas.plot import Canvas
+from maze_explorer.ui.canvas import Canvas
 from maze_explorer.ui.panels.export import ExportPanel
 from maze_explorer.ui.panels.session import Session, file_stem
 from maze_explorer.ui.panels.source import SourcePanel

@@ -10,8 +10,8 @@ from xml.sax.saxutils import escape
 
 from PIL import Image, ImageDraw, ImageFont
 
+from maze_explorer.drawing.scene import AHEAD, CLEAR, FONT, LABEL_SIZE, WHITE, Line, Mark, Scene, blend
 from maze_explorer.maze.picture import png_bytes
-from maze_explorer.ui.canvas.scene import AHEAD, CLEAR, FONT, LABEL_SIZE, WHITE, Line, Mark, Scene, blend
 
 _OVERSAMPLING = 2
 _SVG_HEIGHT = 800

@@ -4,9 +4,9 @@ import math
 from collections.abc import Collection, Mapping
 from itertools import cycle
 
+from maze_explorer.drawing.palette import Palette
+from maze_explorer.drawing.scene import Scene, blend
 from maze_explorer.exits.solved_maze import Exit, Layout
-from maze_explorer.ui.canvas.scene import Scene, blend
-from maze_explorer.ui.theme import Palette
 
 _OUTWARDS = {"top": (0, -1), "right": (1, 0), "bottom": (0, 1), "left": (-1, 0)}
 _MARKER_DISTANCE = 1.35

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from maze_explorer.ui.canvas.scene import ALWAYS, Line, Mark, Scene, Stop, Stroke
+from maze_explorer.drawing.scene import ALWAYS, Line, Mark, Scene, Stop, Stroke
 
 MOST_STEPS = 20_000
 _CORRIDOR = 0.9

@@ -1,4 +1,4 @@
-"""One row with all that the page derives from it, and the scenes of the Planning tab."""
+"""One row with what can be derived from it, and the scenes of a row and of a split."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -7,16 +7,16 @@ from itertools import pairwise
 
 import numpy as np
 
+from maze_explorer.drawing.palette import Palette
+from maze_explorer.drawing.scene import Mark, Scene
+from maze_explorer.drawing.walk import draw_walk, leg_colours
 from maze_explorer.maze.carving import carve
 from maze_explorer.maze.grid import Maze
 from maze_explorer.maze.search import count_cycles, distances
 from maze_explorer.planning.detours import Detour, closest_shortest_route, find_detours
-from maze_explorer.planning.example import Example
+from maze_explorer.planning.example import TOKEN_OFFSET, Example
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.planning.statistics import Summary
-from maze_explorer.ui.canvas.scene import Mark, Scene
-from maze_explorer.ui.canvas.walk import draw_walk, leg_colours
-from maze_explorer.ui.theme import Palette
 
 WAVELENGTH = 12
 
@@ -53,9 +53,15 @@ def maze_facts(maze: Maze) -> dict[str, str]:
     }
 
 
+def maze_scene(maze: Maze, palette: Palette) -> Scene:
+    """A bare maze, whose cells name themselves when hovered."""
+    tooltips = {"cell": "0", "row, column": "place", "token id": str(TOKEN_OFFSET), "path positions": "steps"}
+    return Scene(maze, palette, tooltips=tooltips)
+
+
 def example_scene(shown: RowFacts, layers: Collection[str], wave_from: int, palette: Palette) -> Scene:
     example = shown.example
-    scene = Scene(example.maze, palette)
+    scene = maze_scene(example.maze, palette)
     if "wave" in layers:
         _draw_wave(scene, example.subgoals[wave_from - 1])
     elif "detours" in layers:
@@ -87,7 +93,7 @@ def _draw_wave(scene: Scene, source: int) -> None:
 
 
 def visits_scene(maze: Maze, summary: Summary, palette: Palette) -> Scene:
-    scene = Scene(maze, palette)
+    scene = maze_scene(maze, palette)
     visits = np.where(maze.grid.ravel(), np.nan, summary.visits).astype(np.float32)
     scene.values = visits
     scene.tooltips["visits"] = "value"

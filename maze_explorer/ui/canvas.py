@@ -10,7 +10,7 @@ from bokeh.core.property.vectorization import Field
 from bokeh.models.glyph import Glyph
 from bokeh.models.renderers import GlyphRenderer
 
-from maze_explorer.ui.canvas.scene import (
+from maze_explorer.drawing.scene import (
     AHEAD,
     BLACK,
     FONT,

@@ -1,10 +1,11 @@
 """A predicted walk on its maze, over the target."""
 
+from maze_explorer.drawing.palette import Palette
+from maze_explorer.drawing.scene import CLEAR, Mark, Scene, blend
+from maze_explorer.drawing.walk import draw_walk
 from maze_explorer.planning.example import Example
+from maze_explorer.planning.scenes import maze_scene
 from maze_explorer.planning.verdict import Verdict
-from maze_explorer.ui.canvas.scene import CLEAR, Mark, Scene, blend
-from maze_explorer.ui.canvas.walk import draw_walk
-from maze_explorer.ui.theme import Palette
 
 STATUS_SHAPES = {"reached": "circle", "out_of_order": "diamond", "missed": "square"}
 
@@ -14,7 +15,7 @@ def status_colour(status: str, palette: Palette) -> str:
 
 
 def verdict_scene(verdict: Verdict, target: Example | None, palette: Palette) -> Scene:
-    scene, cells = Scene(verdict.maze, palette), verdict.cells
+    scene, cells = maze_scene(verdict.maze, palette), verdict.cells
     on_grid = range(verdict.maze.size)
     if target is not None:
         scene.trace("target", target.path, blend(palette.warn, palette.floor, 0.28), 0.78)

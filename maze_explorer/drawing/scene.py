@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ImageColor
 
+from maze_explorer.drawing.palette import Palette
 from maze_explorer.maze.grid import Maze
-from maze_explorer.planning.example import TOKEN_OFFSET
-from maze_explorer.ui.theme import Palette
 
 ALWAYS = -1
 """The `step` of a shape that shows wherever the step slider stands."""
@@ -19,12 +18,6 @@ AHEAD = 0.25
 FONT = "Roboto, Helvetica, Arial, sans-serif"
 LABEL_SIZE = 0.72
 CLEAR, BLACK, WHITE = "#00000000", "#000000", "#ffffff"
-_CELL_TOOLTIPS = {
-    "cell": "0",
-    "row, column": "place",
-    "token id": str(TOKEN_OFFSET),
-    "path positions": "steps",
-}
 
 
 class Line(NamedTuple):
@@ -89,7 +82,7 @@ class Scene:
     stops: list[Stop] = field(default_factory=list)
     values: NDArray[np.float32] | None = None
     """A number per cell for the hover box, NaN where there is none."""
-    tooltips: dict[str, str] = field(default_factory=_CELL_TOOLTIPS.copy)
+    tooltips: dict[str, str] = field(default_factory=dict)
     """What hovering shows, by title: place, room, steps, value, or a number to add to the cell."""
 
     def __post_init__(self) -> None:

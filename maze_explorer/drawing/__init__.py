@@ -1,0 +1,1 @@
+"""Scenes as plain shapes, and the PNG and SVG files of them."""
