@@ -166,6 +166,7 @@ class Explorer(pn.viewable.Viewer):
         raise AttributeError(f"The {self.tab} tab has no parameter {name!r}")
 
     def __panel__(self) -> pn.viewable.Viewable:
+        self._workspace.dark |= pn.config.theme == "dark"
         return Display(self._workspace, sizing_mode="stretch_width", height=self._height).surface
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:

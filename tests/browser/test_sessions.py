@@ -1,3 +1,4 @@
+from maze_explorer.drawing.palette import DARK
 from tests.browser.driver import free_port, panel_command, running, wait_until
 from tests.browser.test_planning import row
 
@@ -20,6 +21,14 @@ if "alive" not in pn.state.cache:
 explorer = Explorer()
 pn.state.cache["alive"].add(explorer.planning)
 page(explorer).servable()
+"""
+OWN_APP = """
+import panel as pn
+from maze_explorer import Explorer
+
+explorer = Explorer(tier="easy", height=600)
+button = pn.widgets.Button(label="Seed seven", on_click=lambda _: setattr(explorer, "seed", 7))
+pn.Column(button, explorer, sizing_mode="stretch_width").servable()
 """
 
 
@@ -47,3 +56,15 @@ def test_ten_pages_keep_their_own_state_and_are_freed(new_tab, tmp_path):
         for tab in tabs:
             tab.page.close()
         wait_until(lambda: alive.read_text() == "0")
+
+
+def test_an_explorer_works_inside_a_users_own_app(new_tab, tmp_path):
+    (tmp_path / "app.py").write_text(OWN_APP)
+    port = free_port()
+    with running(panel_command(port, "app.py"), port, tmp_path):
+        tab = new_tab(f"http://127.0.0.1:{port}/app").open("?theme=dark")
+        tab.see_colour("planning", 0, 0, DARK.wall)
+        tab.click("Seed seven")
+        tab.click("Next example")
+        tab.see_walk(row(1, tier="easy", seed=7).path)
+        assert tab.query() == {"theme": "dark"}
