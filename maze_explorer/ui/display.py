@@ -6,7 +6,6 @@ whole view as a tree of elements. No value in a frame ever comes back as input.
 
 import asyncio
 import json
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -36,7 +35,6 @@ class Display:
         self._workspace = workspace
         document = pn.state.curdoc
         self._document = document if document is not None and document.session_context else None
-        self._lock = threading.RLock()
         self._changing = False
         self._answered: str | None = None
         self._files: list[tuple[str, bytes]] = []
@@ -116,8 +114,8 @@ class Display:
 
     @contextmanager
     def _change(self) -> Iterator[None]:
-        """Draws once, when the outermost change ends. A notebook can send actions from another thread."""
-        with self._lock:
+        """Draws once, when the outermost change ends."""
+        with self._workspace.lock:
             outermost, self._changing = not self._changing, True
             try:
                 yield

@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+import threading
 import weakref
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,8 @@ class Workspace(param.Parameterized):
     def __init__(self, access: Access, **params: Any) -> None:
         super().__init__(**params)
         self.access = access
+        self.lock = threading.RLock()
+        """For all displays together. A notebook can send actions from a thread of their own."""
         self._scratch: Path | None = None
         self.planning = PlanningState()
         self.exits = ExitsState()
