@@ -12,11 +12,11 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from maze_explorer.ui.access import Access
 
 import maze_explorer as mx
 from maze_explorer.cli import main
 from maze_explorer.datasets import SPLITS, hub
+from maze_explorer.ui.state.access import Access
 from tests.mock_hub import files_in
 
 REPO = "ada/mazes"
