@@ -5,6 +5,7 @@ import json
 import pytest
 
 import maze_explorer as mx
+from maze_explorer.drawing.palette import LIGHT
 
 # Text that is cut off, or so squeezed that a word breaks across lines, and the largest picture's area.
 SURVEY = """(root) => {
@@ -55,3 +56,12 @@ def test_the_maze_is_the_largest_thing(tab, served, width, least):
         ("tab=inspect&against=exits&exits.tier=hard&exits.min_exits=8&run=crowded.jsonl", "inspect", 0.6),
     ]:
         see_a_large_maze(tab.open(f"?{query}", canvas), canvas, share * least)
+
+
+def test_a_canvas_comes_back_after_another_tab_was_first_shown(tab):
+    tab.open("?tab=inspect&run=demo", "inspect")
+    for name in ("planning", "inspect", "exits", "planning", "inspect"):
+        tab.click(name.capitalize(), "tab")
+        tab.settle()
+        tab.wait_for_canvas(name)
+        tab.see_colour(name, 0, 0, LIGHT.wall)

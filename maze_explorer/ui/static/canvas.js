@@ -25,8 +25,11 @@ class Canvases {
 
   place() {
     for (const [name, holder] of Object.entries(this.holders)) {
-      const parent = this.slot(name) ?? this.shelf
-      if (holder.parentNode !== parent) parent.append(holder)
+      const slot = this.slot(name), parent = slot ?? this.shelf
+      if (holder.parentNode === parent) continue
+      parent.append(holder)
+      // Bokeh may have laid the plot out at no size while it was hidden, and then misses its return.
+      if (slot) plotView(slot)?.invalidate_layout()
     }
   }
 
