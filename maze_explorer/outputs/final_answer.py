@@ -21,7 +21,7 @@ _MODEL_TURN = re.compile(
     rf"|<{_BAR}assistant{_BAR}>|\[/INST\]",
     re.IGNORECASE,
 )
-_LEFT_PADDING = re.compile(r"(?:\s*+(?:<\|(?:endoftext|end_of_text|eot_id|im_end)\|>|</s>|<eos>|<pad>))++")
+_LEFT_PADDING = re.compile(r"(?>\s*+(?:<\|(?:endoftext|end_of_text|eot_id|im_end)\|>|</s>|<eos>|<pad>))++")
 
 _THOUGHT = r"(?:seed:think|think|thinking|thoughts?|reason|reasoning|analysis|scratchpad|reflection)"
 _REASONING_MARK = re.compile(
@@ -34,9 +34,9 @@ _REASONING_MARK = re.compile(
 )
 _PARTS_OF_MARKS = ("<", "◁", "think]", "[inst]", "analysis", "assistantfinal")
 """Every mark above holds one of these, and a search for them is many times quicker."""
-_CLOSING_ANSWER = re.compile(r"<answer>(?:(?!</?answer>).)*+</answer>\s*+\Z", re.IGNORECASE | re.DOTALL)
+_CLOSING_ANSWER = re.compile(r"<answer>(?>(?!</?answer>).)*+</answer>\s*+\Z", re.IGNORECASE | re.DOTALL)
 _WORDS = re.compile(r"[^\W\d]{2}[,.]? [^\W\d]++[,.]? [^\W\d]|[\u4e00-\u9fff]{4}")
-_TOKENS_ONLY = re.compile(r"(?:[\s\d,]++|</?(?:s|eos|bos|pad|cls|mask|sep|unk)>)*+", re.IGNORECASE)
+_TOKENS_ONLY = re.compile(r"(?>[\s\d,]++|</?(?:s|eos|bos|pad|cls|mask|sep|unk)>)*+", re.IGNORECASE)
 """A sequence model's output, whose end token is the task's to read."""
 
 

@@ -23,7 +23,7 @@ _ENUM = re.compile(r"(?<==)<\w+\.(\w+): [^<>]{1,60}>")
 _LONGEST_PRINT = 2**20
 _NEVER_REPLIES = (*HOLDER_KEYS, "error", *FINISH_KEYS)
 _NUMPY_ITEM = re.compile(
-    r"""(?:(?P<end>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[}\d]|None)|\](?:(?:,\s*+dtype=[^)]{1,20})?\))?)"""
+    r"""(?:(?P<end>'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+"|[}\d]|None)|\](?:(?:,\s*+dtype=[^)]{1,20})?\))?)"""
     r"""(?P<gap>\s++(?=[-'"\[{\w]))?|(?P<call>(?:array|list)\()"""
 )
 

@@ -14,16 +14,16 @@ from maze_explorer.outputs.containers.text_records import FENCE, placed_lines
 from maze_explorer.outputs.containers.wrappers import LIST_KEYS, with_leading_id
 from maze_explorer.outputs.record import Record, with_plain_keys
 
-PREAMBLE = re.compile(r"(?:\s*+(?://|#|```)[^\r\n]*+)*+\s*+")
+PREAMBLE = re.compile(r"(?>\s*+(?://|#|```)[^\r\n]*+)*+\s*+")
 """Comments before the first row. One further down may stand in a row's place, so it is a bad row."""
 
 _CHUNK = 2**22
 _INDENT_REACH = 80
 _MAX_LITERAL = 2**16
 _DECODER = json.JSONDecoder(strict=False)
-_GAP = re.compile(r"(?:[\s,\ufeff\x1a]++|```)*+")
-_STRUCTURE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{},]')
-_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[\]}])')
+_GAP = re.compile(r"(?>[\s,\ufeff\x1a]++|```)*+")
+_STRUCTURE = re.compile(r'"(?>[^"\\]|\\.)*+"?|[\[\]{},]')
+_STRING_OR_LAST_COMMA = re.compile(r'("(?>[^"\\]|\\.)*+"?)|,(?=\s*+[\]}])')
 
 ARRAY_START = re.compile(
     rf"""\s*(?:\{{ (?:\s*"[^"]*"\s*:\s*(?:"[^"]*"|[\w.+-]+|\{{[^{{}}]*\}})\s*,)*?

@@ -16,8 +16,8 @@ from maze_explorer.planning.scoring.written_tokens import UnreadableError
 _SUBGOAL_KEYS = ("subgoals", "subgoal_ids", "subgoal_cells")
 _PROMPT_KEYS = ("prompt_ids", "prompt_token_ids", "prompt")
 """A language model's prompt can stand under these too."""
-_BEFORE_BOS = re.compile(r"(?:\[[A-Z]++\] )*+(\d[\d ]*+)(?:\[PAD\] )*+\[BOS\]")
-_CELLS_ALONE = re.compile(r"(?:\[[A-Z]++\] )*+(\d++ \d[\d ]*+)(?:\[[A-Z]++\] ?)*+")
+_BEFORE_BOS = re.compile(r"(?>\[[A-Z]++\] )*+(\d[\d ]*+)(?>\[PAD\] )*+\[BOS\]")
+_CELLS_ALONE = re.compile(r"(?>\[[A-Z]++\] )*+(\d++ \d[\d ]*+)(?>\[[A-Z]++\] ?)*+")
 _SAMPLE_ROWS = 50
 
 

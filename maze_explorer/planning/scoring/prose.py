@@ -22,13 +22,13 @@ from maze_explorer.planning.scoring.written_tokens import (
 from maze_explorer.planning.tokens import UNK
 
 # Both searches are several times quicker for a look at the first character.
-_TOKEN_RUN = re.compile(rf"(?=[-\d\[<])(?:{TOKEN.pattern})(?:{JOINT}(?:{TOKEN.pattern}))++", re.IGNORECASE)
+_TOKEN_RUN = re.compile(rf"(?=[-\d\[<])(?:{TOKEN.pattern})(?>{JOINT}(?:{TOKEN.pattern}))++", re.IGNORECASE)
 _GLUED_CELL = re.compile(rf"[A-Za-z_.](\d{{1,9}}){JOINT}$")
 _DIRECTION = re.compile(r"(?i:up|down|left|right|north|south|west|east)|[UDLRNSWE]")
 _MOVE = rf"(?:<\|?(?:{_DIRECTION.pattern})\|?>|\b(?:{_DIRECTION.pattern})\b)"
 _MOVE_RUN = re.compile(
     rf"(?=[<UDLRNSWEudlrnswe])"
-    rf"(?:{_MOVE}(?:{JOINT}?(?:(?i:and|then|go|move) ){{0,3}}{_MOVE})++|\b[UDLR]{{4,}}+\b)"
+    rf"(?:{_MOVE}(?>{JOINT}?(?:(?i:and|then|go|move) ){{0,3}}{_MOVE})++|\b[UDLR]{{4,}}+\b)"
 )
 _FILLER = re.compile(r"\b(?:and|then|go|move)\b", re.IGNORECASE)
 _ELLIPSIS = re.compile(rf"([\d)\]]){JOINT}?(?:\.{{3,}}+|…)(?={JOINT}?(?:[-\d()\[\]]|$))")
@@ -45,7 +45,7 @@ _MENTIONS = re.compile(
 )
 _FINAL = re.compile(r"final answer\W{0,4}(?::|is\b)|<answer>", re.IGNORECASE)
 _LEADS_TO_A_LIST = re.compile(
-    r"(?:\W|\b(?:is|be|the|my|a|this|as|follows|here|answer|path|walk|route|text|json|python)\b)*+",
+    r"(?>\W|\b(?:is|be|the|my|a|this|as|follows|here|answer|path|walk|route|text|json|python)\b)*+",
     re.IGNORECASE,
 )
 _SUBGOALS = re.compile(r"sub-?goal|waypoint|checkpoint", re.IGNORECASE)
@@ -68,7 +68,7 @@ _GIVES_UP = re.compile(
 )
 _ENDS_SENTENCE = re.compile(r"[^\w\n]{0,9}?(?:[.!\n]|\Z|instead)")
 _ENCLOSED = re.compile(
-    r"<answer>((?:(?!</?answer>).)*+)</answer>|\\boxed\{((?:[^{}]|\{[^{}]*+\})*+)\}",
+    r"<answer>((?>(?!</?answer>).)*+)</answer>|\\boxed\{((?>[^{}]|\{[^{}]*+\})*+)\}",
     re.IGNORECASE | re.DOTALL,
 )
 _WORD_BEFORE = re.compile(r"[A-Za-z#][^\n\d]{0,9}\Z")
@@ -78,8 +78,8 @@ _POINTS_BACK = re.compile(
 )
 _ASKED = "Final answer:"
 _PLAIN_PAIR = r"\(\d++, ?\d++\)"
-_REMARK = r"\**+\.?\**+(?:\s(?:[A-Za-z\s,'!]|\.(?!\.))*+)?"
-_ASKED_WALK = re.compile(rf"[*\s]*+({_PLAIN_PAIR}(?:(?:, ?| -> | → ){_PLAIN_PAIR})++)({_REMARK})")
+_REMARK = r"\**+\.?\**+(?:\s(?>[A-Za-z\s,'!]|\.(?!\.))*+)?"
+_ASKED_WALK = re.compile(rf"[*\s]*+({_PLAIN_PAIR}(?>(?:, ?| -> | → ){_PLAIN_PAIR})++)({_REMARK})")
 _LEAD = 80
 
 

@@ -38,8 +38,8 @@ from maze_explorer.planning.tokens import UNK
 OBJECT_KEYS = ("prediction", "path", "answer", "cells", "walk", "route", "moves", "actions")
 
 _SEPARATORS = ("\t", ";", "|", "->", "→", "=>", ",")
-_BARE_PAIRS = re.compile(r"\d+,\d+(?:\s*+(?:[;|→]|->|(?<=\s))\s*+\d+,\d+(?![\d,]))++")
-_DASHED = re.compile(r"\d++(-| - |–| – | ?> ?)\d++(?:\1\d++)*+")
+_BARE_PAIRS = re.compile(r"\d+,\d+(?>\s*+(?:[;|→]|->|(?<=\s))\s*+\d+,\d+(?![\d,]))++")
+_DASHED = re.compile(r"\d++(-| - |–| – | ?> ?)\d++(?>\1\d++)*+")
 _LETTERS = re.compile(r"[UDLR]{2,}+|[NSWE]{2,}+|[udlr]{4,}+")
 _TOKEN_NAME = re.compile(NAME, re.IGNORECASE)
 _MOVE_TOKEN = re.compile(r"<\|(\w{2,5})\|>")
