@@ -20,8 +20,14 @@ from maze_explorer.validation import is_folder, user_path
     metavar="OUT.jsonl",
     help="Write one verdict for each prediction, as CSV if the name ends in .csv.",
 )
+@click.option("--overwrite", is_flag=True, help="Let --verdicts replace a file that is not just verdicts.")
 def score(
-    predictions: tuple[Path, ...], dataset: str, as_json: bool, verdicts: Path | None, **options: Any
+    predictions: tuple[Path, ...],
+    dataset: str,
+    as_json: bool,
+    verdicts: Path | None,
+    overwrite: bool,
+    **options: Any,
 ) -> None:
     """Score a model's outputs and show why they fail.
 
@@ -29,14 +35,12 @@ def score(
     The dataset decides the task.
     """
     from maze_explorer import api
-    from maze_explorer.cli.verdict_file import check_output, write_verdicts
+    from maze_explorer.cli.verdict_file import verdict_file, write_verdicts
     from maze_explorer.runs import report
 
     opened = api.open_dataset(dataset)
     paths = [user_path("predictions", path) for path in predictions]
-    if verdicts:
-        verdicts = user_path("verdicts", verdicts)
-        check_output(verdicts, [*paths, user_path("dataset", dataset)], opened.store.path)
+    output = verdicts and verdict_file(user_path("verdicts", verdicts), paths, user_path("dataset", dataset))
     scored: Any
     many = len(paths) > 1 or is_folder(paths[0])
     if many:
@@ -44,8 +48,8 @@ def score(
     else:
         with progress_bar("Scoring", "steps") as progress:
             scored = api.score(paths[0], opened, progress=progress, **options)
-    if verdicts:
-        write_verdicts(scored, verdicts)
+    if output:
+        write_verdicts(scored, output, overwrite=overwrite)
     if as_json:
         click.echo(json.dumps(report.runs_dict(scored) if many else report.report_dict(scored), indent=2))
     else:

@@ -1,48 +1,50 @@
 """The file that `score --verdicts` writes."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from maze_explorer.datasets import SPLITS
-from maze_explorer.datasets.folder import CARD, MANIFESTS, own_files
-from maze_explorer.datasets.whole_file import replacing, writing
-from maze_explorer.errors import SettingsError
-from maze_explorer.runs.export import holds_verdicts, verdict_rows, write_csv, write_jsonl
+from maze_explorer.datasets.whole_file import OutputFile
+from maze_explorer.errors import OverwriteError
+from maze_explorer.runs.export import verdict_rows, write_csv, write_jsonl
 from maze_explorer.runs.run import Run
 from maze_explorer.runs.run_set import RunSet, own_labels
+from maze_explorer.runs.verdict_fields import further_fields
+from maze_explorer.scoring.many_runs import search
 
 
-def check_output(path: Path, inputs: list[Path], folder: Path) -> None:
-    if path.suffix.lower() in (".xlsx", ".xls", ".parquet", ".gz"):
-        raise SettingsError("verdicts", f"use a name that ends in .jsonl or .csv, not {path.suffix}")
-    with writing(path):
-        if not path.parent.is_dir():
-            raise SettingsError("verdicts", f"there is no folder {path.parent}")
-        reserved = [*MANIFESTS, CARD, *(f"{split}.jsonl{end}" for split in SPLITS for end in ("", ".gz"))]
-        taken = [*inputs, *(folder / name for name in (*reserved, *own_files(folder)))]
-        in_the_way = path.parent.samefile(folder) and path.name in reserved
-        if in_the_way or (path.exists() and any(other.exists() and path.samefile(other) for other in taken)):
-            raise SettingsError(
-                "verdicts", f"{path} is the predictions or part of the dataset; use another name"
-            )
-        if path.is_file() and path.stat().st_size and not holds_verdicts(path):
-            raise SettingsError("verdicts", f"{path} exists and holds no verdicts; use another name")
+def verdict_file(path: Path, predictions: Sequence[Path], dataset: Path) -> OutputFile:
+    logs = [log.path for log in search(predictions).logs] if path.exists() else []
+    return OutputFile("verdicts", path, (".jsonl", ".csv"), [*logs, dataset])
 
 
-def write_verdicts(runs: Run | RunSet, path: Path) -> None:
+def _refuse_others_work(path: Path, runs: Sequence[Run]) -> None:
+    """Only earlier verdicts are replaced, and only if the new ones have all their fields."""
+    if not path.is_file() or not path.stat().st_size:
+        return
+    further = further_fields(path)
+    if further is None:
+        raise OverwriteError(path, "exists, and holds no verdicts. Choose another name")
+    if lost := further - {name for run in runs for name in (*run.own_fields, *own_labels(run).values())}:
+        names = ", ".join(repr(name[:40]) for name in sorted(lost)[:5])
+        raise OverwriteError(path, f"has fields that would be lost: {names}. Choose another name")
+
+
+def write_verdicts(runs: Run | RunSet, output: OutputFile, *, overwrite: bool) -> None:
     """For a set of runs, each line starts with the model and the step."""
     many = isinstance(runs, RunSet)
     every = list(runs) if isinstance(runs, RunSet) else [runs]
+    if not overwrite:
+        _refuse_others_work(output.path, every)
     rows_of = _labelled_rows if many else verdict_rows
     listed = chain.from_iterable(map(rows_of, every))
     bar = tqdm(listed, "Writing verdicts", sum(map(len, every)), unit=" rows", delay=1, disable=None)
-    with replacing(path) as file, bar as rows:
-        if path.suffix.lower() != ".csv":
+    with output.replacing() as file, bar as rows:
+        if output.path.suffix.lower() != ".csv":
             return write_jsonl(rows, file)
         columns = dict.fromkeys(name for run in every for name in next(rows_of(run, [0])))
         with io.TextIOWrapper(file, "utf-8", newline="") as text:

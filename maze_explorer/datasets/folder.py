@@ -2,16 +2,18 @@
 
 import hashlib
 import re
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from maze_explorer.datasets import SPLITS
-from maze_explorer.datasets.layout import EXITS_MANIFEST, LAYOUTS, PLANNING_MANIFEST
+from maze_explorer.datasets.layout import LAYOUTS, PLANNING_MANIFEST
 from maze_explorer.datasets.text import read_json
 from maze_explorer.errors import DataError
 
 MANIFESTS = tuple(layout.manifest for layout in LAYOUTS)
 CARD = "README.md"
+TRACE_INDEX = "train_instances.jsonl"
 INCOMPLETE_MARKER = ".maze-explorer-incomplete"
 PENDING_DOWNLOADS = ".maze-explorer-download/.sources.json"
 """It is there while a Hub dataset's folder lacks some of its files."""
@@ -83,12 +85,17 @@ def own_files(folder: Path) -> list[str]:
 
 
 def is_dataset_file(path: Path) -> bool:
-    """Whether a file of rows or settings belongs to a dataset that it lies in."""
-    stem, folder = path.name.partition(".")[0], path.parent
-    if path.name in MANIFESTS or (stem in SPLITS and (folder / PLANNING_MANIFEST).exists()):
+    """Whether a dataset that it lies in has this file, or would take it for its own."""
+    if path.name in (*MANIFESTS, TRACE_INDEX):
         return True
-    is_listed = stem in (*SPLITS, "metadata") and folder.name in (*SPLITS, "traces")
-    return is_listed and (folder.parent / EXITS_MANIFEST).exists()
+    for layout, folder in product(LAYOUTS, path.parents[:2]):
+        if (folder / layout.manifest).is_file():
+            name = path.relative_to(folder).as_posix()
+            if name.removesuffix(".gz") in layout.files or (
+                path.suffix == ".png" and name in own_files(folder)
+            ):
+                return True
+    return False
 
 
 def datasets_in(folder: Path) -> list[Path]:

@@ -47,7 +47,8 @@ def _staged(
             _remove(staging)
             _refuse_clash(folder, names, overwrite)
             try:
-                (staging / "new").mkdir(parents=True)
+                staging.mkdir(mode=0o700)  # The files get their modes only as they move in.
+                (staging / "new").mkdir()
                 yield staging / "new"
                 new = _synced_files(staging / "new")
                 _refuse_clash(folder, new, overwrite)
@@ -140,6 +141,9 @@ def _swap(folder: Path, staging: Path, old: Collection[str], new: list[str]) -> 
         path = inside(folder, os.path.dirname(name)) / os.path.basename(name)  # noqa: PTH119, PTH120
         if path.is_file() or path.is_symlink():
             moves.append((path, staging / f"old-{number}"))
+    for name in new:
+        if (folder / name).is_file():
+            shutil.copymode(folder / name, staging / "new" / name)
     moves += [(staging / "new" / name, folder / name) for name in new]
     _move_all(moves, lasting=folder / INCOMPLETE_MARKER if interrupted else None)
     (folder / INCOMPLETE_MARKER).unlink()

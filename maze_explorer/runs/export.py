@@ -1,17 +1,12 @@
 """Scored rows as JSONL or CSV."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import orjson
 
-from maze_explorer.datasets.text import open_binary
-from maze_explorer.errors import DataError
 from maze_explorer.runs.run import Run
 
 _BATCH_ROWS = 2**12
@@ -27,14 +22,6 @@ def verdict_rows(run: Run, positions: Iterable[int] | None = None) -> Iterator[d
         table = run.table.iloc[chosen[start : start + _BATCH_ROWS]].astype(object)
         for row in table.where(table.notna(), None).to_numpy().tolist():
             yield dict(zip(names, row, strict=True), **next(details))
-
-
-def holds_verdicts(path: Path) -> bool:
-    """Whether the file is one that this module wrote."""
-    with suppress(DataError), open_binary(path) as file:
-        first = file.readline(2**16)
-        return all(re.search(rb'\b%b[,"]' % name, first) for name in (b"line", b"success", b"kind"))
-    return False
 
 
 def write_jsonl(rows: Iterable[dict[str, Any]], file: IO[bytes]) -> None:

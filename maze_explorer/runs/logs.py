@@ -9,8 +9,8 @@ from pathlib import Path
 
 from maze_explorer.datasets.folder import is_dataset_file
 from maze_explorer.errors import DataError
-from maze_explorer.runs.export import holds_verdicts
 from maze_explorer.runs.log_names import SUFFIX, LogName, free_name, model_names, run_name
+from maze_explorer.runs.verdict_fields import further_fields
 from maze_explorer.validation import is_folder
 
 MAX_LOGS = 5000
@@ -20,10 +20,8 @@ _OTHER_FOLDERS = {"__pycache__", "node_modules", "site-packages", "wandb", "tens
 _OTHER_NAME = (
     r"metrics|config|hparams|args|tokenizer|vocab|merges|(?:special|added)_tokens|trainer_\w+|requirements"
 )
-_OTHER_FILES = re.compile(
-    rf"(?<![a-z])verdicts(?![a-z])|^(?:{_OTHER_NAME})(?:_config|_map)?\.|\.index\.", re.I
-)
-_AMBIGUOUS_FILES = re.compile(rf"(?<![a-z])(?:{_OTHER_NAME})(?![a-z])", re.IGNORECASE)
+_OTHER_FILES = re.compile(rf"^(?:{_OTHER_NAME})(?:_config|_map)?\.|\.index\.", re.IGNORECASE)
+_AMBIGUOUS_FILES = re.compile(rf"(?<![a-z])(?:{_OTHER_NAME}|verdicts)(?![a-z])", re.IGNORECASE)
 """Only their content can show that they are logs."""
 _LOG_FILES = re.compile(
     r"\.(?:jsonl|ndjson)|(?:step|ckpt|checkpoint)[ _=-]?\d"
@@ -63,7 +61,7 @@ def find_logs(
         if not is_folder(given):
             found.setdefault(os.path.realpath(given), (given, LogName.of(_parts(given)), True))
             continue
-        files = [path for path in _files(given, within, problems) if _is_log(path, holds_outputs)]
+        files = [path for path in _files(given, within, problems) if _is_log(path, holds_outputs, problems)]
         if not files:
             kinds = "JSONL, JSON, CSV, TSV, Parquet, text or .npy"
             problems.append(DataError(given, f"holds no logs. A log is a model's outputs as {kinds}"))
@@ -110,8 +108,12 @@ def _links_last(path: Path) -> tuple[bool, str]:
     return path.is_symlink(), path.name
 
 
-def _is_log(path: Path, holds_outputs: Callable[[Path], bool]) -> bool:
-    if _is_copy(path) or is_dataset_file(path) or holds_verdicts(path):
+def _is_log(path: Path, holds_outputs: Callable[[Path], bool], problems: list[DataError]) -> bool:
+    if _is_copy(path) or is_dataset_file(path):
+        return False
+    if (further := further_fields(path, rows=1)) is not None:
+        if further:
+            problems.append(DataError(path, "holds verdicts with further fields, so it was passed over"))
         return False
     is_named_as_one = _LOG_FILES.search(path.name) and not _AMBIGUOUS_FILES.search(path.name)
     return bool(is_named_as_one) or holds_outputs(path)

@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -9,8 +10,10 @@ from maze_explorer import api
 from maze_explorer.cli import main, verdict_file
 from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.planning import demo
+from tests.made_logs import write_log
 
 LOG = "data/step-1274.jsonl.gz"
+STORED = Path(__file__).parents[1] / "fixtures" / "format-2" / "verdicts"
 
 
 @pytest.fixture(autouse=True)
@@ -70,6 +73,79 @@ def test_verdicts_never_replace_an_input(target, folder):
     assert result.exit_code == 1
     assert "--verdicts: " in result.stderr
     assert {path: path.read_bytes() for path in (folder / "data").iterdir()} == before
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
+@pytest.mark.parametrize("predictions", [LOG, "data", "own.jsonl"])
+def test_earlier_verdicts_are_replaced_and_keep_their_mode(name, predictions, folder):
+    rows = api.open_dataset("data").splits["test"]
+    write_log(folder / "own.jsonl", [{"prediction": row.path, "temperature": 0.5} for row in rows])
+    score("--verdicts", name, predictions=predictions)
+    (folder / name).chmod(0o600)
+    before = (folder / name).stat()
+    assert score("--verdicts", name, predictions=predictions).exit_code == 0
+    after = (folder / name).stat()
+    assert (after.st_mode, after.st_size, after.st_ino != before.st_ino) == (
+        before.st_mode,
+        before.st_size,
+        True,
+    )
+
+
+@pytest.mark.parametrize("stored", sorted(STORED.iterdir()), ids=lambda path: path.name)
+def test_verdicts_of_the_last_release_are_ours(stored, folder):
+    shutil.copy(stored, folder / "data" / f"step-5{stored.suffix}")
+    result = score("--json", "--verdicts", f"data/step-5{stored.suffix}", predictions="data")
+    report = json.loads(result.stdout)
+    assert ([run["step"] for run in report["runs"]], report["problems"]) == ([296, 1274], [])
+
+
+def with_notes(name, text):
+    *lines, last = text.splitlines()
+    if name.endswith(".csv"):
+        return "\n".join([f"{lines[0]},notes", *lines[1:], f"{last},look at this"])
+    return "\n".join([*lines, json.dumps(json.loads(last) | {"notes": "look at this"})])
+
+
+@pytest.mark.parametrize(
+    ("name", "edit", "cause"),
+    [
+        ("out.csv", lambda *_: "experiment,kind,line,success,notes\na,b,1,yes,mine\n", "holds no verdicts"),
+        ("out.jsonl", lambda *_: '{"line": 1, "success": true, "kind": "mine"}', "holds no verdicts"),
+        ("out.jsonl", lambda _, text: f"{text}my remark", "holds no verdicts"),
+        ("out.csv", lambda _, text: f"{text.rstrip()},my remark", "a column without a name"),
+        ("out.csv", with_notes, "'notes'"),
+        ("out.jsonl", with_notes, "'notes'"),
+    ],
+)
+def test_a_users_own_work_is_replaced_only_with_overwrite(name, edit, cause, folder):
+    score("--verdicts", name)
+    verdicts = (folder / name).read_text()
+    (folder / name).write_text(edit(name, verdicts))
+    refused = score("--verdicts", name)
+    assert (refused.exit_code, cause in refused.stderr, "--overwrite" in refused.stderr) == (1, True, True)
+    assert (folder / name).read_text() == edit(name, verdicts)
+    score("--verdicts", name, "--overwrite")
+    assert (folder / name).read_text() == verdicts
+
+
+@pytest.mark.parametrize("name", ["step-5.jsonl", "verdicts-step-5.jsonl", "test.step-5.jsonl"])
+def test_a_log_with_words_of_a_verdict_is_scored_and_kept(name, folder):
+    rows = api.open_dataset("data").splits["test"]
+    lines = [{"line": 1, "success": True, "kind": "val", "prediction": row.path} for row in rows]
+    before = write_log(folder / "data" / name, lines).read_text()
+    runs = json.loads(score("--json", predictions="data").stdout)["runs"]
+    assert {run["step"]: run["successes"] for run in runs}[5] == 300
+    assert (
+        "one of the inputs" in score("--verdicts", f"data/{name}", "--overwrite", predictions="data").stderr
+    )
+    assert (folder / "data" / name).read_text() == before
+
+
+def test_edited_verdicts_in_a_folder_are_named(folder):
+    score("--verdicts", "data/out.csv")
+    (folder / "data/out.csv").write_text(with_notes("out.csv", (folder / "data/out.csv").read_text()))
+    assert "Not scored: data/out.csv" in score(predictions="data").stderr
 
 
 def test_a_failed_write_keeps_the_old_verdicts(folder, monkeypatch):

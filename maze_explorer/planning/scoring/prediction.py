@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 
-from maze_explorer.datasets.whole_file import replacing
+from maze_explorer.datasets.whole_file import OutputFile
 from maze_explorer.drawing.animation import Animation, gif_file
 from maze_explorer.drawing.palette import Palette, palette_for
 from maze_explorer.drawing.walk import MOST_STEPS
@@ -65,9 +65,8 @@ class Prediction:
 
     def save_gif(self, path: str | PathLike[str], *, dark: bool = False) -> None:
         """The decode history, or the walk if the row has none."""
-        content = gif_file(self.animation(palette_for(dark)))
-        with replacing(user_path("path", path)) as file:
-            file.write(content)
+        with OutputFile("path", user_path("path", path), [".gif"]).replacing() as file:
+            file.write(gif_file(self.animation(palette_for(dark))))
 
     def _repr_png_(self) -> bytes:
         return self.verdict._repr_png_()
