@@ -42,7 +42,8 @@ class Curve(NamedTuple):
     label: str
     colour: str
     points: Sequence[Point]
-    dashed: bool = False
+    line: str = "solid"
+    """Or thin, dashed or dotted."""
 
 
 def series_colour(number: int) -> str:
@@ -61,12 +62,12 @@ def bar_element(bar: Bar, action: Action = (), pressed: bool | None = None) -> N
 
 def curve_key(curves: Sequence[Curve]) -> Node:
     return tag(
-        "div.curve-key", *(tag("span", line_swatch(each.colour, each.dashed), each.label) for each in curves)
+        "div.curve-key", *(tag("span", line_swatch(each.colour, each.line), each.label) for each in curves)
     )
 
 
-def line_swatch(colour: str, dashed: bool = False) -> Node:
-    return tag("span.curve-swatch" + ".dashed" * dashed, style=f"background: var(--mx-{colour})")
+def line_swatch(colour: str, line: str = "solid") -> Node:
+    return tag(f"span.curve-swatch.{line}", style=f"background: var(--mx-{colour})")
 
 
 def curve_element(
@@ -114,7 +115,7 @@ def curve_element(
         *map(band, curves),
         *(
             path(
-                "stroke" + ".dashed" * curve.dashed,
+                f"stroke.{curve.line}",
                 [(each.step, each.share) for each in curve.points],
                 curve.colour,
             )

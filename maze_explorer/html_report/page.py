@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from maze_explorer.datasets.whole_file import replacing, writing
+from maze_explorer.datasets.whole_file import OutputFile, writing
 from maze_explorer.drawing import charts
 from maze_explorer.drawing.elements import Node, tag, to_html
 from maze_explorer.drawing.palette import DARK, LIGHT
@@ -35,7 +35,7 @@ from maze_explorer.runs.report import (
 )
 from maze_explorer.runs.run import Run
 from maze_explorer.runs.run_set import RunSet
-from maze_explorer.runs.score_table import dataset_titles
+from maze_explorer.runs.score_table import dataset_titles, side_titles
 from maze_explorer.runs.series import Series, dataset_key
 
 MOST_MODELS = 8
@@ -44,22 +44,20 @@ _MARK = '<meta name="generator" content="Maze Explorer'
 _FOLDER = Path(__file__).parent
 
 
-def check_output(path: Path) -> None:
+def check_output(path: Path) -> OutputFile:
     """A report replaces only an earlier report."""
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise SettingsError("output", f"use a name that ends in .html, not {path.name!r}")
+    output = OutputFile("output", path, (".html", ".htm"))
     with writing(path):
-        if not path.parent.is_dir():
-            raise SettingsError("output", f"there is no folder {path.parent}")
         if path.exists():
             with path.open("rb") as file:
                 if (start := file.read(1000)) and _MARK.encode() not in start:
                     raise SettingsError("output", f"{path} exists and is no report; use another name")
+    return output
 
 
 def write_report(runs: RunSet, sources: Sequence[Path], path: Path, progress: Progress = no_progress) -> None:
     text = report_html(runs, sources, progress, path.name)
-    with replacing(path) as file:
+    with check_output(path).replacing() as file:
         file.write(text)
 
 
@@ -95,6 +93,7 @@ def report_html(
         runs=runs,
         datasets=list(dict.fromkeys(titles)),
         rates=[_rates(run, title) for run, title in zip(runs, titles, strict=True)],
+        sides=side_titles(runs),
         warnings=grouped_caveats(runs),
         curves=_success_curves(runs),
         comparisons=_comparisons([series.runs[-1] for series in best]),
@@ -142,6 +141,7 @@ def _success_curves(runs: RunSet) -> list[Node]:
             title = f"Success by step{f' on {name}' * (len(names) > 1)}, with its 95% band"
             curves = [
                 *run_charts.success_curves(own, runs.series),
+                *run_charts.side_curves(own, runs.series),
                 *run_charts.found_curves(own, runs.series),
             ]
             drawn.append(_chart([*curves, *run_charts.baseline_curves(own)], title))

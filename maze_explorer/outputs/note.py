@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+OTHER_ROWS = "other_rows"
 _CAVEATS = ("unfinished_line", "odd_history")
 
 

@@ -7,6 +7,9 @@ from typing import Any
 import orjson
 
 from maze_explorer.maze.grid import Maze
+from maze_explorer.planning.example import Example
+from maze_explorer.planning.verdict import longest_allowed
+from maze_explorer.validation import whole_number
 
 # Cells are pairs, since a plain number may be a cell or a token id, and only a whole run shows which.
 # The last line gives a final answer without a cell, so that a copy of the prompt is never a walk.
@@ -21,14 +24,20 @@ Find a walk that visits these subgoals in order:
 {subgoals}
 
 Each step goes one cell up, down, left or right, onto a free cell. The walk may use a cell more than once.
+{limit}\
 End your reply with one line that lists every cell of the walk, from its start to its end, in this form:
 Final answer: (row, column), (row, column), (row, column)"""
 
 
-def prompt_text(maze: Maze, subgoals: Sequence[int]) -> str:
-    listed = (f"Subgoal {number} is {maze.position(cell)}." for number, cell in enumerate(subgoals, 1))
+def prompt_text(row: Example) -> str:
+    maze, limit = row.maze, row.length_limit
+    listed = (f"Subgoal {number} is {maze.position(cell)}." for number, cell in enumerate(row.subgoals, 1))
     return _PROMPT.format(
-        height=maze.height, width=maze.width, drawing=_drawing(maze), subgoals="\n".join(listed)
+        height=maze.height,
+        width=maze.width,
+        drawing=_drawing(maze),
+        subgoals="\n".join(listed),
+        limit=f"It may be at most {longest_allowed(limit)} cells long.\n" if limit else "",
     )
 
 
@@ -36,15 +45,17 @@ def reply_text(maze: Maze, path: Sequence[int]) -> str:
     return "Final answer: " + ", ".join(map(_pairs(maze).__getitem__, path))
 
 
-def ground_truth(maze: Maze, subgoals: Sequence[int]) -> str:
-    return orjson.dumps({"task": "planning", "subgoals": list(subgoals), "maze": _rows(maze)}).decode()
+def ground_truth(row: Example) -> str:
+    fields = {"subgoals": row.subgoals, "maze": _rows(row.maze), "length_limit": row.length_limit}
+    return orjson.dumps({"task": "planning", **fields}).decode()
 
 
-def read_ground_truth(fields: Mapping[str, Any]) -> tuple[Maze, list[int]]:
+def read_ground_truth(fields: Mapping[str, Any]) -> tuple[Maze, list[int], int | None]:
     maze, subgoals = _maze(" ".join(fields["maze"])), fields["subgoals"]
     if not subgoals or not all(type(cell) is int and maze.is_free(cell) for cell in subgoals):
         raise ValueError("the subgoals must be free cells of the maze")
-    return maze, subgoals
+    limit = fields.get("length_limit")
+    return maze, subgoals, None if limit is None else whole_number("length_limit", limit, 1, 2**31)
 
 
 @lru_cache(maxsize=64)

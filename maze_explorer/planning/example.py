@@ -16,6 +16,8 @@ class Example:
     path: tuple[int, ...]
     subgoals: tuple[int, ...]
     subgoal_pos: tuple[int, ...]
+    length_limit: int | None = field(default=None, repr=False, compare=False)
+    """The most cells that a row of its dataset may have."""
 
     def to_dict(self) -> dict[str, list[int]]:
         """The row as its JSONL file holds it."""

@@ -98,6 +98,10 @@ class PlanningSettings:
         return replace(TIER_CONFIGS[self.tier], **given)
 
     @property
+    def length_limit(self) -> int:
+        return self.tier_config.max_path_length
+
+    @property
     def effective_strategy(self) -> str:
         return self.strategy or ("path_first" if has_loops(self.family) else "subgoals_first")
 

@@ -92,7 +92,9 @@ class Planning(Task):
     def judge(self, row: Example, reply: str) -> "Prediction":
         from maze_explorer.planning.scoring.scorer import score_text
 
-        return replace(score_text(reply, row.maze, row.subgoals), target=row, _read_raw=lambda: reply)
+        judged = score_text(reply, row.maze, row.subgoals, row.length_limit)
+        verdict = replace(judged.verdict, target=row.path)
+        return replace(judged, verdict=verdict, target=row, _read_raw=lambda: reply)
 
     def chat_prompt(
         self, row: Example, prompt_variant: str | None = None, index: int | None = None
@@ -103,8 +105,9 @@ class Planning(Task):
             raise SettingsError("prompt_variant", "applies to exits datasets only; leave it out")
         # The subgoals prove which row a reply is for, and the index tells rows apart that share them.
         ids = {**({} if index is None else {"index": index}), "subgoals": list(row.subgoals)}
-        text, truth = prompt_text(row.maze, row.subgoals), ground_truth(row.maze, row.subgoals)
-        return ChatPrompt(ids, text, None, truth, lambda: reply_text(row.maze, row.path))
+        return ChatPrompt(
+            ids, prompt_text(row), None, ground_truth(row), lambda: reply_text(row.maze, row.path)
+        )
 
     def grader(self, ground_truth: Mapping[str, Any]) -> Grader:
         from maze_explorer.planning.chat import read_ground_truth

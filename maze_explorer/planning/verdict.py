@@ -1,17 +1,19 @@
 """Whether one sequence solves its subgoals, and if not, why.
 
-A sequence succeeds when every cell is free, every step is a move to one of the four neighbours, and the
-subgoals occur in order. The primary kind of a failure is that of its first bad step. With no bad step it is
-`out_of_order`, else `skipped_subgoal`, else `stopped_short`.
+A sequence succeeds when every cell is free, every step is a move to one of the four neighbours, the subgoals
+occur in order, and it is not too long. The primary kind of a failure is that of its first bad step. With no
+bad step it is `out_of_order`, else `skipped_subgoal`, else `stopped_short`, else `too_long`.
 """
 
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 from maze_explorer.maze.grid import Maze
+from maze_explorer.maze.search import distances
 from maze_explorer.planning.tokens import token_name
 from maze_explorer.plurals import counted
 
@@ -25,7 +27,10 @@ KINDS = (
     "stopped_short",
     "skipped_subgoal",
     "out_of_order",
+    "too_long",
 )
+SLACK = 1.25
+"""A walk may exceed its dataset's limit by this much, as xlm-core's do. A tour of the maze is longer."""
 
 _STATUS_COLOURS = {"reached": "#007a5a", "out_of_order": "#a8568a", "missed": "#c24e00"}
 
@@ -43,10 +48,22 @@ class Verdict:
     subgoal_steps: tuple[int | None, ...]
     """The visit that counts for a reached subgoal, and the first visit of one that is out of order."""
     sentence: str
+    length_limit: int | None = field(default=None, repr=False)
+    target: Sequence[int] | None = field(default=None, repr=False)
+    """The dataset's own walk, if the row is known."""
 
     @property
     def success(self) -> bool:
         return not self.kinds
+
+    @cached_property
+    def optimal(self) -> bool:
+        """Whether it is a success of the shortest possible length."""
+        return self.success and len(self.cells) == shortest_length(self.maze, self.subgoals)
+
+    @property
+    def exact(self) -> bool:
+        return self.success and self.cells == self.target
 
     @property
     def kind(self) -> str:
@@ -76,14 +93,35 @@ class Verdict:
         return png_bytes(picture)
 
 
-def judge(maze: Maze, cells: Sequence[int], subgoals: Sequence[int]) -> Verdict:
+def shortest_length(maze: Maze, subgoals: Sequence[int]) -> int:
+    """In cells, or 0 if no walk joins them. A subgoal that repeats has to be left and entered again."""
+    if not all(map(maze.is_free, subgoals)):
+        return 0
+    moves = [distances(maze, start)[end] or 2 for start, end in pairwise(subgoals)]
+    return 0 if min(moves, default=0) < 0 else sum(moves) + 1
+
+
+def longest_allowed(length_limit: int) -> int:
+    return int(SLACK * length_limit)
+
+
+def is_too_long(maze: Maze, length: int, subgoals: Sequence[int], length_limit: int | None) -> bool:
+    """Subgoals from outside the dataset may need more than its limit. Their shortest walk then sets it."""
+    if length_limit is None or length <= longest_allowed(length_limit):
+        return False
+    return length > longest_allowed(shortest_length(maze, subgoals))
+
+
+def judge(
+    maze: Maze, cells: Sequence[int], subgoals: Sequence[int], length_limit: int | None = None
+) -> Verdict:
     """`cells` is the path alone, without prompt, EOS or padding. A value outside the grid is a bad token."""
     cells, subgoals = tuple(map(int, cells)), tuple(map(int, subgoals))
     moves, size = maze.neighbours, maze.size
     suspect_steps = [
         step for step, (a, b) in enumerate(pairwise(cells), 1) if not (0 <= a < size and b in moves[a])
     ]
-    return explain(maze, cells, subgoals, [0, *suspect_steps], range(len(cells)))
+    return explain(maze, cells, subgoals, [0, *suspect_steps], range(len(cells)), length_limit)
 
 
 def explain(
@@ -92,6 +130,7 @@ def explain(
     subgoals: tuple[int, ...],
     suspect_steps: Iterable[int],
     visits: Iterable[int],
+    length_limit: int | None,
 ) -> Verdict:
     """`judge` for a caller that knows which steps may be bad, and which may be on a subgoal."""
     if not cells or not subgoals:
@@ -100,14 +139,18 @@ def explain(
     bad_steps = {step: kind for step in suspect_steps if (kind := _step_fault(maze, cells, step))}
     status, steps = _visits(cells, subgoals, visits)
     unmet = _unmet(status)
-    kinds = tuple(dict.fromkeys([*bad_steps.values(), *unmet]))
+    too_long = is_too_long(maze, len(cells), subgoals, length_limit)
+    kinds = tuple(dict.fromkeys([*bad_steps.values(), *unmet, *["too_long"] * too_long]))
     if bad_steps:
         sentence = _step_sentence(cells, *next(iter(bad_steps.items())))
     elif unmet:
         sentence = _subgoal_sentence(cells, subgoals, steps, *next(iter(unmet.items())))
+    elif too_long:
+        most = longest_allowed(max(length_limit or 0, shortest_length(maze, subgoals)))
+        sentence = f"The path reaches every subgoal, but has {len(cells):,} cells where {most:,} are allowed."
     else:
         sentence = success_sentence(len(cells), len(subgoals))
-    return Verdict(maze, cells, subgoals, kinds, bad_steps, status, steps, sentence)
+    return Verdict(maze, cells, subgoals, kinds, bad_steps, status, steps, sentence, length_limit)
 
 
 def success_sentence(cells: int, subgoals: int) -> str:

@@ -27,6 +27,7 @@ def caveats(
         *matching.notes,
         *judged.notes,
         *_statuses(outputs, matching, table),
+        *_gaps(table, counts),
         *_leftovers(outputs, matching, counts),
         *_repeats(outputs, matching, counts),
     )
@@ -93,6 +94,20 @@ def _statuses(outputs: Outputs, matching: Matching, table: pd.DataFrame) -> Iter
         "not_answered",
         f"The score includes {counted(len(table) - len(rest), 'unfinished output')}: "
         f"{' and '.join(parts)}.{among}",
+    )
+
+
+def _gaps(table: pd.DataFrame, counts: Mapping[str, int]) -> Iterator[Note]:
+    """A harness that drops its timeouts drops the hard rows. One that stops early does not choose."""
+    matched, missing = counts["matched"], counts["missing"]
+    if not matched or table["row"].max() < matched:
+        return
+    samples = (matched + counts["repeated"]) / matched
+    yield warning(
+        "missing_rows",
+        f"Only {matched:,} of {matched + missing:,} rows have an output, and they are not simply the first. "
+        f"With the missing rows as failures, the rate is "
+        f"{table['success'].sum() / (len(table) + missing * samples):.1%}.",
     )
 
 

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import cycle
 
 import pandas as pd
 
 from maze_explorer.drawing.charts import SERIES_COLOURS, Bar, Curve, Point, series_colour
 from maze_explorer.runs.comparison import CHANGES, NOT_IN_BOTH, change_name
-from maze_explorer.runs.run import Run
+from maze_explorer.runs.run import COVERAGE, Run
 from maze_explorer.runs.series import Progression, Series
 
 _CHANGE_COLOURS = {"fixed": "good", "broken": "bad", "still failing": "warn"}
@@ -63,14 +64,35 @@ def success_curves(series: Sequence[Series], among: Sequence[Series]) -> list[Cu
     """A series' colour is that of its place `among` all."""
 
     def point(own: Series, run: Run) -> Point:
-        title = f"{run.name}: {run.successes:,} of {len(run):,} solved"
-        has_warning = bool(own.caveats(run))
+        solved = f"{run.name}: {run.successes:,} of {len(run):,} solved"
+        sides = (f"{rate.title} {rate.share:.1%}" for rate in run.side_rates)
+        title = ", ".join(filter(None, [solved, *sides, run.shortfall]))
+        has_warning = bool(own.caveats(run)) or run.figures.get(COVERAGE, 1) < widest
         return Point(run, run.step or 0, run.success_rate, title, run.interval, has_warning)
 
+    def label(own: Series) -> str:
+        shortfalls = {run.shortfall for run in own.runs}
+        remark = shortfalls.pop() if len(shortfalls) == 1 else "some checkpoints lack rows"
+        return f"{own.title} ({remark})" if remark else own.title
+
+    widest = max((run.figures.get(COVERAGE, 1) for each in series for run in each.runs), default=1)
     return [
-        Curve(each.title, series_colour(among.index(each)), [point(each, run) for run in each.runs])
+        Curve(label(each), series_colour(among.index(each)), [point(each, run) for run in each.runs])
         for each in series
     ]
+
+
+def side_curves(series: Sequence[Series], among: Sequence[Series]) -> list[Curve]:
+    curves = []
+    for each in series:
+        by_title: dict[str, list[Point]] = {}
+        for run in each.runs:
+            for rate in run.side_rates:
+                by_title.setdefault(rate.title, []).append(Point(run, run.step or 0, rate.share, ""))
+        colour = series_colour(among.index(each))
+        for (title, points), line in zip(by_title.items(), cycle(("thin", "dotted"))):
+            curves.append(Curve(f"{each.title}, {title}", colour, points, line))
+    return curves
 
 
 def found_curves(series: Sequence[Series], among: Sequence[Series]) -> list[Curve]:
@@ -88,7 +110,7 @@ def found_curves(series: Sequence[Series], among: Sequence[Series]) -> list[Curv
             f"{each.title}, solved in some frame",
             series_colour(among.index(each)),
             [*map(point, each.runs)],
-            True,
+            "dashed",
         )
         for each in series
     )
@@ -144,7 +166,7 @@ def baseline_curves(series: Sequence[Series]) -> list[Curve]:
             _words(name),
             "muted",
             [Point(None, step, run.figures[name], "") for step in (min(steps), max(steps))],
-            True,
+            "dashed",
         )
         for name in run.baselines[:1]
     ]

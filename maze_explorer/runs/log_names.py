@@ -29,7 +29,7 @@ _PLAIN_WORD = re.compile(
 )
 _START_OF_JOB = re.compile(rf"runs|{_TIME.pattern}")
 """xlm-core logs to JOB/runs/TIME, and the job's name says more."""
-_UNNAMED = "model"
+UNNAMED_MODEL = "model"
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def _telling_parts(paths: Collection[tuple[str, ...]]) -> dict[tuple[str, ...], 
     shared = {part for path in paths for part in path if all(part in other for other in paths)}
     own = {path: [part for part in path if part not in shared] or list(path[-1:]) for path in paths}
     for chosen in (slice(1), slice(-1, None), slice(None)):
-        names = {path: "/".join(parts[chosen]).strip("/") or _UNNAMED for path, parts in own.items()}
+        names = {path: "/".join(parts[chosen]).strip("/") or UNNAMED_MODEL for path, parts in own.items()}
         if len(set(names.values())) == len(names):
             break
     return names

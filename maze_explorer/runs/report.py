@@ -1,14 +1,15 @@
 """Scored runs for the command line: as text for people, and as a dict for programs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from maze_explorer.runs.charts import harmless_kinds
 from maze_explorer.runs.comparison import fixed_and_broken
 from maze_explorer.runs.finding import percent
 from maze_explorer.runs.findings import NO_PATTERN, lacks_pattern
-from maze_explorer.runs.run import Run
+from maze_explorer.runs.run import COVERAGE, Run
 from maze_explorer.runs.run_set import RunSet
+from maze_explorer.runs.score_table import side_titles
 
 _MAIN_VARIABLES = 4
 
@@ -41,7 +42,8 @@ def report_text(run: Run) -> str:
     headline = [
         f"{run.name} ({run.task})",
         f"Success: {run.successes:,} of {len(run):,}, {run.success_rate:.1%} "
-        f"(95% interval {low:.1%} to {high:.1%})",
+        f"(95% interval {low:.1%} to {high:.1%}){run.shortfall and f', with {run.shortfall}'}",
+        *(f"{rate.title.capitalize()}: {rate}" for rate in run.side_rates),
         *(f"{name}: {share:.1%}" for name, share in further_rates(run).items()),
     ]
     blocks = [
@@ -61,12 +63,13 @@ def runs_dict(runs: RunSet) -> dict[str, Any]:
 
 def runs_text(runs: RunSet) -> str:
     """A table, then every warning, and the findings of each model's last checkpoint."""
-    header = ["Model", "Step", "Rows", "Solved", "Rate", "95% interval", "Fixed", "Broken"]
+    sides = side_titles(runs)
+    header = ["Model", "Step", "Rows", "Solved", "Rate", "95% interval", *sides.values(), "Fixed", "Broken"]
     ks = sorted({max(run.pass_at_k) for run in runs if run.pass_at_k})
-    lines = [[*header, *(f"pass@{k}" for k in ks), ""], *(_line(run, ks) for run in runs)]
+    lines = [[*header, *(f"pass@{k}" for k in ks), ""], *(_line(run, sides, ks) for run in runs)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     table = [
-        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()
+        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:-1], widths[1:]), line[-1]]).rstrip()
         for line in lines
     ]
     caveats = [f"{kind}, {names}: {text}" for kind, names, text in grouped_caveats(runs)]
@@ -95,7 +98,7 @@ def grouped_caveats(runs: RunSet) -> list[tuple[str, str, str]]:
     ]
 
 
-def _line(run: Run, ks: Sequence[int]) -> list[str]:
+def _line(run: Run, sides: Iterable[str], ks: Sequence[int]) -> list[str]:
     changes = fixed_and_broken(run, run.previous)
     return [
         printable(run.model),
@@ -104,15 +107,18 @@ def _line(run: Run, ks: Sequence[int]) -> list[str]:
         f"{run.successes:,}",
         f"{run.success_rate:.1%}",
         "{:.1%} to {:.1%}".format(*run.interval),
+        *(f"{run.figures[name]:.1%}" if name in run.figures else "" for name in sides),
         *(map("{:,}".format, changes) if changes else ("", "")),
         *(f"{run.pass_at_k[k]:.1%}" if k in run.pass_at_k else "" for k in ks),
-        "see warning" * bool(run.warnings),
+        ", ".join(filter(None, [run.shortfall, "see warning" * bool(run.warnings)])),
     ]
 
 
 def further_rates(run: Run) -> dict[str, float]:
-    """By their titles."""
-    figures = {name[:1].upper() + name[1:].replace("_", " "): share for name, share in run.figures.items()}
+    """By their titles. The headline has the others."""
+    shown = {COVERAGE, *(rate.name for rate in run.side_rates)}
+    titles = {name: name[:1].upper() + name[1:].replace("_", " ") for name in run.figures}
+    figures = {titles[name]: share for name, share in run.figures.items() if name not in shown}
     return {f"pass@{k}": rate for k, rate in run.pass_at_k.items()} | figures
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,9 +20,25 @@ from maze_explorer.validation import one_of
 
 SOLVED = "ok"
 """The `kind` of a row with nothing wrong."""
-STATUS = "status"
+STATUS, COVERAGE = "status", "coverage"
 
 Case = TypeVar("Case", covariant=True)
+
+
+class Rate(NamedTuple):
+    """A stricter measure than the success rate. `name` is its key among the figures."""
+
+    name: str
+    title: str
+    successes: int
+    rows: int
+
+    @property
+    def share(self) -> float:
+        return self.successes / self.rows
+
+    def __str__(self) -> str:
+        return f"{self.successes:,} of {self.rows:,}, {self.share:.1%}"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -61,6 +77,8 @@ class Run(Generic[Case]):
     """`notes` and `warnings` as values."""
     figures: Mapping[str, float] = field(default_factory=dict)
     """Further shares from 0 to 1 that belong beside the success rate, such as `chance`."""
+    side_rates: tuple[Rate, ...] = ()
+    """The figures that are shown wherever the success rate is."""
     baselines: tuple[str, ...] = ()
     """The figures that need no model, the plainest first."""
     counts: Mapping[str, int] = field(default_factory=dict)
@@ -115,6 +133,12 @@ class Run(Generic[Case]):
     @property
     def success_rate(self) -> float:
         return self.successes / len(self) if len(self) else 0.0
+
+    @property
+    def shortfall(self) -> str:
+        """What must be said beside the rate if rows of the split have no output. Otherwise empty."""
+        answered, missing = self.counts.get("matched", 0), self.counts.get("missing", 0)
+        return f"{answered:,} of {answered + missing:,} rows answered" if missing else ""
 
     @cached_property
     def interval(self) -> tuple[float, float]:
@@ -173,4 +197,5 @@ class Run(Generic[Case]):
 
     def __repr__(self) -> str:
         warnings = "".join(f"\n Warning: {warning}" for warning in self.warnings)
-        return f"<Run {self.name}: {self.successes:,} of {len(self):,} solved{warnings}>"
+        shortfall = self.shortfall and f" ({self.shortfall})"
+        return f"<Run {self.name}: {self.successes:,} of {len(self):,} solved{shortfall}{warnings}>"

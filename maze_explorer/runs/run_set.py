@@ -9,7 +9,7 @@ import pandas as pd
 
 from maze_explorer.runs.log_names import free_name
 from maze_explorer.runs.logs import order
-from maze_explorer.runs.run import Run
+from maze_explorer.runs.run import COVERAGE, Run
 from maze_explorer.runs.score_table import dataset_titles, models_by_datasets
 from maze_explorer.runs.series import Series, series_of
 
@@ -65,6 +65,8 @@ class RunSet(Sequence[Run]):
             {"name": run.name, "model": run.model, "step": run.step, "dataset": title, "rows": len(run)}
             | {"successes": run.successes, "success_rate": run.success_rate}
             | {"low": run.interval[0], "high": run.interval[1], "warnings": len(run.warnings)}
+            | {rate.name: rate.share for rate in run.side_rates}
+            | {COVERAGE: run.figures.get(COVERAGE)}
             for run, title in zip(self, dataset_titles(self), strict=True)
         ]
         return pd.DataFrame(rows).astype({"step": "Int64"})

@@ -2,12 +2,12 @@
 
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from maze_explorer.errors import SettingsError
 from maze_explorer.runs.export import write_csv
 from maze_explorer.runs.log_names import free_name
-from maze_explorer.runs.run import Run
+from maze_explorer.runs.run import COVERAGE, Run
 from maze_explorer.runs.series import dataset_key
 from maze_explorer.validation import one_of
 
@@ -39,6 +39,11 @@ def dataset_titles(runs: Sequence[Run], *, splits: bool = True) -> list[str]:
     return [names[dataset_key(run)] + (f" ({run.split})" if several and run.split else "") for run in runs]
 
 
+def side_titles(runs: Iterable[Run]) -> dict[str, str]:
+    """For each of the runs' side rates, by its name."""
+    return {rate.name: rate.title.capitalize() for run in runs for rate in run.side_rates}
+
+
 def models_by_datasets(runs: Sequence[Run], form: str) -> str:
     writers = {"csv": _csv, "markdown": _markdown, "latex": _latex}
     write, titles = writers[one_of("form", form, writers)], dataset_titles(runs)
@@ -52,35 +57,57 @@ def models_by_datasets(runs: Sequence[Run], form: str) -> str:
 
 
 def _csv(rows: Rows, datasets: Sequence[str]) -> str:
-    def figures(run: Run | None) -> tuple[object, ...]:
-        return (run.success_rate, *run.interval, run.step, len(run), _caveats(run)) if run else (None,) * 6
+    def figures(run: Run | None, title: str) -> Iterator[tuple[str, object]]:
+        main = (run.success_rate, *run.interval, run.step, len(run), _caveats(run)) if run else (None,) * 6
+        parts = ("", " low", " high", " step", " rows", " warnings")
+        yield from zip((title + part for part in parts), main, strict=True)
+        for name in (*_sides(rows, title), COVERAGE):
+            yield f"{title} {name}", run.figures.get(name) if run else None
 
-    parts, text = ("", " low", " high", " step", " rows", " warnings"), io.StringIO(newline="")
+    text = io.StringIO(newline="")
     lines = [
-        {"model": model}
-        | {
-            title + part: figure
-            for title in datasets
-            for part, figure in zip(parts, figures(cells.get(title)), strict=True)
-        }
+        {"model": model} | dict(pair for title in datasets for pair in figures(cells.get(title), title))
         for model, cells in rows.items()
     ]
     write_csv(lines, text)
     return text.getvalue().replace("\r\n", "\n")
 
 
+def _sides(rows: Rows, dataset: str) -> dict[str, str]:
+    return side_titles(cells[dataset] for cells in rows.values() if dataset in cells)
+
+
+def _shortfalls(rows: Rows) -> dict[str, str]:
+    """The mark of each."""
+    texts = dict.fromkeys(run.shortfall for cells in rows.values() for run in cells.values() if run.shortfall)
+    return {text: f"[{number}]" for number, text in enumerate(texts, 1)}
+
+
+def _footnotes(rows: Rows) -> list[str]:
+    is_warned = any(_caveats(run) for cells in rows.values() for run in cells.values())
+    return [_WARNED] * is_warned + [f"{mark} {text}." for text, mark in _shortfalls(rows).items()]
+
+
 def _texts(rows: Rows, datasets: Sequence[str]) -> list[list[str]]:
     """The header first. Rates and their 95% intervals are in per cent."""
 
-    def cell(run: Run | None) -> str:
-        if run is None:
+    def cell(run: Run | None, side: str | None) -> str:
+        if run is None or (side and side not in run.figures):
             return "-"
+        if side:
+            return f"{100 * run.figures[side]:.1f}"
         rate, low, high = (f"{100 * share:.1f}" for share in (run.success_rate, *run.interval))
-        return f"{rate} ({low} to {high}){'*' * bool(_caveats(run))}"
+        return f"{rate} ({low} to {high}){'*' * bool(_caveats(run))} {marks.get(run.shortfall, '')}"
 
-    lines = [["Model", "Step", *datasets]]
+    marks = _shortfalls(rows)
+    columns = [
+        (title, side, heading)
+        for title in datasets
+        for side, heading in ((None, title), *_sides(rows, title).items())
+    ]
+    lines = [["Model", "Step", *(heading for *_, heading in columns)]]
     lines += [
-        [model, _steps(cells, datasets), *(cell(cells.get(title)) for title in datasets)]
+        [model, _steps(cells, datasets), *(cell(cells.get(title), side) for title, side, _ in columns)]
         for model, cells in rows.items()
     ]
     has_steps = any(run.step is not None for cells in rows.values() for run in cells.values())
@@ -101,17 +128,13 @@ def _steps(cells: Mapping[str, Run], datasets: Sequence[str]) -> str:
     return " / ".join(steps if len(set(steps)) > 1 else steps[:1])
 
 
-def _is_warned(rows: Rows) -> bool:
-    return any(_caveats(run) for cells in rows.values() for run in cells.values())
-
-
 def _markdown(rows: Rows, datasets: Sequence[str]) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", text)
 
     head, *body = ([escaped(text) for text in line] for line in _texts(rows, datasets))
     lines = [f"| {' | '.join(line)} |" for line in (head, ["---", *["---:"] * (len(head) - 1)], *body)]
-    return "\n".join(lines + ["", escaped(_WARNED)] * _is_warned(rows)) + "\n"
+    return "\n\n".join(["\n".join(lines), *map(escaped, _footnotes(rows))]) + "\n"
 
 
 def _latex(rows: Rows, datasets: Sequence[str]) -> str:
@@ -119,7 +142,7 @@ def _latex(rows: Rows, datasets: Sequence[str]) -> str:
     texts = _texts(rows, datasets)
     head, *body = (" & ".join(text.translate(escapes) for text in line) + r" \\" for line in texts)
     columns = len(texts[0])
-    foot = [rf"\multicolumn{{{columns}}}{{l}}{{{_WARNED}}} \\"] * _is_warned(rows)
+    foot = [rf"\multicolumn{{{columns}}}{{l}}{{{note}}} \\" for note in _footnotes(rows)]
     lines = [
         rf"\begin{{tabular}}{{l{'r' * (columns - 1)}}}",
         r"\hline",

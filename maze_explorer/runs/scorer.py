@@ -13,7 +13,7 @@ from maze_explorer.outputs.note import Note
 from maze_explorer.outputs.reading import Outputs
 from maze_explorer.processes.workers import Progress
 from maze_explorer.runs.finding import Finding
-from maze_explorer.runs.run import Run
+from maze_explorer.runs.run import Rate, Run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +26,7 @@ class Judgement:
     conditions: Mapping[str, str]
     notes: Sequence[Note]
     figures: Mapping[str, float] = field(default_factory=dict)
+    side_rates: tuple[Rate, ...] = ()
     baselines: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
     """Those that only the task can make."""

@@ -13,7 +13,7 @@ from maze_explorer.outputs.record import Records, plain_name
 from maze_explorer.processes.workers import Progress, no_progress, stage
 from maze_explorer.runs.caveats import caveats
 from maze_explorer.runs.log_names import LogName, model_names
-from maze_explorer.runs.run import STATUS, Run
+from maze_explorer.runs.run import COVERAGE, STATUS, Run
 from maze_explorer.runs.scorer import Scorer
 
 _OWN_PREFIX = "own_"
@@ -71,7 +71,8 @@ def score_records(
         _slow_part=judged.slow_part,
         own_fields=tuple(own_names),
         remarks=notes,
-        figures=judged.figures,
+        figures={**judged.figures, **({COVERAGE: counts["matched"] / size} if size else {})},
+        side_rates=judged.side_rates,
         counts=counts,
         question_keys=judged.keys,
         clusters=judged.clusters,

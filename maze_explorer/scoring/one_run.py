@@ -58,5 +58,7 @@ def score_outputs(
         raise
     warnings = list(asked.warnings(len(run)))
     if run.success_rate < _POOR_RATE and (problem := mismatch()):
+        if not run.successes:
+            raise SettingsError("dataset", problem)
         warnings.insert(0, warning("other_task", f"{problem.capitalize()}."))
     return replace(run, remarks=(*warnings, *run.remarks)) if warnings else run

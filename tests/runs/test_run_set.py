@@ -105,9 +105,9 @@ def test_models_by_datasets_keep_names_as_text(rows, dataset):
     first, second = csv.DictReader(io.StringIO(runs.by_dataset("csv")))
     assert (first["model"], first["demo_training"], first["perfect-hard"]) == (f"'{name}", "0.5", "1.0")
     assert (float(first["demo_training low"]), second["perfect-hard"]) == (low, "")
-    cell = f"50.0 ({100 * low:.1f} to {100 * high:.1f})"
-    assert runs.by_dataset().splitlines()[2].startswith(rf"| =a\_b\|c\&d | {cell} | 100.0 (")
-    assert rf"=a\_b\textbar{{}}c\&d & {cell} & 100.0 (" in runs.by_dataset("latex")
+    cell, optimal = f"50.0 ({100 * low:.1f} to {100 * high:.1f})", f"{100 * scored[0].figures['optimal']:.1f}"
+    assert runs.by_dataset().splitlines()[2].startswith(rf"| =a\_b\|c\&d | {cell} | {optimal} | 100.0 (")
+    assert rf"=a\_b\textbar{{}}c\&d & {cell} & {optimal} & 100.0 (" in runs.by_dataset("latex")
     with pytest.raises(mx.MazeExplorerError, match="give each its model's name"):
         mx.score_runs([scored[2], scored[2]]).by_dataset()
 

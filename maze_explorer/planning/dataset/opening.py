@@ -1,6 +1,7 @@
 """Reading a planning dataset, ours or xlm-core's."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import pairwise
@@ -9,7 +10,7 @@ from typing import Any, ClassVar, Literal, overload
 
 from maze_explorer.datasets import SPLITS
 from maze_explorer.datasets.folder import inside, refuse_incomplete
-from maze_explorer.datasets.jsonl import JsonlFile, has_rows
+from maze_explorer.datasets.jsonl import JsonlFile, has_rows, parse_line
 from maze_explorer.datasets.layout import PLANNING_MANIFEST
 from maze_explorer.datasets.store import Store
 from maze_explorer.errors import DataError
@@ -23,12 +24,28 @@ SOURCE_ROW = "source_row"
 """A further key in some probes."""
 
 
+@dataclass(frozen=True)
+class LengthLimit:
+    """The limit that a dataset records, or else the length of its longest row. A bare grid has none."""
+
+    recorded: int | None
+    store: Store | None
+
+    @cached_property
+    def cells(self) -> int | None:
+        if self.recorded or self.store is None:
+            return self.recorded
+        files = self.store.splits(partial(_split_file, self.store.path))
+        return max((length for file in files.values() for length in _path_lengths(file)), default=None)
+
+
 class Split(Sequence[Example]):
     """The rows of one file, read when asked for. Each is safe to draw; `check` tells whether it is right."""
 
-    def __init__(self, path: Path, maze: Maze) -> None:
+    def __init__(self, path: Path, maze: Maze, limit: LengthLimit) -> None:
         self.path = path
         self.maze = maze
+        self.limit = limit
         self.file = JsonlFile(path)
 
     def __len__(self) -> int:
@@ -53,8 +70,9 @@ class Split(Sequence[Example]):
 
     def parse(self, line: int, row: Any) -> Example:
         """The example that the JSON value on `line` holds."""
+        limit = self.limit.cells
         try:
-            return _example(self.maze, row)
+            return _example(self.maze, row, limit)
         except ValueError as error:
             raise DataError(self.path, str(error), line) from None
 
@@ -70,6 +88,7 @@ class PlanningDataset:
     manifest: dict[str, Any] = field(repr=False)
     settings: PlanningSettings | None = field(repr=False)
     splits: Mapping[str, Split]
+    limit: LengthLimit = field(repr=False)
     needs_rows: bool = field(default=True, repr=False)
     """False if it was opened by its maze's file. Outputs that carry their subgoals then need no split."""
 
@@ -84,16 +103,14 @@ class PlanningDataset:
         recorded = self.manifest.get("probe")
         return str(recorded.get("kind")) if isinstance(recorded, dict) else None
 
+    @property
+    def length_limit(self) -> int | None:
+        return self.limit.cells
+
     @cached_property
     def max_path_length(self) -> int:
-        """The recorded cap, or else the longest test path."""
-        config = self.manifest.get("tier_config")
-        cap = config.get("max_path_length") if isinstance(config, dict) else None
-        if type(cap) in (int, float):
-            return int(cap or 0)
-        if self.settings:
-            return self.settings.tier_config.max_path_length
-        return max((len(row.path) for row in self.splits.get("test", ())), default=0)
+        """For a probe's rows: the recorded limit, or else the longest test path."""
+        return self.limit.recorded or max((len(row.path) for row in self.splits.get("test", ())), default=0)
 
 
 def open_planning(path: Path, store: Store | None = None) -> PlanningDataset:
@@ -107,16 +124,36 @@ def open_planning(path: Path, store: Store | None = None) -> PlanningDataset:
         raise DataError(folder, f"holds no {PLANNING_MANIFEST}, so it is not a planning dataset")
     manifest, maze = read_manifest(folder / PLANNING_MANIFEST if is_folder else path)
     settings = recorded_settings(manifest)
+    settings = settings if settings and settings.maze == maze else None
     store = store or Store(folder)
-    splits = store.splits(partial(_open_split, folder, maze)) if has_splits else {}
-    return PlanningDataset(
-        store, maze, manifest, settings if settings and settings.maze == maze else None, splits, is_folder
-    )
+    limit = LengthLimit(_recorded_limit(manifest, settings), store if has_splits else None)
+    splits = store.splits(partial(_open_split, folder, maze, limit)) if has_splits else {}
+    return PlanningDataset(store, maze, manifest, settings, splits, limit, is_folder)
 
 
-def _open_split(folder: Path, maze: Maze, name: str) -> Split | None:
+def _recorded_limit(manifest: Mapping[str, Any], settings: PlanningSettings | None) -> int | None:
+    config = manifest.get("tier_config")
+    limit = config.get("max_path_length") if isinstance(config, dict) else None
+    if isinstance(limit, int | float) and limit >= 2:
+        return int(limit)
+    return settings.length_limit if settings else None
+
+
+def _split_file(folder: Path, name: str) -> Path | None:
     file = split_files(folder).get(name)
-    return Split(file, maze) if file and has_rows(file) else None
+    return file if file and has_rows(file) else None
+
+
+def _open_split(folder: Path, maze: Maze, limit: LengthLimit, name: str) -> Split | None:
+    file = _split_file(folder, name)
+    return Split(file, maze, limit) if file else None
+
+
+def _path_lengths(file: Path) -> Iterator[int]:
+    for line, text in JsonlFile(file).lines():
+        # A broken row is refused where it is used, and must not stop the others.
+        with suppress(DataError, LookupError, TypeError):
+            yield len(parse_line(file, line, text)["path"])
 
 
 def split_files(folder: Path) -> dict[str, Path]:
@@ -129,7 +166,7 @@ def split_files(folder: Path) -> dict[str, Path]:
     return files
 
 
-def _example(maze: Maze, row: Any) -> Example:
+def _example(maze: Maze, row: Any, limit: int | None) -> Example:
     if not isinstance(row, dict):
         raise ValueError(f"expected an object with {', '.join(ROW_KEYS)}")
     path, subgoals, positions = (_whole_numbers(row, key) for key in ROW_KEYS)
@@ -143,7 +180,7 @@ def _example(maze: Maze, row: Any) -> Example:
     for position, subgoal in zip(positions, subgoals, strict=True):
         if path[position] != subgoal:
             raise ValueError(f"path[{position}] is cell {path[position]}, not the subgoal {subgoal}")
-    return Example(maze, path, subgoals, positions)
+    return Example(maze, path, subgoals, positions, limit)
 
 
 def _whole_numbers(row: dict[str, Any], key: str) -> tuple[int, ...]:

@@ -101,6 +101,6 @@ _kept_stream = lru_cache(maxsize=6)(RowStream)
 
 
 def _examples(settings: PlanningSettings, batches: Iterator[Sequence[bytes]]) -> Iterator[Example]:
-    maze = settings.maze
+    maze, limit = settings.maze, settings.length_limit
     for row in map(orjson.loads, chain.from_iterable(batches)):
-        yield Example(maze, tuple(row["path"]), tuple(row["subgoals"]), tuple(row["subgoal_pos"]))
+        yield Example(maze, tuple(row["path"]), tuple(row["subgoals"]), tuple(row["subgoal_pos"]), limit)

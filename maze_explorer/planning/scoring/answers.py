@@ -40,7 +40,7 @@ class WalkReader(AnswerReader):
     dataset_keys = ("path", "subgoals", "subgoal_pos")
     array_layout = "(rows, length) cells or token ids"
 
-    def __init__(self, maze: Maze) -> None:
+    def __init__(self, maze: Maze, length_limit: int | None = None) -> None:
         self._maze = maze
         self._paths, self._subgoals = _Sequences(maze), _Sequences(maze)
         self._has_subgoals: list[bool] = []
@@ -48,7 +48,7 @@ class WalkReader(AnswerReader):
         self._mask_key: str | None = None
         self.subgoal_field: SubgoalField | None = None
         self.raws = RawTexts(None)
-        self.histories = Histories(maze)
+        self.histories = Histories(maze, length_limit)
 
     def is_one_answer(self, items: Sequence[Any], *, alone: bool = False) -> bool:
         if not alone:

@@ -7,7 +7,7 @@ import numpy as np
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.scoring.ragged import Flags, Integers, Ragged
-from maze_explorer.planning.verdict import KINDS, explain, success_sentence, unparseable
+from maze_explorer.planning.verdict import KINDS, explain, is_too_long, success_sentence, unparseable
 from maze_explorer.processes.workers import Progress, no_progress
 
 OUTCOMES = ("ok", *KINDS)
@@ -17,9 +17,13 @@ _TABLE_BYTES = 2**22
 
 
 def judge_all(
-    maze: Maze, paths: Ragged, subgoals: Ragged, progress: Progress = no_progress
+    maze: Maze,
+    paths: Ragged,
+    subgoals: Ragged,
+    allowed: Integers | None = None,
+    progress: Progress = no_progress,
 ) -> tuple[Integers, Integers]:
-    """Each row's place in OUTCOMES, and its first bad step or NO_STEP."""
+    """Each row's place in OUTCOMES, and its first bad step or NO_STEP. `allowed` is in cells, by row."""
     kinds, steps = np.empty(len(paths), np.int8), np.empty(len(paths), np.int64)
     for rows, part in paths.parts(max(1, _TABLE_BYTES // maze.size)):
         goals = subgoals.take(rows).compact()
@@ -29,11 +33,13 @@ def judge_all(
         kinds[rows] = np.select([empty, bad_steps != NO_STEP], [CODES["empty"], bad_kinds], unmet)
         steps[rows] = np.where(empty, NO_STEP, bad_steps)
         progress(rows.stop, len(paths))
+    if allowed is not None:
+        kinds[(kinds == CODES["ok"]) & (paths.lengths > allowed)] = CODES["too_long"]
     return kinds, steps
 
 
 def explain_all(
-    maze: Maze, paths: Ragged, subgoals: Ragged, problems: np.ndarray
+    maze: Maze, paths: Ragged, subgoals: Ragged, problems: np.ndarray, length_limit: int | None = None
 ) -> Iterator[dict[str, Any]]:
     """What `judge` says of each row, without a step through each cell in Python."""
     for rows, part in paths.parts(max(1, _TABLE_BYTES // maze.size)):
@@ -42,20 +48,21 @@ def explain_all(
         suspect_steps = _places_by_row(part, _illegal_steps(maze, part, cells)[0])
         visits = _places_by_row(part, _on_subgoals(maze, part, goals)[0])
         spans = zip(part.starts.tolist(), part.ends.tolist(), strict=True)
-        in_order = (_unmet_subgoals(maze, part, goals) == CODES["ok"]).tolist()
+        in_order = _unmet_subgoals(maze, part, goals) == CODES["ok"]
+        is_solved = (in_order & (goals.lengths > 0) & (suspect_steps.lengths == 0)).tolist()
         for row, ((start, end), own, problem) in enumerate(
             zip(spans, goals.tuples(), problems[rows], strict=True)
         ):
             walk = part.values[start:end]
             if problem:
                 verdict, walk = unparseable(maze, own, problem), walk[:0]
-            elif in_order[row] and own and not suspect_steps.ends[row] > suspect_steps.starts[row]:
+            elif is_solved[row] and not is_too_long(maze, end - start, own, length_limit):
                 yield _details(
                     success_sentence(end - start, len(own)), (), own, ("reached",) * len(own), walk
                 )
                 continue
             else:
-                verdict = explain(maze, walk.data, own, suspect_steps[row], visits[row])
+                verdict = explain(maze, walk.data, own, suspect_steps[row], visits[row], length_limit)
             yield _details(verdict.sentence, verdict.kinds, own, verdict.subgoal_status, walk)
 
 

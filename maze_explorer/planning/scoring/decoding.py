@@ -32,8 +32,8 @@ class Decoding:
 class Histories:
     """Each history is judged as it streams by, on the subgoals that it states, and is not kept."""
 
-    def __init__(self, maze: Maze) -> None:
-        self._maze = maze
+    def __init__(self, maze: Maze, length_limit: int | None) -> None:
+        self._maze, self._limit = maze, length_limit
         self._rows: dict[int, tuple[int, int, tuple[int, ...]]] = {}
         self._odd_lines: list[int] = []
 
@@ -45,7 +45,7 @@ class Histories:
             self._odd_lines.append(line)
 
     def _first_valid(self, frames: Sequence[str], subgoals: Sequence[int], offset: int) -> int:
-        return next(valid_frames(frames, self._maze, subgoals, offset), _NONE)
+        return next(valid_frames(frames, self._maze, subgoals, offset, self._limit), _NONE)
 
     def judge(
         self,

@@ -17,11 +17,11 @@ from maze_explorer.planning.verdict import judge
 from maze_explorer.task_interface import Grader
 
 
-def grader(maze: Maze, subgoals: Sequence[int]) -> Grader:
-    return Grader(WalkReader(maze), partial(_grade, maze, subgoals))
+def grader(maze: Maze, subgoals: Sequence[int], length_limit: int | None) -> Grader:
+    return Grader(WalkReader(maze), partial(_grade, maze, subgoals, length_limit))
 
 
-def _grade(maze: Maze, subgoals: Sequence[int], reply: Reply) -> float:
+def _grade(maze: Maze, subgoals: Sequence[int], length_limit: int | None, reply: Reply) -> float:
     try:
         paths = Ragged.of([sequence_of(reply.answer, maze)])
     except (UnreadableError, RecursionError):
@@ -29,4 +29,5 @@ def _grade(maze: Maze, subgoals: Sequence[int], reply: Reply) -> float:
     # A chat model knows nothing of xlm-core's token ids.
     to_cells(paths, "cells")
     cells = walked(paths, Ragged.of([subgoals]), maze)[0]
-    return float(judge(maze, list(takewhile(lambda cell: cell not in (EOS, PAD), cells)), subgoals).success)
+    walk = list(takewhile(lambda cell: cell not in (EOS, PAD), cells))
+    return float(judge(maze, walk, subgoals, length_limit).success)

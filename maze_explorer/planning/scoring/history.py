@@ -14,11 +14,12 @@ from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.containers.json_records import parse_record
 from maze_explorer.planning.scoring.written_tokens import SETTLED, TOKENS, UnreadableError
 from maze_explorer.planning.tokens import UNK
+from maze_explorer.planning.verdict import is_too_long
 
 HISTORY = "history"
 
-_LEAD = re.compile(r"(?:\[(?:PAD|CLS|BOS)\] ?)*+(?:([\d ]++)(?:\[PAD\] )*+\[BOS\] ?)?", re.ASCII)
-_TOKENS_ALONE = re.compile(r"[\d ]*+(?:\[[A-Z]++\][\d ]*+)*+", re.ASCII)
+_LEAD = re.compile(r"(?>\[(?:PAD|CLS|BOS)\] ?)*+(?:([\d ]++)(?>\[PAD\] )*+\[BOS\] ?)?", re.ASCII)
+_TOKENS_ALONE = re.compile(r"[\d ]*+(?>\[[A-Z]++\][\d ]*+)*+", re.ASCII)
 
 
 def frame_texts(history: Any) -> list[str] | None:
@@ -69,7 +70,7 @@ def stated_subgoals(frames: Sequence[str]) -> tuple[int, ...]:
 
 
 def valid_frames(
-    frames: Sequence[str], maze: Maze, subgoals: Sequence[int], offset: int = 0
+    frames: Sequence[str], maze: Maze, subgoals: Sequence[int], offset: int = 0, limit: int | None = None
 ) -> Iterator[int]:
     """The index of each frame that solves the row.
 
@@ -86,7 +87,11 @@ def valid_frames(
         if bad := list(filterfalse(moves.__contains__, pairwise(words))):
             # The middle one outlasts the most frames, whichever end the model starts from.
             fault = " {} {} ".format(*bad[len(bad) // 2])
-        elif _in_order(wanted, words) and maze.is_free(subgoals[0]):
+        elif (
+            _in_order(wanted, words)
+            and maze.is_free(subgoals[0])
+            and not is_too_long(maze, len(words), subgoals, limit)
+        ):
             yield index
 
 

@@ -9,14 +9,17 @@ import pandas as pd
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.matching.questions import BY_CONTENT, BY_LINE, NO_ROW, Matching, Rows
-from maze_explorer.outputs.note import Note, warning
+from maze_explorer.outputs.note import OTHER_ROWS, Note, warning
 from maze_explorer.planning.scoring.entries import Entries
 from maze_explorer.planning.scoring.questions import WalkQuestions
 from maze_explorer.planning.scoring.ragged import Ragged
 from maze_explorer.planning.scoring.targets import Reference, Targets, load_targets, split_names
 from maze_explorer.plurals import counted
 
+OTHER_MAZE = "other_maze"
+
 _ENOUGH_ROWS = 5
+_WALKING_SHARE = 0.7
 _OTHER_SPLIT_ROWS = 5000
 _SAMPLE_ROWS = 1000
 _SAMPLE_FAILURES = 100
@@ -36,9 +39,12 @@ def are_the_targets(entries: Entries, rows: Rows, targets: Targets) -> bool:
 
 
 def maze_warnings(
-    entries: Entries, rows: Rows, matching: Matching, maze: Maze, offset: int
+    entries: Entries, rows: Rows, matching: Matching, maze: Maze, offset: int, are_other_rows: bool
 ) -> Iterator[Note]:
-    """A trained model writes only cells that it has seen, so it seldom enters a wall."""
+    """A trained model writes only cells that it has seen, so it seldom enters a wall.
+
+    The note OTHER_MAZE leaves no doubt. A weak model can cause the others.
+    """
     sample = entries.take(np.flatnonzero(entries.readable)[:_SAMPLE_ROWS])
     if (stop := _foreign_stop(sample.paths, maze)) is not None:
         yield warning(
@@ -52,17 +58,25 @@ def maze_warnings(
     if matching.method == BY_CONTENT and np.mean(rows != NO_ROW) > 0.5:
         return
     if blocked_goals > len(sample) / 100:
-        sign = f"{blocked_goals / len(sample):.0%} of the rows have a subgoal"
+        sign, is_sure = f"{blocked_goals / len(sample):.0%} of the rows have a subgoal", blocked_goals > 1
     elif blocked_paths >= max(min(_ENOUGH_ROWS, len(sample)), len(sample) / 5, 2):
         sign = f"{blocked_paths / len(sample):.0%} of the paths have a cell"
+        is_sure = are_other_rows and _are_walks(sample.paths)
     else:
         return
+    claim = "was made on another maze, or is misread" if is_sure else "may have been made on another maze"
     yield warning(
-        "other_maze",
-        f"This run may have been made on another maze: {sign} in a wall or outside the grid. "
-        "Check the family, tier and seed, whether the numbers are cells or ids, "
-        "and that pairs are (row, col).",
+        OTHER_MAZE if is_sure else "in_walls",
+        f"This run {claim}: {sign} in a wall or outside the grid. Use the dataset that the model was tested "
+        "on. If this is it, check whether the numbers are cells or ids, and that pairs are (row, col).",
     )
+
+
+def _are_walks(paths: Ragged) -> bool:
+    """Whether most steps go to a neighbour in a grid of some width. An untrained model's do not."""
+    strides = np.abs(np.diff(paths.compact().values))
+    down = np.unique(strides[strides > 1], return_counts=True)[1].max(initial=0)
+    return bool((strides == 1).sum() + down > _WALKING_SHARE * len(strides))
 
 
 def _foreign_stop(paths: Ragged, maze: Maze) -> int | None:
@@ -201,7 +215,7 @@ def _wrong_rows(
         ):
             return warning("other_split", f"{text} They fit the {split} split.", "To score that", split=split)
     return warning(
-        "other_rows",
+        OTHER_ROWS,
         f"{text} The run may come from another dataset. A seed gives xlm-core's maze but not its rows, "
         "so use the folder that the model was evaluated on.",
     )

@@ -49,7 +49,8 @@ class Replay:
         # FlexMDM does not record its last step.
         for start, removed, added in _changes(cells, list(result.cells)):
             births[start : start + removed] = [len(frames)] * added
-        return cls(edits, list(valid_frames(frames, result.maze, result.subgoals, offset)), births)
+        valid = valid_frames(frames, result.maze, result.subgoals, offset, result.length_limit)
+        return cls(edits, list(valid), births)
 
     def __len__(self) -> int:
         return len(self.edits)

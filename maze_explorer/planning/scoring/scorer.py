@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 
 from maze_explorer.datasets.store import Store
-from maze_explorer.errors import SettingsError
+from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.containers.opening import open_records
 from maze_explorer.outputs.matching.questions import BY_CONTENT, NO_ROW, Matching, within
-from maze_explorer.outputs.note import Note
+from maze_explorer.outputs.note import OTHER_ROWS, Note
 from maze_explorer.outputs.raw_text import RawTexts
 from maze_explorer.outputs.reading import Outputs
 from maze_explorer.outputs.record import MAX_ROWS
-from maze_explorer.planning.dataset.opening import SOURCE_ROW, PlanningDataset
+from maze_explorer.planning.dataset.opening import SOURCE_ROW, LengthLimit, PlanningDataset
 from maze_explorer.planning.dataset.training import SHORTEST_ROUTE
 from maze_explorer.planning.scoring import train_lookup
 from maze_explorer.planning.scoring.answers import WalkReader
@@ -29,6 +29,7 @@ from maze_explorer.planning.scoring.decoding import DECODE_VARIABLES
 from maze_explorer.planning.scoring.entries import Entries
 from maze_explorer.planning.scoring.history import HISTORY
 from maze_explorer.planning.scoring.misreads import (
+    OTHER_MAZE,
     anchor_warnings,
     are_the_targets,
     maze_warnings,
@@ -37,16 +38,23 @@ from maze_explorer.planning.scoring.misreads import (
 from maze_explorer.planning.scoring.moves import walked
 from maze_explorer.planning.scoring.prediction import Prediction
 from maze_explorer.planning.scoring.questions import WalkQuestions
-from maze_explorer.planning.scoring.ragged import Integers, Ragged
-from maze_explorer.planning.scoring.targets import Reference, Targets, choose_split, load_targets, source_rows
+from maze_explorer.planning.scoring.ragged import Flags, Integers, Ragged
+from maze_explorer.planning.scoring.targets import (
+    Reference,
+    Targets,
+    choose_split,
+    load_targets,
+    path_digest,
+    source_rows,
+)
 from maze_explorer.planning.scoring.train_lookup import IN_TRAIN
 from maze_explorer.planning.scoring.values import OFFSETS, decide_values, to_cells
 from maze_explorer.planning.scoring.variables import CONDITIONS, VARIABLES, nullable, row_variables
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.planning.tokens import EOS, PAD, VALUES, token_name
-from maze_explorer.planning.verdict import judge, unparseable
+from maze_explorer.planning.verdict import SLACK, judge, unparseable
 from maze_explorer.processes.workers import Progress, stage
-from maze_explorer.runs.run import Run
+from maze_explorer.runs.run import Rate, Run
 from maze_explorer.runs.scorer import Judgement, Scorer
 from maze_explorer.runs.scoring import score_records
 from maze_explorer.validation import one_of
@@ -64,7 +72,7 @@ class PlanningScorer(Scorer):
 
     def __init__(self, dataset: Reference, values: str = "auto") -> None:
         self.dataset, self._values = dataset, one_of("values", values, VALUES)
-        self.reader = WalkReader(dataset.maze)
+        self.reader = WalkReader(dataset.maze, dataset.length_limit)
 
     def questions(self, outputs: Outputs, split: str | None, progress: Progress) -> WalkQuestions:
         """Also settles what the numbers are, and where each path starts and stops: matching needs both."""
@@ -104,25 +112,31 @@ class PlanningScorer(Scorer):
         given = replace(given, paths=asked.paths)
 
         raws = self.reader.raws
-        scored = _Scored(maze, asked, self._tails.take(kept), rows, targets, raws, self._offset)
+        limit = self.dataset.length_limit
+        scored = _Scored(maze, limit, asked, self._tails.take(kept), rows, targets, raws, self._offset)
         table, clusters = scored.table(stage(progress, 0, 90)), scored.end_pairs()
         decoding = self.reader.histories.judge(
             asked, table["success"].to_numpy(), self._offset, raws.read, stage(progress, 90, 100)
         )
         field = self.reader.subgoal_field
         is_anchored = field is not None and field.key == HISTORY
+        doubts = [*row_warnings(given, rows, matching, table["kind"], targets, self.dataset)]
+        is_misread = any(note.is_warning for note in self._notes)
+        are_other_rows = any(note.code == OTHER_ROWS for note in doubts) and not is_misread
         notes = (
             *self._notes,
             *(anchor_warnings(given, rows, matching, bool(outputs.ids)) if is_anchored else ()),
             *echo_notes,
             *decoding.notes,
-            *maze_warnings(given, rows, matching, maze, self._offset),
-            *row_warnings(given, rows, matching, table["kind"], targets, self.dataset),
+            *maze_warnings(given, rows, matching, maze, self._offset, are_other_rows),
+            *doubts,
             Note(
                 "end_pairs",
                 f"Distinct end pairs: {clusters.nunique():,}. The interval allows for rows that share one.",
             ),
         )
+        if foreign := next((note for note in notes if note.code == OTHER_MAZE), None):
+            raise DataError(outputs.name, foreign.text)
         columns, variables, conditions = dict(decoding.columns), dict(VARIABLES), dict(CONDITIONS)
         slow_part = None
         if isinstance(self.dataset, PlanningDataset) and "train" in self.dataset.splits:
@@ -136,7 +150,12 @@ class PlanningScorer(Scorer):
             table=table.assign(**columns),
             variables=variables | (DECODE_VARIABLES if decoding.columns else {}),
             conditions=conditions,
-            figures={SHORTEST_ROUTE: float((~table["forced_detour"].fillna(True)).mean())},
+            figures={
+                "optimal": float(table["optimal"].mean()),
+                "exact": float(table["exact"].mean()),
+                SHORTEST_ROUTE: float((~table["forced_detour"].fillna(True)).mean()),
+            },
+            side_rates=(Rate("optimal", "optimal", int(table["optimal"].sum()), len(table)),),
             baselines=(SHORTEST_ROUTE,),
             slow_part=slow_part,
             findings=decoding.findings,
@@ -156,10 +175,10 @@ def score_walks(
     return score_records(open_records(predictions, scorer.reader), scorer, {}, name).completed()
 
 
-def score_text(text: str, maze: Maze, subgoals: Sequence[int]) -> Prediction:
+def score_text(text: str, maze: Maze, subgoals: Sequence[int], length_limit: int | None = None) -> Prediction:
     """One typed output, read as a file's would be. Numbers that could be either are cells."""
     rows = [{"prediction": text, "subgoals": list(subgoals)}]
-    bare = PlanningDataset(Store(Path()), maze, {}, None, {})
+    bare = PlanningDataset(Store(Path()), maze, {}, None, {}, LengthLimit(length_limit, None))
     try:
         return score_walks(rows, bare)[0]
     except SettingsError:
@@ -171,6 +190,7 @@ class _Scored:
     """Entries with the subgoals that they are scored on."""
 
     maze: Maze
+    length_limit: int | None
     entries: Entries
     tails: Ragged
     rows: Integers
@@ -181,15 +201,28 @@ class _Scored:
     def table(self, progress: Progress) -> pd.DataFrame:
         paths, subgoals = self.entries.paths, self.entries.subgoals
         scored = ~self.entries.problems.astype(bool)
-        kinds, steps = judge_all(self.maze, paths, subgoals, stage(progress, 0, 80))
+        variables = row_variables(self.maze, subgoals, paths.lengths, scored, stage(progress, 0, 20))
+        shortest, limit = variables["optimal_length"].to_numpy(int, na_value=0), self.length_limit
+        allowed = None if limit is None else SLACK * np.maximum(limit, shortest)
+        kinds, steps = judge_all(self.maze, paths, subgoals, allowed, stage(progress, 20, 100))
         kinds[~scored] = CODES["unparseable"]
+        success = kinds == CODES["ok"]
         columns = {
-            "success": kinds == CODES["ok"],
+            "success": success,
             "kind": pd.Categorical.from_codes(kinds, pd.Index(OUTCOMES)),
-            **row_variables(self.maze, subgoals, paths.lengths, scored, stage(progress, 80, 100)),
+            "optimal": success & (paths.lengths == shortest),
+            "exact": self._equal_targets(success & (self.rows != NO_ROW)),
+            **variables,
             "first_bad_step": nullable(steps, scored & (steps != NO_STEP)),
         }
         return pd.DataFrame(columns)
+
+    def _equal_targets(self, among: Flags) -> Flags:
+        paths, digests = self.entries.paths.take(among), self.targets.path_digests
+        spans = zip(paths.starts.tolist(), paths.ends.tolist(), self.rows[among].tolist(), strict=True)
+        equal = among.copy()
+        equal[among] = [path_digest(paths.values[start:end]) == digests[row] for start, end, row in spans]
+        return equal
 
     def keys(self) -> pd.Series:
         subgoals = self.entries.subgoals
@@ -210,11 +243,12 @@ class _Scored:
         if problem := entries.problems[position]:
             verdict = unparseable(self.maze, entries.subgoals[position], problem)
         else:
-            verdict = judge(self.maze, entries.paths[position], entries.subgoals[position])
+            verdict = judge(self.maze, entries.paths[position], entries.subgoals[position], self.length_limit)
+        target = None if row == NO_ROW else self.targets.example(row)
         return Prediction(
             line=int(entries.lines[position]),
-            verdict=verdict,
-            target=None if row == NO_ROW else self.targets.example(row),
+            verdict=replace(verdict, length_limit=self.length_limit, target=target.path if target else None),
+            target=target,
             _read_raw=partial(self.raws.__getitem__, int(entries.positions[position])),
             _offset=self.offset,
             stop_reason=_STOP_REASONS[tail[0]] if tail else "end of output",
@@ -226,7 +260,9 @@ class _Scored:
         raws = self.raws.read(self.entries.positions[positions].tolist())
         for start in range(0, len(positions), _BATCH_ROWS):
             part = self.entries.take(np.array(positions[start : start + _BATCH_ROWS]))
-            for details in explain_all(self.maze, part.paths, part.subgoals, part.problems):
+            for details in explain_all(
+                self.maze, part.paths, part.subgoals, part.problems, self.length_limit
+            ):
                 details["raw"] = next(raws)
                 yield details
 

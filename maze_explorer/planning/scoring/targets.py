@@ -8,6 +8,7 @@ from itertools import islice
 from weakref import WeakValueDictionary
 
 import numpy as np
+import orjson
 
 from maze_explorer.datasets import SPLITS
 from maze_explorer.datasets.jsonl import parse_line
@@ -23,8 +24,10 @@ from maze_explorer.processes.workers import Progress, no_progress
 from maze_explorer.validation import one_of
 
 Reference = PlanningDataset | PlanningSettings
+_Summary = tuple[tuple[int, ...], int]
 
 _REPORT_EVERY = 2000
+_PATH = '{"path":'
 _SUBGOALS = re.compile(r'"subgoals": ?\[([^\]]++)\]')
 
 
@@ -35,6 +38,7 @@ class Targets:
     split: str | None
     size: int
     subgoals: Sequence[tuple[int, ...]]
+    path_digests: Sequence[int]
     example: Callable[[int], Example]
 
     def __len__(self) -> int:
@@ -49,6 +53,11 @@ class Targets:
     def ends(self) -> tuple[Integers, Integers]:
         firsts, lasts = (np.array([own[end] for own in self.subgoals], np.int64) for end in (0, -1))
         return firsts, lasts
+
+
+def path_digest(cells: Sequence[int] | Integers) -> int:
+    """Of the path as JSON, so that a file's paths need not be parsed."""
+    return hash(orjson.dumps(cells, option=orjson.OPT_SERIALIZE_NUMPY))
 
 
 _in_use: WeakValueDictionary[object, Targets] = WeakValueDictionary()
@@ -79,15 +88,15 @@ def load_targets(
 ) -> Targets:
     """At most `most` rows are read or generated."""
     if split is None:
-        return Targets(None, 0, (), ().__getitem__)
+        return Targets(None, 0, (), (), ().__getitem__)
     if isinstance(reference, PlanningSettings):
         return _generated(reference, split, min(most, MAX_BROWSED_ROWS), progress)
     rows = reference.splits[split]
     key = rows, most, stamp_of(rows.path)
     if (targets := _in_use.get(key)) is None:
-        subgoals = list(islice(_subgoals(rows, progress), most))
+        subgoals, digests = zip(*islice(_summaries(rows, progress), most), strict=True)
         size = len(subgoals) if len(subgoals) < most else len(rows)
-        targets = _in_use[key] = Targets(split, size, subgoals, rows.__getitem__)
+        targets = _in_use[key] = Targets(split, size, subgoals, digests, rows.__getitem__)
     return targets
 
 
@@ -102,20 +111,25 @@ def source_rows(reference: Reference, split: str | None) -> list[int]:
 
 def _generated(settings: PlanningSettings, split: str, most: int, progress: Progress) -> Targets:
     size = settings.split_sizes[split]
-    subgoals: list[tuple[int, ...]] = []
+    rows: list[_Summary] = []
     try:
         for example in islice(iter_examples(settings, split), most):
-            if len(subgoals) % _REPORT_EVERY == 0:
-                progress(len(subgoals), min(size, most))
-            subgoals.append(example.subgoals)
+            if len(rows) % _REPORT_EVERY == 0:
+                progress(len(rows), min(size, most))
+            rows.append(_summary(example))
     except SettingsError:
         # The maze cannot fill the split. The explorer shows the rows that exist, so those are scored.
-        subgoals = [example.subgoals for example in row_stream(settings, split).head(min(size, most))]
-        size = len(subgoals)
-    return Targets(split, size, subgoals, lambda row: row_stream(settings, split).row(row))
+        rows = [*map(_summary, row_stream(settings, split).head(min(size, most)))]
+        size = len(rows)
+    subgoals, digests = zip(*rows, strict=True)
+    return Targets(split, size, subgoals, digests, lambda row: row_stream(settings, split).row(row))
 
 
-def _subgoals(split: Split, progress: Progress) -> Iterator[tuple[int, ...]]:
+def _summary(example: Example) -> _Summary:
+    return example.subgoals, path_digest(example.path)
+
+
+def _summaries(split: Split, progress: Progress) -> Iterator[_Summary]:
     """Checks the subgoals alone: to build every example would take longer than scoring."""
     cells = {str(cell): cell for cell in range(split.maze.size)}
     cells |= {f" {text}": cell for text, cell in cells.items()}
@@ -127,10 +141,12 @@ def _subgoals(split: Split, progress: Progress) -> Iterator[tuple[int, ...]]:
             progress(done, size)
         # The path takes nearly all of a row's text, and is not parsed.
         found = _SUBGOALS.match(text, text.rfind('"subgoals"'))
+        path = text[len(_PATH) : text.find("]") + 1]
         try:
-            if found and text.endswith("}"):
-                yield tuple(map(cells.__getitem__, found[1].split(",")))
+            if found and text.startswith(_PATH) and text.endswith("}") and "." not in path:
+                digest = hash(path.replace(" ", "").encode())
+                yield tuple(map(cells.__getitem__, found[1].split(","))), digest
                 continue
         except KeyError:
             pass
-        yield split.parse(line, parse_line(split.path, line, text)).subgoals
+        yield _summary(split.parse(line, parse_line(split.path, line, text)))

@@ -10,9 +10,9 @@ from maze_explorer.outputs.note import Note
 from maze_explorer.planning.dataset.training import TRAIN_LOOKUP, training_index
 from maze_explorer.planning.scoring.ragged import Ragged
 from maze_explorer.processes.workers import Progress
-from maze_explorer.runs.run import Run
+from maze_explorer.runs.run import Rate, Run
 
-IN_TRAIN = "in_train"
+IN_TRAIN, NOT_IN_TRAIN = "in_train", "not_in_train"
 TITLE, CONDITION = "On a training path", "a training path through their subgoals"
 _REPORT_EVERY = 2000
 
@@ -33,9 +33,16 @@ def with_train_lookup(subgoals: Ragged, run: Run, progress: Progress) -> Run:
         if done % _REPORT_EVERY == 0:
             progress(done, len(column))
         column[done] = index.holder(goals) is not None
+    novel = run.solved[~column & (subgoals.lengths > 0)]
+    rates = [Rate(NOT_IN_TRAIN, "on no training path", int(novel.sum()), len(novel))] * bool(len(novel))
     return replace(
         run,
+        side_rates=(*run.side_rates, *rates),
         table=run.table.assign(**{IN_TRAIN: pd.arrays.BooleanArray(column, subgoals.lengths == 0)}),
-        figures={**run.figures, TRAIN_LOOKUP: float(column.mean())},
+        figures={
+            **run.figures,
+            **{each.name: each.share for each in rates},
+            TRAIN_LOOKUP: float(column.mean()),
+        },
         baselines=(*run.baselines, TRAIN_LOOKUP),
     )

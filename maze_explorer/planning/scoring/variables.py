@@ -1,5 +1,7 @@
 """What makes a row hard, from its subgoals alone."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -30,7 +32,7 @@ def nullable(values: Integers, known: Flags) -> pd.arrays.IntegerArray:
 
 def row_variables(
     maze: Maze, subgoals: Ragged, lengths: Integers, has_path: Flags, progress: Progress
-) -> dict[str, object]:
+) -> dict[str, Any]:
     """Lengths count cells, and gaps count moves."""
     subgoals = subgoals.compact()
     cells, given = subgoals.values, subgoals.lengths > 0

@@ -26,7 +26,7 @@ def planning_case(
     given, verdict = row.output, row.output.verdict
     text = " ".join(map(token_name, verdict.cells[:MOST_STEPS]))
     edited = edit is not None and edit != text
-    read = score_text(edit or "", verdict.maze, verdict.subgoals) if edited else given
+    read = score_text(edit or "", verdict.maze, verdict.subgoals, verdict.length_limit) if edited else given
     verdict = read.verdict
     where = f"{row.where}{', as edited' if edited else ''}"
     restore = controls.link("Restore", ["restore"]) if edited else None

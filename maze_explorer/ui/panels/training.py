@@ -4,7 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from maze_explorer.drawing.charts import Curve, curve_element, curve_key, short
 from maze_explorer.drawing.elements import Node, tag
-from maze_explorer.runs.charts import baseline_curves, found_curves, kind_curves, slice_curves, success_curves
+from maze_explorer.runs.charts import (
+    baseline_curves,
+    found_curves,
+    kind_curves,
+    side_curves,
+    slice_curves,
+    success_curves,
+)
 from maze_explorer.runs.run import Run
 from maze_explorer.runs.series import COURSES, Series, dataset_key
 from maze_explorer.ui.state.selection import Selection
@@ -31,7 +38,12 @@ def curve(
     }
     showing = showing if showing in titles and len(own.runs) > 1 else ""
     curves: Sequence[Curve] = success_curves(beside, every)
-    keyed: Sequence[Curve] = [*found_curves([own] if own in beside else [], every), *baseline_curves(beside)]
+    shown = [own] if own in beside else []
+    keyed: Sequence[Curve] = [
+        *side_curves(shown, every),
+        *found_curves(shown, every),
+        *baseline_curves(beside),
+    ]
     curves = [*keyed, *curves]
     if showing:
         keyed = curves = kind_curves(own) if showing == KINDS else slice_curves(own, run, showing)

@@ -113,7 +113,7 @@ def maze_at(place: Place) -> Maze:
 
 def example_at(place: Place, own_subgoals: Sequence[int]) -> Example:
     if own_subgoals:
-        return _routed(maze_at(place), own_subgoals)
+        return _routed(maze_at(place), own_subgoals, place.reference.source.length_limit)
     index = place.checked_index()
     if place.opened:
         return place.opened.source.splits[place.split][index]
@@ -132,7 +132,7 @@ def sample_at(place: Place) -> list[Example]:
     return row_stream(place.reference.source, place.split).head(min(_SAMPLE_ROWS, place.count))
 
 
-def _routed(maze: Maze, subgoals: Sequence[int]) -> Example:
+def _routed(maze: Maze, subgoals: Sequence[int], limit: int | None) -> Example:
     if len(subgoals) > _MOST_OWN_SUBGOALS:
         raise SettingsError("subgoals", f"use at most {_MOST_OWN_SUBGOALS}")
     for cell in subgoals:
@@ -143,4 +143,6 @@ def _routed(maze: Maze, subgoals: Sequence[int]) -> Example:
     route = route_through(maze, subgoals)
     if route is None:
         raise SettingsError("subgoals", "no walk joins these cells")
-    return Example(maze, tuple(route[0]), tuple(subgoals), tuple(route[1]))
+    return Example(
+        maze, tuple(route[0]), tuple(subgoals), tuple(route[1]), limit and max(limit, len(route[0]))
+    )

@@ -1,11 +1,12 @@
 import json
+import random
 import shutil
 from pathlib import Path
 
 import pytest
 
 from maze_explorer.api import score
-from maze_explorer.errors import SettingsError
+from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.planning import demo
 from maze_explorer.planning.dataset.opening import open_planning
 from maze_explorer.planning.sampling import row_stream
@@ -113,9 +114,18 @@ def test_rows_of_another_dataset_are_doubted(paths):
 
 
 @pytest.mark.parametrize("other", [{"seed": 1}, {"tier": "medium"}, {"family": "perfect"}])
-def test_a_run_from_another_maze_is_doubted(other, rows):
-    run = score(with_subgoals(rows), PlanningSettings(**SMALL | other), values="cells")
-    assert "another maze" in " ".join(run.warnings)
+def test_a_run_from_another_maze_gets_no_rate(other, rows, paths):
+    for outputs in (with_subgoals(rows), paths):
+        with pytest.raises(DataError, match=r"was made on another maze.*Use the dataset that the model"):
+            score(outputs, PlanningSettings(**SMALL | other), values="cells")
+
+
+def test_a_weak_model_keeps_its_rate(dataset, rows):
+    chance = random.Random(0)
+    untrained = [chance.choices(range(441), k=30) for _ in rows]
+    through_walls = [[subgoals[0] + step for step in range(9)] + subgoals[-1:] for _, subgoals in rows]
+    for outputs in (untrained, through_walls):
+        assert score(outputs, dataset, values="cells").successes < 5
 
 
 @pytest.mark.parametrize("shape", [lambda row: row.path, lambda row: row.to_dict()])

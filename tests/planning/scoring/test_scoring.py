@@ -75,6 +75,8 @@ def test_variables_equal_networkx(dataset, rows, paths):
         "row",
         "success",
         "kind",
+        "optimal",
+        "exact",
         *variables.VARIABLES,
         "first_bad_step",
         "status",
