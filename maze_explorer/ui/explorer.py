@@ -23,7 +23,7 @@ from maze_explorer.ui.state.loaded_run import LoadedRun, named_options
 from maze_explorer.ui.state.log_folder import LogFolder
 from maze_explorer.ui.state.planning import PlanningState
 from maze_explorer.ui.state.reference import Reference
-from maze_explorer.ui.state.scoring import Against
+from maze_explorer.ui.state.scoring import Against, best_fit
 from maze_explorer.ui.state.workspace import TABS, Workspace
 from maze_explorer.validation import is_folder, one_of, user_path
 
@@ -148,17 +148,23 @@ class Explorer(pn.viewable.Viewer):
     def _score(self, predictions: Any, name: str | None, options: dict[str, Any]) -> list[LoadedRun]:
         is_path = isinstance(predictions, str | PathLike)
         source = user_path("predictions", predictions) if is_path else predictions
-        reference = Against.of(self._workspace).reference_for(source, may_ask=False)
         link = self._workspace.access.link_to(source) if is_path else ""
-        if not (is_path and is_folder(source)):
-            run = api.score(source, reference.source, name=name, **options)
-            return [LoadedRun(run, source, link, reference, named_options(run.options))]
-        progress = options.pop("progress", None) or no_progress
+        progress, are_logs = options.pop("progress", None) or no_progress, is_path and is_folder(source)
+
+        def score(reference: Reference) -> LoadedRun:
+            if are_logs:
+                folder = LogFolder(source, reference, api.reading_options(options))
+                return LoadedRun.of_log(*folder.first(None, progress), link)
+            run = api.score(source, reference.source, name=name, progress=progress, **options)
+            return LoadedRun(run, source, link, reference, named_options(run.options))
+
+        first = best_fit(Against.of(self._workspace).references_for(source, may_ask=False), score)
+        if first.origin is None:
+            return [first]
+        folder, loaded = first.origin.folder, []
         if name is not None:
-            runs = api.score_runs({name: source}, reference.source, progress=progress, **options)
+            runs = api.score_runs({name: source}, folder.reference.source, progress=progress, **options)
             return [LoadedRun(run) for run in runs]
-        folder = LogFolder(source, reference, api.reading_options(options))
-        first, loaded = LoadedRun.of_log(*folder.first(None, progress), link), []
         for log in folder.search().logs:
             # The tab names the logs that cannot be read.
             with suppress(MazeExplorerError):

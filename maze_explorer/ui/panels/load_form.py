@@ -91,7 +91,7 @@ class LoadForm:
             return tag(
                 "p.small.after.bad", f"The {state.against.capitalize()} tab has a problem. {explain(error)}"
             )
-        options = "".join(f", {label_of(name).lower()} {value}" for name, value in state.options.items())
+        options = "".join(f", {label_of(name).lower()} {value}" for name, value in state.new_options.items())
         if reference.is_dataset:
             return tag("p.small.after", "The opened dataset ", tag("b", reference.name, options))
         return tag(

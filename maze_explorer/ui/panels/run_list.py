@@ -44,6 +44,7 @@ def run_list(state: InspectState) -> Node:
             tag("button.grow", name, step, action=["select", key], aria_pressed=run is shown, title=run.name),
             compare if run is not shown and run.task == shown.task else None,
             tag("span.warned", icons.WARNING, role="img", aria_label=warned, title=warned) if count else None,
+            tag("span.muted.small", _share_answered(run), title=run.shortfall) if run.shortfall else None,
             tag("b", f"{run.success_rate:.0%}"),
             tag("button.close", "×", action=["remove", key], aria_label=f"Remove {name}"),
         )
@@ -65,6 +66,11 @@ def run_list(state: InspectState) -> Node:
     return tag(
         "div", tag("div.row.titled", blocks.heading("Runs"), add, report), *(entry(*line) for line in lines)
     )
+
+
+def _share_answered(run: Run) -> str:
+    answered = run.counts["matched"]
+    return f"{answered:,}/{answered + run.counts['missing']:,}"
 
 
 def following(follower: Follower, hide: Callable[[str], str]) -> Node:
@@ -108,11 +114,29 @@ def scored_on(workspace: Workspace) -> Node:
     )
     with suppress(MazeExplorerError):
         now = workspace.tasks[task].place.reference
-        if now.source != reference.source:
+        if now.source not in (reference.source, reference.passed_over):
             has = "other settings" if now.name == reference.name and not now.is_dataset else now.name
             again = controls.link("Score it again", ["rescore", loaded.key])
             offer = tag("span", f" The {task.capitalize()} tab now has {has}. ", again)
-    return tag("p.small.muted", f"Scored on {reference.kind} ", tag("b", reference.name), f"{more}.", offer)
+    back = controls.link("Undo", ["undo_rescore", loaded.key])
+    undo = tag("span", f" Before, it was {loaded.earlier.name}. ", back) if loaded.earlier else None
+    scored = f"Scored on {reference.kind} ", tag("b", reference.name), f"{more}."
+    return tag("p.small.muted", *scored, undo, offer)
+
+
+def naming(state: InspectState) -> list[Node]:
+    run, key = state.run, state.shown.key
+    name = controls.text_field("Name", run.name, ["rename", key])
+    if run.step is None:
+        return [name, tag("p.small.muted", "To make it a model's checkpoint, end its name like “step 500”.")]
+    own = state.series_with(run)
+    choices = {f"={each.title}": each.title for each in (own, *state.models_for(run))}
+    choices |= {"": "a new model"} if len(own.runs) > 1 else {}
+    return [
+        name,
+        controls.dropdown("Checkpoint of", choices, f"={own.title}", ["move_to", key]),
+        controls.text_field("Model's name", own.title, ["rename_model", key]),
+    ]
 
 
 def how_it_was_read(loaded: LoadedRun) -> list[Node]:

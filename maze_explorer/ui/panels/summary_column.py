@@ -12,6 +12,7 @@ from maze_explorer.ui.state.workspace import Workspace
 from maze_explorer.ui.widgets.form import Form
 
 KINDS, SLICES, COMPARISON, READING = "Failure kinds", "Slices", "Comparison", "How it was read"
+NAMING = "Name and model"
 _OPENED_BY = {"kind": KINDS, "slice_by": SLICES, "then_by": SLICES, "slice": SLICES, "change": COMPARISON}
 
 
@@ -55,6 +56,7 @@ class SummaryColumn:
             SLICES: lambda: [tag("div", *self._slices(selection))],
             COMPARISON: lambda: self._comparison(selection, every, unset, state.chosen_baseline),
             READING: lambda: run_list.how_it_was_read(state.shown),
+            NAMING: lambda: run_list.naming(state),
         }
         absent = {KINDS: not selection.run.kind_counts, COMPARISON: len(state.loaded) < 2}
         return [

@@ -1,6 +1,6 @@
 """What the Inspect tab shows of the loaded runs: a filter on their rows, and one row."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -80,8 +80,11 @@ class InspectState(RunListState):
         """The reading options start from those of the run that comes on show."""
         shown = self.shown if self.loaded else None
         if shown and shown is not self._followed and not self._keeps_view:
-            self.param.update(**{name: shown.options.get(name) for name in READING})
+            self.show_options(shown.options)
         self._followed = shown
+
+    def show_options(self, options: Mapping[str, str]) -> None:
+        self.param.update(**{name: options.get(name) for name in READING})
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -137,8 +140,8 @@ class InspectState(RunListState):
         theirs, ours = other.step, run.step
         if theirs is None or ours is None or theirs == ours:
             theirs, ours = self.runs.index(other), self.runs.index(run)
-        is_other_model = other not in series.runs and any(
-            map(self.is_grouped, (series, self.series_with(other)))
+        is_other_model = other not in series.runs and (
+            None not in (other.step, run.step) or any(map(self.is_grouped, (series, self.series_with(other))))
         )
         return Comparison(
             other, compare(other, run), short_names(run, other) if theirs > ours or is_other_model else None
@@ -148,6 +151,12 @@ class InspectState(RunListState):
     def options(self) -> dict[str, str]:
         """The reading options that are set."""
         return {name: value for name in READING if (value := getattr(self, name)) is not None}
+
+    @property
+    def new_options(self) -> dict[str, str]:
+        """For the next file. Those that the run on show was read with are its own."""
+        own = self.shown.options if self.loaded else {}
+        return {name: value for name, value in self.options.items() if own.get(name) != value}
 
     @property
     def task_is_chosen(self) -> bool:

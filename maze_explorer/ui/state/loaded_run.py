@@ -1,7 +1,7 @@
 """A run with all that it was scored from, so that a link or a click can score it again."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
@@ -31,11 +31,24 @@ class LoadedRun:
     """Names the run in an action, where its place in the list could be out of date."""
     origin: FolderLog | None = None
     """For a log of a folder. The source and the link are then the folder's."""
+    earlier: Reference | None = None
+    """What it was scored on before the user had it scored again."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """The names that the user gave, which `labels.py` applies. The logs of a folder share them."""
 
     @classmethod
     def of_log(cls, run: Run, origin: FolderLog, link: str = "") -> "LoadedRun":
         folder = origin.folder
         return cls(run, folder.path, link, folder.reference, named_options(folder.options), origin=origin)
+
+    def succeeding(self, old: "LoadedRun") -> "LoadedRun":
+        """Scored again, it is the same run to the user."""
+        run = replace(self.run, model=old.run.model, step=old.run.step, series=old.run.series)
+        if self.reference == old.reference:
+            earlier = old.earlier
+        else:
+            earlier = None if self.reference == old.earlier else old.reference
+        return replace(self, run=run, key=old.key, earlier=earlier, labels=old.labels)
 
     def is_same(self, other: "LoadedRun") -> bool:
         return self.key == other.key or bool(self.origin and self.origin.is_of_same_file(other.origin))

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import count
 
 from maze_explorer import api
 from maze_explorer.datasets.text import Upload
@@ -65,6 +66,7 @@ class Loader:
         self._waiting: deque[tuple[Sequence[Load], Then | None]] = deque()
         self.job = Job(scheduler)
         self.refusals: list[Refusal] = []
+        self._uploads = count(1)
 
     def load_path(self, text: str) -> None:
         if text == DEMO:
@@ -75,11 +77,12 @@ class Loader:
             self.load([self._request(partial(self._workspace.access.path, text), text)])
 
     def load_uploads(self, files: Sequence[Upload]) -> None:
-        self.load([self._request(partial(_filled, file), "") for file in files])
+        upload = f"upload {next(self._uploads)}"
+        self.load([replace(self._request(partial(_filled, file), ""), upload=upload) for file in files])
 
     def _request(self, source: Callable[[], object], link: str) -> Request:
-        reference, root = Against.of(self._workspace).reference_for, self._workspace.access.root
-        return Request(source, reference, self._state.options, link, within=root)
+        references, root = Against.of(self._workspace).references_for, self._workspace.access.root
+        return Request(source, references, self._state.new_options, link, within=root)
 
     def read_again(self) -> None:
         """With the reading options as they are now: what was refused, or else the run on show."""
@@ -89,7 +92,7 @@ class Loader:
         if requests := [replace(each, options=options) for each in refused if isinstance(each, Request)]:
             self.load(
                 [
-                    each if each.replaces else replace(each, reference=against.reference_for)
+                    each if each.replaces else replace(each, references=against.references_for)
                     for each in requests
                 ]
             )
@@ -107,15 +110,20 @@ class Loader:
 
     def score_as(self, task: str) -> None:
         """The answer to the refusals that asked for the task."""
-        place = self._workspace.tasks[task].place
+        against = replace(Against.of(self._workspace), task=task, is_chosen=True)
+        references = partial(against.references_for, may_ask=False)
         asked = [each.load for each in self.refusals if each.needs_task and isinstance(each.load, Request)]
         others = [each for each in self.refusals if not each.needs_task]
-        self.load([replace(request, reference=lambda _: place.reference) for request in asked])
+        self.load([replace(request, references=references) for request in asked])
         self.refusals[:0] = others
 
     def rescore(self, loaded: LoadedRun) -> None:
         """Against the dataset or the settings that its task's tab has now."""
         self._load_again(loaded, self._workspace.tasks[loaded.run.task].place.reference, loaded.options)
+
+    def undo_rescore(self, loaded: LoadedRun) -> None:
+        if loaded.earlier:
+            self._load_again(loaded, loaded.earlier, loaded.options)
 
     def _load_again(self, loaded: LoadedRun, reference: Reference, options: Mapping[str, str]) -> None:
         """A baseline from the same folder comes along, so that the comparison stays."""
@@ -145,6 +153,9 @@ class Loader:
             self._keep(loads, runs)
             if then:
                 then(runs)
+            for refusal in self.refusals:
+                if refusal.needs_option and isinstance(refusal.load, Request):
+                    self._state.show_options(refusal.load.options)
             self._next() if self._waiting else self._settled()
 
         def cancelled(_: BaseException) -> None:
@@ -168,7 +179,7 @@ class Loader:
         new, again = [], []
         for load, loaded in zip(loads, runs, strict=True):
             if loaded and isinstance(load, Request) and load.replaces:
-                again.append(replace(loaded, key=load.replaces.key))
+                again.append(loaded.succeeding(load.replaces))
             elif loaded:
                 new.append(loaded)
         if again:
@@ -178,7 +189,7 @@ class Loader:
 
 
 def _again(old: LoadedRun, reference: Reference) -> Request:
-    request = Request(lambda: old.source, lambda _: reference, old.options, old.link, old.run.name, old)
+    request = Request(lambda: old.source, lambda _: [reference], old.options, old.link, old.run.name, old)
     if old.origin is None:
         return request
     return replace(

@@ -1,7 +1,7 @@
 """Where rows come from, as values that never change, so that a thread can work on them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from maze_explorer import api
@@ -17,6 +17,8 @@ class Reference:
     name: str
     link: str = ""
     """The text that opens a dataset again. An upload has none."""
+    passed_over: Any = field(default=None, compare=False)
+    """What its task's tab had when a run was scored on this instead."""
 
     @classmethod
     def of_settings(cls, settings: api.Settings) -> "Reference":

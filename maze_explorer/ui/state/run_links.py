@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.processes.workers import Progress
+from maze_explorer.ui.state.labels import is_label
 from maze_explorer.ui.state.loaded_run import DEMO, DEMO_LINKS, READING, TRAINING_DEMO, LoadedRun
 from maze_explorer.ui.state.loader import Load, demo_load, training_demo_load
 from maze_explorer.ui.state.parameters import changed_settings, from_text, link_name, to_text
@@ -33,7 +34,7 @@ class LinkedRun(NamedTuple):
 
     @classmethod
     def of(cls, loaded: LoadedRun) -> "LinkedRun":
-        recipe = _recipe(loaded)
+        recipe = {**_recipe(loaded), **loaded.labels}
         if origin := loaded.origin:
             without = _BETWEEN.join(sorted(origin.folder.without))
             recipe |= {"log": origin.name} | ({"without": without} if without else {})
@@ -78,6 +79,11 @@ class RunLinks:
         self._given = {loaded.link: loaded for loaded in given}
 
     def load_for(self, link: str, recipe: Mapping[str, str]) -> Load:
+        labels = {key: text for key, text in recipe.items() if is_label(key)}
+        load = self._load(link, {key: text for key, text in recipe.items() if key not in labels})
+        return (lambda progress: replace(load(progress), labels=labels)) if labels else load
+
+    def _load(self, link: str, recipe: Mapping[str, str]) -> Load:
         workspace, given = self._workspace, self._given.get(link)
         recipe = dict(recipe)
         log, without = (
@@ -96,18 +102,23 @@ class RunLinks:
         if "lacks" in recipe:
             return partial(_refuse_lacking, link, recipe["lacks"])
         source = (lambda: given.source) if given else partial(workspace.access.path, link)
-        reference = partial(Against.of(workspace).reference_for, may_ask=False)
+        against = Against.of(workspace)
+        references = partial(against.references_for, may_ask=False)
         within = None if given else workspace.access.root
         request = Request(
-            source, reference, workspace.inspect.options, link, None, None, within, log, without
+            source, references, workspace.inspect.options, link, None, None, within, log, without
         )
         options = {name: text for name, text in recipe.items() if name in READING}
         rest = {name: text for name, text in recipe.items() if name not in READING}
         if not rest:
             return replace(request, options={**request.options, **options})
-        return replace(request, reference=partial(self._reference, link, rest), options=options)
+        return replace(
+            request,
+            references=lambda _: [against.in_place_of_tab(self._reference(link, rest))],
+            options=options,
+        )
 
-    def _reference(self, link: str, recipe: Mapping[str, str], _: Any) -> Reference:
+    def _reference(self, link: str, recipe: Mapping[str, str]) -> Reference:
         """A bad value refuses the run, since a default in its place would give another score."""
         try:
             if "dataset" in recipe:

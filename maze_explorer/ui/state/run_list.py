@@ -6,17 +6,19 @@ from typing import Any
 
 import param
 
-from maze_explorer.errors import MazeExplorerError
+from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.runs.comparison import share_rows
 from maze_explorer.runs.log_names import free_name
 from maze_explorer.runs.run import Run
-from maze_explorer.runs.series import Series, series_of
+from maze_explorer.runs.series import Series, dataset_key, series_of
+from maze_explorer.ui.state.labels import MODEL, NAME, labelled, with_label
 from maze_explorer.ui.state.loaded_run import LoadedRun
 from maze_explorer.ui.state.log_folder import LogFolder
 from maze_explorer.ui.state.tab import TabState
 
 _PLACES = (0, 10**5)
 _MOST_UNGROUPED = 2
+_LONGEST_LABEL = 100
 
 
 class RunListState(TabState):
@@ -87,7 +89,7 @@ class RunListState(TabState):
 
     def add(self, loaded: Sequence[LoadedRun]) -> None:
         """The last new run goes on show, compared with the latest run that shares rows with it."""
-        every = _merged(self.loaded, loaded)
+        every = [*map(labelled, _merged(self.loaded, loaded))]
         for origin in filter(None, (each.origin for each in loaded[-1:])):
             every = _with_folder(every, origin.folder)
         place = next(place for place, each in enumerate(every) if each.is_same(loaded[-1]))
@@ -166,6 +168,7 @@ class RunListState(TabState):
         self._keep(kept)
 
     def _keep(self, kept: list[LoadedRun]) -> None:
+        kept = [*map(labelled, kept)]
         places = {each.key: place for place, each in enumerate(kept)}
         now = [places.get(each.key) for each in self.loaded]
         selected = next((place for place in now[self.selected :: -1] if place is not None), 0)
@@ -177,6 +180,35 @@ class RunListState(TabState):
         baseline = now[self.baseline] if self.baseline is not None and self.baseline < len(now) else None
         self.param.update(loaded=kept, selected=selected, baseline=baseline)
 
+    def rename(self, loaded: LoadedRun, name: str) -> None:
+        name = _free_label("name", name, {each.name for each in self.runs if each is not loaded.run})
+        self._set_quietly(with_label(self.loaded, [loaded.run], NAME, name))
+
+    def rename_model(self, loaded: LoadedRun, model: str) -> None:
+        own = self.series_with(loaded.run)
+        model = _free_label("model", model, {each.title for each in self.series if each is not own})
+        self._set_quietly(with_label(self.loaded, own.runs, MODEL, model, whole_series=True))
+
+    def models_for(self, run: Run) -> list[Series]:
+        """The other models that the run could be a checkpoint of."""
+        return [
+            series
+            for series in self.series
+            if (dataset_key(series.runs[0]), series.runs[0].split) == (dataset_key(run), run.split)
+            and all(each.step not in (None, run.step) for each in series.runs)
+        ]
+
+    def move_to(self, loaded: LoadedRun, model: str | None) -> None:
+        """Make a run a checkpoint of the model with this title or, for None, of a new one."""
+        every, run = self.loaded, loaded.run
+        if model is None:
+            model = free_name(self.series_with(run).title, [each.title for each in self.series])
+        elif host := next((each for each in self.models_for(run) if each.title == model), None):
+            every = with_label(every, host.runs, MODEL, model, whole_series=True)
+        else:
+            raise SettingsError("model", f"{model[:100]!r} is on other rows, or has this step already")
+        self._set_quietly(with_label(every, [run], MODEL, model))
+
     def select(self, loaded: LoadedRun) -> None:
         """Show a run. If it was the baseline, the two change places."""
         place = self.loaded.index(loaded)
@@ -187,6 +219,12 @@ class RunListState(TabState):
 
     def toggle_baseline(self, loaded: LoadedRun) -> None:
         self.compare_with(None if loaded.run is self.chosen_baseline else loaded)
+
+
+def _free_label(setting: str, text: str, taken: Collection[str]) -> str:
+    if not 0 < len(text := text.strip()) <= _LONGEST_LABEL:
+        raise SettingsError(setting, f"use 1 to {_LONGEST_LABEL} characters")
+    return free_name(text, taken)
 
 
 def _with_folder(loaded: Sequence[LoadedRun], folder: LogFolder) -> list[LoadedRun]:

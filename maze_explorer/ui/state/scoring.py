@@ -1,21 +1,25 @@
 """A request for a run, and how it is met: which task, which rows and which reading options."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from maze_explorer import api
 from maze_explorer.datasets.folder import datasets_in
-from maze_explorer.datasets.text import Upload
+from maze_explorer.datasets.text import Source, Upload
 from maze_explorer.errors import DataError, MazeExplorerError
 from maze_explorer.outputs.containers.opening import first_rows
+from maze_explorer.outputs.note import OTHER_ROWS
 from maze_explorer.processes.workers import Progress, no_progress
+from maze_explorer.runs.log_names import UNNAMED_MODEL
 from maze_explorer.scoring.many_runs import search
 from maze_explorer.scoring.one_run import score_outputs
 from maze_explorer.scoring.task_guess import guess_task
+from maze_explorer.task_interface import Task
 from maze_explorer.tasks import OPTION_OWNERS, TASKS
 from maze_explorer.ui.state.access import Access
 from maze_explorer.ui.state.loaded_run import READING, LoadedRun
@@ -23,6 +27,10 @@ from maze_explorer.ui.state.log_folder import LogFolder, by_interest
 from maze_explorer.ui.state.reference import Place, Reference
 from maze_explorer.ui.state.workspace import Workspace
 from maze_explorer.validation import is_folder
+
+_MOST_LEVELS = 8
+"""xlm-core writes a log this deep: logs/JOB/runs/TIME/predictions/test/prediction."""
+_DOUBTS = (OTHER_ROWS, "unproven_match")
 
 
 class TaskUnclearError(MazeExplorerError):
@@ -49,32 +57,80 @@ class Against:
             workspace.access,
         )
 
-    def reference_for(self, source: Any, *, may_ask: bool = True) -> Reference:
-        """A file's content decides the task, but never overrules the user's choice."""
-        if isinstance(source, Path) and is_folder(source):
-            return self._for_folder(source, may_ask)
-        if not isinstance(source, PathLike | Upload) or (self.is_chosen and not may_ask):
-            return self.places[self.task].reference
-        file = source if isinstance(source, Upload) else Path(source)
-        found, chosen = guess_task(first_rows(file)), TASKS[self.task]
+    def references_for(self, source: Any, *, may_ask: bool = True) -> list[Reference]:
+        """The likeliest first: the open dataset, else one that lies with the logs and then the settings."""
+        if not isinstance(source, PathLike | Upload):
+            return [self.places[self.task].reference]
+        file, found = self._first_log(source if isinstance(source, Upload) else Path(source))
+        if isinstance(source, PathLike) and (nearby := self._dataset_near(Path(source))):
+            wanted = found.name if found else self.task if self.is_chosen and file == source else None
+            if wanted in (None, nearby.task) and self.places[nearby.task].opened is None:
+                return [self.in_place_of_tab(nearby), *self._of_tab(nearby.task)]
+        chosen = TASKS[self.task]
+        if file is None or (self.is_chosen and not may_ask):
+            return [self.places[self.task].reference]
+        # A file's content decides the task, but never overrules the user's choice.
         if self.is_chosen and found and found is not chosen:
             raise TaskUnclearError(
                 f"{file.name} seems to hold {found.outputs_title}, not {chosen.outputs_title}."
             )
         if found is None and may_ask and not self.is_chosen:
             raise TaskUnclearError(f"{file.name} does not show which task it answers.")
-        return self.places[(found or chosen).name].reference
+        return [self.places[(found or chosen).name].reference]
 
-    def _for_folder(self, folder: Path, may_ask: bool) -> Reference:
-        """Unless a dataset is open, the one that lies with the logs."""
-        inner = [each for each in datasets_in(folder) if each.resolve().is_relative_to(folder.resolve())]
-        if len(inner) == 1 and self.places[self.task].opened is None:
-            link = self.access.link_to(inner[0])
-            return Reference(api.open_dataset(inner[0]), link, link)
-        for log in by_interest(search([folder], self.access.root).logs):
+    def in_place_of_tab(self, reference: Reference) -> Reference:
+        return replace(
+            reference, passed_over=next((each.source for each in self._of_tab(reference.task)), None)
+        )
+
+    def _of_tab(self, task: str) -> list[Reference]:
+        """Empty if the tab's settings contradict each other."""
+        with suppress(MazeExplorerError):
+            return [self.places[task].reference]
+        return []
+
+    def _first_log(self, source: Source) -> tuple[Source | None, Task | None]:
+        """The first that can be read, with the task that its content shows."""
+        files = [source]
+        if isinstance(source, Path) and is_folder(source):
+            files = [log.path for log in by_interest(search([source], self.access.root).logs)]
+        for file in files:
             with suppress(DataError):
-                return self.reference_for(log.path, may_ask=may_ask)
-        return self.places[self.task].reference
+                return file, guess_task(first_rows(file))
+        return None, None
+
+    def _dataset_near(self, path: Path) -> Reference | None:
+        """In the closest folder that has any. The search never leaves the root."""
+        path, root = path.resolve(), self.access.root
+        for folder in [path, *path.parents][: _MOST_LEVELS + 1]:
+            if inner := [each for each in datasets_in(folder) if each.resolve().is_relative_to(folder)]:
+                link = self.access.link_to(inner[0])
+                try:
+                    return Reference(api.open_dataset(inner[0]), link, link) if len(inner) == 1 else None
+                except DataError:
+                    if folder == path:
+                        raise
+            if inner or folder == root:
+                break
+        return None
+
+
+def best_fit(references: Sequence[Reference], score: Callable[[Reference], LoadedRun]) -> LoadedRun:
+    """On the first that leaves no doubt that the outputs belong to it, else on the first that scores them."""
+    doubted, errors = [], []
+    for reference in references:
+        try:
+            loaded = score(reference)
+        except MazeExplorerError as error:
+            error.add_note(f"It was tried on {reference.kind} {reference.name}.")
+            errors.append(error)
+            continue
+        if not any(note.code in _DOUBTS for note in loaded.run.remarks):
+            return loaded
+        doubted.append(loaded)
+    if doubted:
+        return doubted[0]
+    raise errors[0]
 
 
 @dataclass(frozen=True)
@@ -82,7 +138,7 @@ class Request:
     """Its functions run in a thread, since they may read files."""
 
     source: Callable[[], Any]
-    reference: Callable[[Any], Reference]
+    references: Callable[[Any], Sequence[Reference]]
     """Gets the source."""
     options: Mapping[str, str] = field(default_factory=dict)
     link: str = ""
@@ -92,10 +148,14 @@ class Request:
     """For a folder, as are the next two. See LogFolder."""
     log: str | None = None
     without: frozenset[str] = frozenset()
+    upload: str = ""
+    """Names the upload that the file came in. A file's name alone does not show which model wrote it."""
 
     def __call__(self, progress: Progress = no_progress) -> LoadedRun:
         source = self.source()
-        reference = self.reference(source)
+        return best_fit(self.references(source), partial(self._score, source, progress))
+
+    def _score(self, source: Any, progress: Progress, reference: Reference) -> LoadedRun:
         task = reference.task
         options = {
             name: value
@@ -103,12 +163,11 @@ class Request:
             if OPTION_OWNERS.get(READING[name], task) == task
         }
         keywords: dict[str, Any] = {READING[name]: value for name, value in options.items()}
-        try:
-            if isinstance(source, Path) and is_folder(source):
-                folder = LogFolder(source, reference, keywords, self.within, self.without)
-                return LoadedRun.of_log(*folder.first(self.log, progress), self.link)
-            run = score_outputs(source, reference.source, keywords, self.name, progress)
-        except MazeExplorerError as error:
-            error.add_note(f"It was tried on {reference.kind} {reference.name}.")
-            raise
+        if isinstance(source, Path) and is_folder(source):
+            folder = LogFolder(source, reference, keywords, self.within, self.without)
+            return LoadedRun.of_log(*folder.first(self.log, progress), self.link)
+        run = score_outputs(source, reference.source, keywords, self.name, progress)
+        if self.upload:
+            model = self.upload if run.model == UNNAMED_MODEL else run.model
+            run = replace(run, model=model, series=(*run.series, self.upload))
         return LoadedRun(run, source, self.link, reference, options)

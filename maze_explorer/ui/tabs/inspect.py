@@ -75,7 +75,7 @@ class InspectTab:
             **self._downloads.actions,
             "select": self._on_run(state.select),
             "checkpoint": lambda key: self._on_run(state.select)(int(key)),
-            "follow_row": lambda key, at: self._on_run(lambda loaded: state.follow_row(loaded, at))(key),
+            "follow_row": self._on_run(state.follow_row),
             "baseline": self._on_run(self._toggle_baseline),
             "compare_with": lambda key: (
                 self._on_run(state.compare_with)(int(key)) if key else state.compare_with(None)
@@ -91,6 +91,10 @@ class InspectTab:
             "scrub": lambda last, text: setattr(state, "frame", stage.step_from(last, text)),
             "remove": self._on_run(state.remove),
             "rescore": self._on_run(self.loader.rescore),
+            "undo_rescore": self._on_run(self.loader.undo_rescore),
+            "rename": self._on_run(state.rename),
+            "rename_model": self._on_run(state.rename_model),
+            "move_to": self._on_run(lambda loaded, choice: state.move_to(loaded, choice[1:] or None)),
             "kind": state.toggle_kind,
             "change": state.toggle_change,
             "slice": state.toggle_slice,
@@ -174,10 +178,10 @@ class InspectTab:
         if self._state.loaded and tuple(row) == self._row():
             self._state.edit = text
 
-    def _on_run(self, act: Callable[[LoadedRun], None]) -> Callable[[int], None]:
-        def on_key(key: int) -> None:
+    def _on_run(self, act: Callable[..., None]) -> Callable[..., None]:
+        def on_key(key: int, *rest: Any) -> None:
             if found := [each for each in self._state.loaded if each.key == key]:
-                act(found[0])
+                act(found[0], *rest)
 
         return on_key
 
