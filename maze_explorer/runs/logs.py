@@ -20,7 +20,7 @@ _OTHER_FOLDERS = {"__pycache__", "node_modules", "site-packages", "wandb", "tens
 _OTHER_NAME = (
     r"metrics|config|hparams|args|tokenizer|vocab|merges|(?:special|added)_tokens|trainer_\w+|requirements"
 )
-_OTHER_FILES = re.compile(rf"^(?:{_OTHER_NAME})(?:_config|_map)?\.|\.index\.", re.IGNORECASE)
+_OTHER_FILES = re.compile(rf"^(?:{_OTHER_NAME})(?:_config|_map)?\.|\.index\.|\.verdicts\.json$", re.I)
 _AMBIGUOUS_FILES = re.compile(rf"(?<![a-z])(?:{_OTHER_NAME}|verdicts)(?![a-z])", re.IGNORECASE)
 """Only their content can show that they are logs."""
 _LOG_FILES = re.compile(

@@ -39,8 +39,11 @@ def overview(selection: Selection) -> list[Node]:
                 tag("div.muted.small", f"95% interval {low:.0%} to {high:.0%}"),
             ),
         ),
-        tag("div.small", tag("b", run.shortfall)) if run.shortfall else None,
-        tag("div.small", *(tag("div", f"{rate.title.capitalize()}: {rate}") for rate in run.side_rates)),
+        tag(
+            "div.small",
+            tag("b", run.shortfall) if run.shortfall else None,
+            *(tag("div", f"{rate.title.capitalize()}: {rate}") for rate in run.side_rates),
+        ),
         tag("div.muted.small", baselines_text(run), "" if run.is_complete else ", …"),
         tag("p.small", samples) if samples else None,
         tag("p.small", f"{BOTH_RIGHT.capitalize()}: {pairs:.1%}") if pairs is not None else None,
