@@ -53,6 +53,15 @@ def test_nine_datasets_in_five_splits_point_at_the_hub():
     assert config("braided_easy_test")["full_name"] == "ada/maze-braided-easy/test"
 
 
+@pytest.mark.parametrize("model", MODELS)
+def test_every_experiment_decodes_greedily_on_the_same_rows(model):
+    write()
+    experiment = yaml.safe_load((CONFIGS / f"experiment/mx_{model}.yaml").read_text())
+    greedy = {"top_k": 1} if model == "flexmdm" else {"sampling_method": "sample_top_k", "top": 1}
+    assert greedy.items() <= experiment["predictor"].items()
+    assert experiment["trainer"]["limit_val_batches"] == 8
+
+
 def test_a_folder_of_exports_gives_all_nine(tmp_path):
     dataset_in("maze_data/braided-easy")
     assert write("--local", "maze_data").exit_code == 0

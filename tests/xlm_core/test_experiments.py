@@ -83,6 +83,26 @@ def test_an_experiment_trains_and_logs_the_success_rate_that_we_score(model):
     assert solved or model == "flexmdm"
 
 
+def test_the_experiments_decode_greedily_on_the_same_rows():
+    export()
+    write_configs("--local", "maze_data")
+    validated = []
+    for model in ("arlm", "ilm", "ilm_anchored", "flexmdm"):
+        config = compose(*ANCHORED, f"experiment=mx_{model}")
+        predictor = config.predictor
+        if model == "flexmdm":
+            assert (predictor.top_k, predictor.top_p) == (1, None)
+        else:
+            assert (predictor.sampling_method, predictor.top, predictor.get("second_top", 1)) == (
+                "sample_top_k",
+                1,
+                1,
+            )
+        loader = data_module(config).val_dataloader()[1]
+        validated.append((config.trainer.limit_val_batches, loader.batch_size, cells(loader, "target_ids")))
+    assert validated == [(8, 4, column("path", "validation"))] * 4
+
+
 def test_the_pages_trial_runs_and_its_checkpoint_is_tested_on_a_probe():
     mx.export(
         mx.PlanningSettings(family="braided", tier="easy", num_train=200, num_validation=9, num_test=9),

@@ -14,6 +14,7 @@ LOADERS = {
     "predict": ["prediction"],
 }
 """xlm-core's data loaders, by stage."""
+_GREEDY = "  sampling_method: sample_top_k\n  top: 1\n"
 
 
 def experiments() -> dict[str, str]:
@@ -28,13 +29,13 @@ def _arlm() -> str:
         "model_type": "arlm_seq2seq",
         "model": "rotary_transformer_small_arlm",
     }
-    return _experiment(groups, ["BOS"], "EOS", has_history=False)
+    return _experiment(groups, ["BOS"], "EOS", has_history=False) + f"predictor:\n{_GREEDY}"
 
 
 def _flexmdm() -> str:
     groups = {"datamodule": "star_flexmdm", "noise_schedule": "flexmdm_linear"}
     groups |= {"model_type": "flexmdm_seq2seq", "model": "ddit_flexmdm"}
-    own = "len_predict_type: expectation\npredictor:\n  return_history: true\n"
+    own = "len_predict_type: expectation\npredictor:\n  return_history: true\n  top_k: 1\n"
     return _experiment(groups, ["BOS"], "EOS", has_history=True) + own
 
 
@@ -59,8 +60,7 @@ def _ilm(*, anchored: bool) -> str:
 predictor:
   return_history: true
   stopping_threshold: 0.25 # at xlm-models' 0.9, a small model goes on inserting into a finished path
-  sampling_method: sample_top_k
-  top: 1
+{_GREEDY}\
   second_top: 1
 {_nested(["datamodule", "dataset_managers"], managers)}"""
 
@@ -70,9 +70,6 @@ def _experiment(
 ) -> str:
     """`in_prompt` and `in_path` are the special tokens that the model adds to each."""
     overrides = "".join(f"  - override /{group}: {choice}\n" for group, choice in groups.items())
-    limit = (
-        "  limit_val_batches: 8 # histories are large, and each validation logs them\n" if has_history else ""
-    )
     metrics = "".join(
         _nested([stage, "prediction"], _metrics(stage, other_metrics)) for stage in ("val", "test")
     )
@@ -90,7 +87,7 @@ global_batch_size: ${{per_device_batch_size}}
 monitored_metric: val/lm/accumulated_loss
 trainer:
   val_check_interval: null
-{limit}\
+  limit_val_batches: 8 # the same rows for every model, and few, since histories are large
 global_components:
   tokenizer:
     _target_: xlm.datamodule.SimpleSpaceTokenizer.for_numbers
