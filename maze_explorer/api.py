@@ -204,13 +204,18 @@ def ask(
     max_tokens: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     prompt_variant: str | None = None,
+    point_scale: str | None = None,
+    point_order: str | None = None,
     extra_body: Mapping[str, Any] | None = None,
+    api_key_env: str | None = None,
     progress: Progress | None = None,
 ) -> "Run":
     """Send a split to a chat model, add the replies that `output` lacks, and score that file."""
     from maze_explorer.asking.requests import ask_split
 
-    settings = ChatSettings.checked(model, base_url, temperature, max_tokens, timeout, extra_body)
+    settings = ChatSettings.checked(
+        model, base_url, temperature, max_tokens, timeout, extra_body, api_key_env
+    )
     source, path = _opened(dataset), user_path("output", output)
     failures = ask_split(
         source,
@@ -220,7 +225,11 @@ def ask(
         limit=limit,
         samples=samples,
         concurrency=concurrency,
-        prompt_variant=prompt_variant,
+        prompt_options={
+            "prompt_variant": prompt_variant,
+            "point_scale": point_scale,
+            "point_order": point_order,
+        },
         progress=progress or no_progress,
     )
     for reason, count in Counter(failures).most_common(3):

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, overload
 
@@ -51,7 +51,8 @@ class ChatPrompt:
     """The row's own answer, in the form that is asked for."""
     picture: "Callable[[], Image] | None" = None
     """`png` as an RGB image."""
-    variant: str | None = None
+    options: Mapping[str, str] = field(default_factory=dict)
+    """The options of `score` that a reply to it needs."""
 
 
 @dataclass(frozen=True)
@@ -153,9 +154,15 @@ class Task(ABC):
         """From a chat prompt's ground truth. It raises if a field is missing or misshapen."""
 
     def chat_prompts(
-        self, dataset: Any, split: str, prompt_variant: str | None = None
+        self, dataset: Any, split: str, prompt_variant: str | None = None, **options: str | None
     ) -> Sequence[ChatPrompt]:
-        """For one split of an opened dataset. A split or a variant that it lacks is refused at once."""
+        """For one split of an opened dataset. A split or an option that it lacks is refused at once.
+
+        `options` are those of `reading_options` that a prompt can ask for. They go to `chat_prompt`.
+        """
         rows = dataset.splits[one_of("split", split, dataset.splits)]
-        self.chat_prompt(rows[0], prompt_variant)
-        return _ChatPrompts(rows, lambda row, index: self.chat_prompt(row, prompt_variant, index))
+        given = {name: value for name, value in options.items() if value is not None}
+        if foreign := next((name for name in given if name not in self.reading_options), None):
+            raise SettingsError(foreign, f"does not apply to {self.name} datasets; leave it out")
+        self.chat_prompt(rows[0], prompt_variant, 0, **given)
+        return _ChatPrompts(rows, lambda row, index: self.chat_prompt(row, prompt_variant, index, **given))

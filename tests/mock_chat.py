@@ -59,8 +59,13 @@ class MockChat:
     url: str = ""
     bodies: list = field(default_factory=list)
     rows: list = field(default_factory=list)
+    headers: list = field(default_factory=list)
+    queries: list = field(default_factory=list)
 
     def handle(self, path, headers, body):
+        path, _, query = path.partition("?")
+        self.headers.append(headers)
+        self.queries.append(query)
         if self.key and headers["Authorization"] != f"Bearer {self.key}":
             return failure(401, f"Incorrect API key: {headers['Authorization']}")
         if path == "/v1/models" and self.models:

@@ -1,19 +1,29 @@
-"""Chat completions through the `openai` library, which retries. Its errors become ours, or a failed reply."""
+"""Chat completions through the `openai` library. Its errors become ours, or a failed reply."""
 
+import asyncio
 import base64
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
-from maze_explorer.asking.completion import Completion, error_text, json_object
-from maze_explorer.asking.settings import EXAMPLE_URL, KEY_VARIABLE, ChatSettings, api_key
+from maze_explorer.asking.completion import Completion, error_in, error_text, json_object
+from maze_explorer.asking.credentials import (
+    KEY_VARIABLE,
+    URL_VARIABLE,
+    is_openais,
+    key_for,
+    origin,
+    strip_openai_headers,
+)
+from maze_explorer.asking.retries import may_pass, restore_status, wait_before_retry
+from maze_explorer.asking.settings import EXAMPLE_URL, ChatSettings, shown_address
+from maze_explorer.asking.traffic import Traffic
 from maze_explorer.errors import SettingsError, require_extra
 from maze_explorer.task_interface import ChatPrompt
 
-RETRIES = 10
-"""With the library's back-off these last about a minute, which is the span of most rate limits."""
 _GREETING_SECONDS = 30
 _NAMED_MODELS = 8
 _LONGEST_ERROR = 300
@@ -21,14 +31,25 @@ _WRONG_MODEL_STATUSES = (400, 404, 422, 500)
 
 
 class ChatClient:
-    def __init__(self, settings: ChatSettings) -> None:
+    def __init__(self, settings: ChatSettings, concurrency: int = 1) -> None:
         self._openai = require_extra("openai", "ask", "Asking a model")
-        self._settings, self._key = settings, api_key()
+        self._settings, self._key = settings, key_for(settings.base_url, settings.api_key_env)
+        self.traffic = Traffic(concurrency, settings.timeout)
+        # The library would put a path after the query.
+        url, mark, query = settings.base_url.partition("?")
+        self._query, key = mark + query, self._key.value or "none"
+        # OPENAI_CUSTOM_HEADERS may hold an Authorization, which the library prefers to `api_key`.
+        is_all_theirs = is_openais(url) and settings.api_key_env is None
         self._client = self._openai.AsyncOpenAI(
-            base_url=settings.base_url,
-            api_key=self._key or "none",
-            timeout=settings.timeout,
-            max_retries=RETRIES,
+            base_url=url,
+            api_key=key,
+            default_headers={} if is_all_theirs else {"Authorization": f"Bearer {key}"},
+            http_client=self._openai.DefaultAsyncHttpxClient(
+                event_hooks={"request": [strip_openai_headers], "response": [restore_status]}
+            ),
+            timeout=None,
+            # Its own retries would repeat a timeout as often as any other failure.
+            max_retries=0,
         )
         self._listed: list[str] = []
         self._has_answered = False
@@ -39,8 +60,10 @@ class ChatClient:
         """Asks for the server's models first, so that a wrong address is not retried for a minute."""
         async with self._client:
             try:
-                greeting = self._client.with_options(max_retries=0, timeout=_GREETING_SECONDS)
-                listing = json_object((await greeting.models.with_raw_response.list()).content)
+                options = {"timeout": _GREETING_SECONDS}
+                listing = json_object(
+                    await self._client.get(f"/models{self._query}", cast_to=bytes, options=options)
+                )
                 self._listed = [str(each["id"]) for each in listing["data"]]
             except self._openai.APIConnectionError:
                 raise SettingsError(
@@ -51,56 +74,76 @@ class ChatClient:
                 pass  # Not every server lists its models, and not every key may see them.
             yield
 
-    async def complete(self, prompt: ChatPrompt) -> Completion:
+    async def complete(self, prompt: ChatPrompt, sample: int = 0) -> Completion:
         """Raises a SettingsError for a fault that every other request would meet too."""
-        settings, started = self._settings, time.perf_counter()
-        request = {name: value for name, value in settings.sampling.items() if value not in (None, {})}
-        request |= {"model": settings.model, "messages": [{"role": "user", "content": _content(prompt)}]}
+        request = self._settings.request_fields(sample)
+        request["messages"] = [{"role": "user", "content": _content(prompt)}]
+        started = time.perf_counter()
+        for retries_made in count():
+            completion, headers = await self._try(request)
+            if headers is None or (wait := wait_before_retry(retries_made, headers)) is None:
+                break
+            await asyncio.sleep(wait)
+        return replace(completion, seconds=time.perf_counter() - started)
+
+    async def _try(self, request: dict[str, Any]) -> tuple[Completion, Mapping[str, str] | None]:
+        """With the response's headers, if it is worth another try."""
         try:
-            body = await self._send(request)
+            async with self.traffic.timed():
+                response = await self._client.post(
+                    f"/chat/completions{self._query}", body=request, cast_to=bytes
+                )
         except self._openai.APIStatusError as error:
             self._refuse(error)
-            return Completion(time.perf_counter() - started, error=self._reason(error))
-        except self._openai.APITimeoutError:
-            return Completion(time.perf_counter() - started, error=f"no reply within {settings.timeout:g} s")
+            headers = error.response.headers if may_pass(error.status_code) else None
+            return Completion(error=self._reason(error)), headers
         except self._openai.APIConnectionError:
-            return Completion(time.perf_counter() - started, error="the connection was lost")
+            return Completion(error="the connection was lost"), {}
+        except TimeoutError:
+            return Completion(
+                error=f"no reply within {self._settings.timeout:g} s; raise --timeout", timed_out=True
+            ), None
+        body = json_object(response)
         if not (self._has_answered or self._listed or body.keys() & {"choices", "error"}):
             raise self._wrong_address("its reply has no choices")
         self._has_answered = True
-        completion = Completion.of(body, time.perf_counter() - started)
-        return replace(completion, error=completion.error and self._without_key(completion.error))
-
-    async def _send(self, request: dict[str, Any]) -> dict[str, Any]:
-        # A server may take names that it does not list, or answer them with a 500 that is no use to retry.
-        if self._is_unlisted and not self._has_answered:
-            try:
-                return await _post(self._client.with_options(max_retries=0), request)
-            except self._openai.APIError as error:
-                if getattr(error, "status_code", None) in _WRONG_MODEL_STATUSES:
-                    raise self._wrong_model(error) from None
-        return await _post(self._client, request)
-
-    @property
-    def _is_unlisted(self) -> bool:
-        return bool(self._listed) and self._settings.model not in self._listed
+        completion = Completion.of(body)
+        return replace(completion, error=completion.error and self._without_key(completion.error)), None
 
     def _refuse(self, error: Any) -> None:
-        address, status = self._settings.address, error.status_code
+        status = error.status_code
         if status == 401:
             # The server's own words may quote the key.
-            problem = f"{address} refuses this key" if self._key else f"is not set, and {address} needs a key"
-            raise SettingsError(KEY_VARIABLE, problem) from None
+            raise self._wrong_key(error, "refuses this key") from None
         if self._has_answered:
             return
         if status == 403:
-            raise SettingsError(KEY_VARIABLE, f"{address} denies access ({self._reason(error)})") from None
+            raise self._wrong_key(error, f"denies access ({self._reason(error)})") from None
+        # A server may take names that it does not list, or answer them with a 500 that is no use to retry.
+        if status in _WRONG_MODEL_STATUSES and self._listed and self._settings.model not in self._listed:
+            raise self._wrong_model(error) from None
         if status in (400, 404) and self._settings.model in self._reason(error) and not self._listed:
             raise self._wrong_model(error) from None
         if status in (404, 405, 501):
             raise (
                 self._wrong_model(error) if self._listed else self._wrong_address(self._reason(error))
             ) from None
+
+    def _wrong_key(self, error: Any, refusal: str) -> SettingsError:
+        address, reached = self._settings.address, str(error.response.url)
+        if origin(reached) != origin(address):
+            problem = f"{address} redirects to {shown_address(reached)}, and a key is not passed on"
+            return SettingsError("base_url", f"{problem}; give that address if you trust it")
+        if self._key.variable and self._key.value:
+            return SettingsError(self._key.variable, f"{address} {refusal}")
+        needs = f"{address} {'needs a key' if error.status_code == 401 else refusal}"
+        if self._key.variable:
+            return SettingsError(self._key.variable, f"is not set, and {needs}")
+        return SettingsError(
+            "api_key_env",
+            f"{needs}. Name the variable that holds its key, since {KEY_VARIABLE} goes only to OpenAI's own "
+            f"address, or to the one in {URL_VARIABLE}",
+        )
 
     def _wrong_model(self, error: Any) -> SettingsError:
         names = ", ".join(self._listed[:_NAMED_MODELS]) + " and more" * (len(self._listed) > _NAMED_MODELS)
@@ -115,18 +158,15 @@ class ChatClient:
 
     def _reason(self, error: Any) -> str:
         body = json_object(error.response.content)
-        said = body.get("error") or body.get("message") or body.get("detail") or error.response.reason_phrase
+        said = error_in(body) or body.get("message") or body.get("detail") or error.response.reason_phrase
         wait = error.response.headers.get("retry-after")
         text = error_text(said).rstrip(".") + (f"; Retry-After: {error_text(wait)}" if wait else "")
         return f"status {error.status_code}: {self._without_key(text)}"
 
     def _without_key(self, text: str) -> str:
         # A local server's key is often one short word, which hides nothing.
-        return (text.replace(self._key, "…") if len(self._key) >= 8 else text)[:_LONGEST_ERROR].rstrip(".")
-
-
-async def _post(client: Any, request: dict[str, Any]) -> dict[str, Any]:
-    return json_object((await client.chat.completions.with_raw_response.create(**request)).content)
+        key = self._key.value
+        return (text.replace(key, "…") if len(key) >= 8 else text)[:_LONGEST_ERROR].rstrip(".")
 
 
 def _content(prompt: ChatPrompt) -> str | list[dict[str, Any]]:

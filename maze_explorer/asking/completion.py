@@ -9,7 +9,6 @@ from typing import Any
 class Completion:
     """`error` says why there is no `text`."""
 
-    seconds: float
     text: str | None = None
     reasoning: str | None = None
     finish_reason: str | None = None
@@ -18,24 +17,25 @@ class Completion:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     error: str | None = None
+    timed_out: bool = False
+    seconds: float = 0
 
     @classmethod
-    def of(cls, body: dict[str, Any], seconds: float) -> "Completion":
-        choices = body.get("choices")
-        choice = _object(choices[0] if isinstance(choices, list) and choices else None)
+    def of(cls, body: dict[str, Any]) -> "Completion":
+        choice = _choice(body)
         message, usage = _object(choice.get("message")), _object(body.get("usage"))
         text = _text(message.get("content")) or _text(message.get("refusal"))
         reason = _text(choice.get("finish_reason")) or None
-        if error := body.get("error") or choice.get("error"):
-            return cls(seconds, error=error_text(error))
+        if error := error_in(body):
+            return cls(error=error_text(error))
         if not choice:
-            return cls(seconds, error="the server's answer was no chat completion")
+            return cls(error="the server's answer was no chat completion")
         if reason in ("error", "abort") or not (text or reason in ("stop", "length")):
-            return cls(seconds, error=f"the server sent no reply ({reason or 'it gives no reason'})")
+            return cls(error=f"the server sent no reply ({reason or 'it gives no reason'})")
         reasoning = _text(message.get("reasoning_content") or message.get("reasoning")) or None
         counts = (usage.get(name) for name in ("prompt_tokens", "completion_tokens"))
         prompt_tokens, tokens = (count if isinstance(count, int) else None for count in counts)
-        return cls(seconds, text, reasoning, reason, _text(body.get("model")) or None, prompt_tokens, tokens)
+        return cls(text, reasoning, reason, _text(body.get("model")) or None, prompt_tokens, tokens)
 
 
 def json_object(content: bytes) -> dict[str, Any]:
@@ -46,10 +46,19 @@ def json_object(content: bytes) -> dict[str, Any]:
         return {}
 
 
+def error_in(body: dict[str, Any]) -> Any:
+    return body.get("error") or _choice(body).get("error")
+
+
 def error_text(error: Any) -> str:
     """On one line, and safe for a terminal."""
     text = str(error.get("message", error) if isinstance(error, dict) else error)
     return "".join(filter(str.isprintable, " ".join(text.split())))
+
+
+def _choice(body: dict[str, Any]) -> dict[str, Any]:
+    choices = body.get("choices")
+    return _object(choices[0] if isinstance(choices, list) and choices else None)
 
 
 def _object(value: Any) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """The file of replies: one line for each sample of each row, whenever and however often `ask` was stopped."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from typing import IO, Any
@@ -17,13 +17,23 @@ from maze_explorer.datasets.locks import locked
 from maze_explorer.datasets.text import all_lines, clean_line, iter_lines
 from maze_explorer.datasets.whole_file import replacing, writing
 from maze_explorer.errors import DataError, SettingsError
-from maze_explorer.outputs.ask_files import ASKED, PLANNED, PROMPT_DIGEST, SERVED_MODEL, asked_in
+from maze_explorer.outputs.ask_files import (
+    ASKED,
+    PLANNED,
+    PROMPT_DIGEST,
+    PROMPT_OPTIONS,
+    RESPONSE,
+    SERVED_MODEL,
+    asked_in,
+)
 from maze_explorer.task_interface import ChatPrompt
 
 Request = tuple[int, int]
 """A row, and the number of its sample."""
 _LINE_START = '{"sample":'
 _WAY_OUT = "Choose another output file"
+_OTHER_LIMIT = "max_completion_tokens"
+"""What some servers take in place of max_tokens."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,7 @@ class Questionnaire:
         asked = {
             "split": self.split,
             "row": request[0],
-            "prompt_variant": prompt.variant,
+            **prompt.options,
             PROMPT_DIGEST: _digest(prompt),
             **self.settings.sampling,
             PLANNED: planned,
@@ -47,7 +57,7 @@ class Questionnaire:
         fields = {
             "sample": request[1],
             **prompt.id,
-            "response": completion.text,
+            RESPONSE: completion.text,
             **({"error": completion.error} if completion.error else {}),
             **({"reasoning": completion.reasoning} if completion.reasoning else {}),
             "finish_reason": completion.finish_reason,
@@ -64,31 +74,63 @@ class Questionnaire:
         """How an earlier line was asked in another way."""
         asked = row[ASKED]
         ours = {"model": self.settings.model, "split": self.split, **self.settings.sampling}
+        theirs = {**asked, "model": row.get("model")}
+        if self._room_left(row) is not None:
+            ours, theirs = _without_limit(ours), _without_limit(theirs)
         for name, value in ours.items():
-            if (theirs := (row if name == "model" else asked).get(name)) != value:
-                return f"with {name.replace('_', ' ')} {_shown(theirs)}, and this run has {_shown(value)}"
+            if (given := theirs.get(name)) != value:
+                return f"with {name.replace('_', ' ')} {_shown(given)}, and this run has {_shown(value)}"
         if asked["row"] < len(self.prompts) and asked[PROMPT_DIGEST] == _digest(self.prompts[asked["row"]]):
             return None
-        if asked.get("prompt_variant") not in (None, self.prompts[0].variant):
-            return "for another prompt variant or another dataset"
+        for name in PROMPT_OPTIONS:
+            if asked.get(name) != self.prompts[0].options.get(name):
+                return f"for another {name.replace('_', ' ')} or another dataset"
         return "for another dataset"
+
+    def would_go_on(self, row: dict[str, Any]) -> bool:
+        """Whether an earlier reply was cut off below this run's token limit."""
+        return row.get("finish_reason") == "length" and bool(self._room_left(row))
+
+    def _room_left(self, row: dict[str, Any]) -> int | None:
+        """How much higher this run's limit is than an earlier reply's. None if it is lower, or unknown."""
+        # Under the server's own limit, only the reply's length is known.
+        ours, theirs = _limit(self.settings.sampling), _limit(row[ASKED]) or row.get("completion_tokens")
+        return ours - theirs if isinstance(ours, int) and isinstance(theirs, int) and ours >= theirs else None
+
+
+@dataclass
+class _Lines:
+    """The line number of each request's reply."""
+
+    answered: dict[Request, int] = field(default_factory=dict)
+    cut_off: dict[Request, int] = field(default_factory=dict)
+    """By a lower token limit than this run's."""
+    failed: dict[Request, int] = field(default_factory=dict)
 
 
 class ReplyFile:
-    def __init__(self, path: Path, file: IO[bytes], answered: set[Request], failed: set[Request]) -> None:
-        self._path, self._file = path, file
-        self.answered, self.failed = answered, failed
+    def __init__(self, path: Path, file: IO[bytes], earlier: _Lines, spans: Mapping[int, range]) -> None:
+        self._path, self._file, self._spans = path, file, spans
+        self.answered, self.cut_off, self.failed = earlier.answered, earlier.cut_off, earlier.failed
         """Of the earlier runs."""
 
-    def append(self, line: bytes) -> None:
+    def add(self, request: Request, line: bytes, completion: Completion) -> None:
+        if request in self.cut_off and completion.error:
+            return
         with writing(self._path):
             self._file.write(line)
             self._file.flush()
+            if request in self.cut_off:
+                # Blanked at once, so that a file scores right even after a kill.
+                span = self._spans[self.cut_off[request]]
+                with self._path.open("r+b") as file:
+                    file.seek(span.start)
+                    file.write(b" " * len(span))
 
 
 @contextmanager
 def open_replies(path: Path, asked: Questionnaire) -> Iterator[ReplyFile]:
-    """A failed request keeps its line until another replaces it, so that the score never rises in silence."""
+    """A request keeps its line until another replaces it, so that the score never rises in silence."""
     if path.suffix.lower() != ".jsonl":
         raise SettingsError("output", f"use a file name that ends in .jsonl, not {path.name!r}")
     with ExitStack() as stack:
@@ -96,37 +138,47 @@ def open_replies(path: Path, asked: Questionnaire) -> Iterator[ReplyFile]:
             path.parent.mkdir(parents=True, exist_ok=True)
             busy = DataError(path, "another run is writing to it. Wait, or choose another output file")
             stack.enter_context(locked(path.resolve().with_name(f".{path.name}.lock"), busy))
-            answered, failed = _tidy(path, asked) if path.exists() else (set(), set())
+            earlier, spans = _tidy(path, asked) if path.exists() else (_Lines(), {})
             stack.callback(_remove_if_empty, path)
-            if failed:
+            if earlier.failed or earlier.cut_off:
                 stack.callback(_tidy, path, asked)
             file = stack.enter_context(path.open("ab"))
-        yield ReplyFile(path, file, answered, failed)
+        yield ReplyFile(path, file, earlier, spans)
 
 
-def _tidy(path: Path, asked: Questionnaire) -> tuple[set[Request], set[Request]]:
-    """Leaves one whole line for each request. Gives those that were answered, and those that failed."""
-    answered, failed = _lines_by_request(path, asked)
-    kept = {*answered.values(), *failed.values()}
+def _tidy(path: Path, asked: Questionnaire) -> tuple[_Lines, dict[int, range]]:
+    """Leaves one whole line for each request. Also gives the bytes that each cut-off line has moved to."""
+    lines = _lines_by_request(path, asked)
+    cut_off = set(lines.cut_off.values())
+    kept, spans = {*lines.answered.values(), *lines.failed.values(), *cut_off}, {}
     with replacing(path) as file:
-        file.writelines(f"{text}\n".encode() for number, text in iter_lines(path) if number in kept)
-    return set(answered), set(failed)
+        for number, text in iter_lines(path):
+            if number in kept:
+                size = file.write(f"{text}\n".encode())
+                if number in cut_off:
+                    spans[number] = range(file.tell() - size, file.tell() - 1)
+    return lines, spans
 
 
-def _lines_by_request(path: Path, asked: Questionnaire) -> tuple[dict[Request, int], dict[Request, int]]:
-    answered: dict[Request, int] = {}
-    failed: dict[Request, int] = {}
+def _lines_by_request(path: Path, asked: Questionnaire) -> _Lines:
+    lines = _Lines()
     for number, row in _earlier_rows(path):
         request, difference = (row[ASKED]["row"], row["sample"]), asked.difference(row)
         if row.get("error"):
             # A file of nothing but failures is mended by other settings, and then starts afresh.
             if not difference:
-                failed[request] = number
+                lines.failed[request] = number
         elif difference:
             raise DataError(path, f"this reply was asked {difference}. {_WAY_OUT}", number)
-        elif answered.setdefault(request, number) != number:
+        elif asked.would_go_on(row):
+            lines.cut_off[request] = number
+        elif lines.answered.setdefault(request, number) != number:
             raise DataError(path, "this row and sample have a reply already. Remove one of them", number)
-    return answered, {request: number for request, number in failed.items() if request not in answered}
+    for request in lines.answered:
+        lines.cut_off.pop(request, None)
+    for request in (*lines.answered, *lines.cut_off):
+        lines.failed.pop(request, None)
+    return lines
 
 
 def _earlier_rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -155,6 +207,18 @@ def _is_ours(row: Any) -> bool:
 def _digest(prompt: ChatPrompt) -> str:
     """The id stands for the picture, whose bytes vary with Pillow's version."""
     return sha256(orjson.dumps([prompt.id, prompt.text])).hexdigest()[:16]
+
+
+def _limit(asked: Mapping[str, Any]) -> Any:
+    extras = asked.get("extra_body")
+    return asked.get("max_tokens") or (extras.get(_OTHER_LIMIT) if isinstance(extras, dict) else None)
+
+
+def _without_limit(asked: Mapping[str, Any]) -> dict[str, Any]:
+    extras = asked.get("extra_body")
+    if isinstance(extras, dict):
+        extras = {name: value for name, value in extras.items() if name != _OTHER_LIMIT}
+    return {**asked, "max_tokens": None, "extra_body": extras}
 
 
 def _shown(value: object) -> str:

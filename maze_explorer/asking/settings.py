@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 import orjson
 
+from maze_explorer.asking.credentials import URL_VARIABLE, base_path, key_for
 from maze_explorer.errors import SettingsError
 from maze_explorer.validation import real_number, whole_number
 
-URL_VARIABLE, KEY_VARIABLE = "OPENAI_BASE_URL", "OPENAI_API_KEY"
 EXAMPLE_URL = "http://127.0.0.1:8000/v1"
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 8, 1000
 DEFAULT_TIMEOUT = 600.0
@@ -37,6 +37,7 @@ class ChatSettings:
     max_tokens: int | None = None
     timeout: float = DEFAULT_TIMEOUT
     extra_body: Mapping[str, Any] = field(default_factory=dict)
+    api_key_env: str | None = None
 
     @classmethod
     def checked(
@@ -47,36 +48,44 @@ class ChatSettings:
         max_tokens: object = None,
         timeout: object = DEFAULT_TIMEOUT,
         extra_body: object = None,
+        api_key_env: str | None = None,
     ) -> "ChatSettings":
         if not isinstance(model, str) or not model.strip():
             raise SettingsError("model", "give the model's name, as the server knows it")
+        url = _checked_url(base_url or os.environ.get(URL_VARIABLE))
+        key_for(url, api_key_env)
         return cls(
             model=model.strip(),
-            base_url=_checked_url(base_url or os.environ.get(URL_VARIABLE)),
+            base_url=url,
             temperature=None if temperature is None else real_number("temperature", temperature, 0, 100),
             max_tokens=None if max_tokens is None else whole_number("max_tokens", max_tokens, 1, 10**8),
             timeout=real_number("timeout", timeout, 0.01, 86_400),
             extra_body=_checked_extras(extra_body or {}),
+            api_key_env=api_key_env,
         )
 
     @property
     def address(self) -> str:
-        """For messages: without a password or a query, either of which may be a secret."""
-        parts = urlsplit(self.base_url)
-        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        return shown_address(self.base_url)
 
     @property
     def sampling(self) -> dict[str, Any]:
         """What a reply depends on, beside the model and the prompt."""
         return {"temperature": self.temperature, "max_tokens": self.max_tokens, "extra_body": self.extra_body}
 
+    def request_fields(self, sample: int) -> dict[str, Any]:
+        own = {"model": self.model, "temperature": self.temperature, "max_tokens": self.max_tokens}
+        fields = {name: value for name, value in own.items() if value is not None} | dict(self.extra_body)
+        # One seed would make all samples the same. To llama.cpp, a negative one means a random one.
+        if type(seed := fields.get("seed")) is int and seed >= 0:
+            fields["seed"] = seed + sample
+        return fields
 
-def api_key() -> str:
-    """Empty if there is none."""
-    key = os.environ.get(KEY_VARIABLE, "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise SettingsError(KEY_VARIABLE, "holds a character that no key has; copy the key again")
-    return key
+
+def shown_address(url: str) -> str:
+    """For messages: without a password or a query, either of which may be a secret."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
 def _checked_url(url: object) -> str:
@@ -91,7 +100,7 @@ def _checked_url(url: object) -> str:
         is_usable = False
     if not is_usable or not str(url).strip().isprintable():
         raise SettingsError("base_url", f"use an address such as {EXAMPLE_URL}")
-    return parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions")).geturl()
+    return parts._replace(path=base_path(parts.geturl()), fragment="").geturl()
 
 
 def _checked_extras(extras: object) -> dict[str, Any]:

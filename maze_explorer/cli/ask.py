@@ -8,8 +8,8 @@ import click
 from maze_explorer.asking.settings import DEFAULT_CONCURRENCY
 from maze_explorer.cli.chat_options import chat_options
 from maze_explorer.cli.progress import progress_bar
+from maze_explorer.cli.prompt_options import prompt_options
 from maze_explorer.datasets import SPLITS
-from maze_explorer.exits.settings import PROMPT_VARIANTS
 
 
 @click.command()
@@ -19,23 +19,18 @@ from maze_explorer.exits.settings import PROMPT_VARIANTS
     type=click.Path(path_type=Path, dir_okay=False),
     required=True,
     metavar="FILE.jsonl",
-    help="The replies. If it exists, only what is missing or failed is asked for.",
+    help="The replies. If it exists, only what is missing, failed or cut off by a lower limit is asked for.",
 )
 @chat_options(required=True, help="As the server knows it.")
 @click.option("--split", type=click.Choice(SPLITS), help="[default: test, or the only split]")
 @click.option("--limit", type=int, metavar="N", help="Ask only the first N rows.")
 @click.option("--samples", type=int, default=1, help="Replies for each row.")
-@click.option("--concurrency", type=int, default=DEFAULT_CONCURRENCY, help="Requests at once.")
-@click.option(
-    "--prompt-variant",
-    type=click.Choice(PROMPT_VARIANTS),
-    help="Exits: the prompt to send.  [default: the dataset's]",
-)
+@click.option("--concurrency", type=int, default=DEFAULT_CONCURRENCY, help="The most requests at once.")
+@prompt_options
 def ask(dataset: str, output: Path, **options: Any) -> None:
     """Send a split to a chat model, and score its replies.
 
-    DATASET is a folder or a Hub id, of either task. The server must speak OpenAI's chat completions. Its key,
-    if it needs one, comes from OPENAI_API_KEY.
+    DATASET is a folder or a Hub id, of either task. The server must speak OpenAI's chat completions.
     """
     from maze_explorer import api
     from maze_explorer.outputs.answers import REQUEST_FAILED

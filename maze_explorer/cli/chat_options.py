@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from maze_explorer.asking.settings import DEFAULT_TIMEOUT, EXAMPLE_URL, URL_VARIABLE
+from maze_explorer.asking.credentials import KEY_VARIABLE, URL_VARIABLE
+from maze_explorer.asking.settings import DEFAULT_TIMEOUT, EXAMPLE_URL
 
 Command = Callable[..., None]
 
@@ -19,6 +20,12 @@ def chat_options(**model: Any) -> Callable[[Command], Command]:
             metavar="URL",
             help=f"The model's server, such as {EXAMPLE_URL}.  [default: {URL_VARIABLE}]",
         ),
+        click.option(
+            "--api-key-env",
+            metavar="NAME",
+            help=f"The variable that holds the server's key.  [default: {KEY_VARIABLE}, but only for "
+            f"OpenAI's own address or the one in {URL_VARIABLE}]",
+        ),
         click.option("--temperature", type=float, help="[default: the server's]"),
         click.option("--max-tokens", type=int, help="The longest reply.  [default: the server's]"),
         click.option(
@@ -26,12 +33,13 @@ def chat_options(**model: Any) -> Callable[[Command], Command]:
             type=float,
             default=DEFAULT_TIMEOUT,
             metavar="SECONDS",
-            help="For each try at a request.",
+            help="The longest wait for a reply.",
         ),
         click.option(
             "--extra-body",
             metavar="JSON",
-            help="""The server's own fields, such as '{"top_k": 20, "seed": 1}'.""",
+            help="""The server's own fields, such as '{"top_k": 20, "seed": 1}'. """
+            "A seed grows by 1 with each sample.",
         ),
     )
 

@@ -1,18 +1,23 @@
 """An exits instance as a question for a chat model."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import orjson
 
 from maze_explorer.errors import SettingsError
 from maze_explorer.exits.instance import ExitInstance
+from maze_explorer.exits.point_conventions import Convention
 from maze_explorer.exits.questions import QUESTIONS
 from maze_explorer.exits.records.reading import coordinates, text
 from maze_explorer.exits.settings import PROMPT_VARIANTS, TARGETS
 from maze_explorer.validation import one_of
 
 _QUESTION_NAMES = {kind: name for name, kind in QUESTIONS.items()}
+_FORMAT_LINES = re.compile(r"\n[^\n]*\b(?:json|annotation)\b.*", re.IGNORECASE | re.DOTALL)
+"""In our prompts and in Trace's, these follow the question."""
 
 
 def in_variant(instance: ExitInstance, variant: str | None) -> ExitInstance:
@@ -24,12 +29,41 @@ def in_variant(instance: ExitInstance, variant: str | None) -> ExitInstance:
     return asked
 
 
-def reply_text(instance: ExitInstance) -> str:
-    point = {} if instance.prompt_variant == "answer_only" else {"annotation": instance.point}
+def in_convention(instance: ExitInstance, convention: Convention) -> ExitInstance:
+    """With a prompt that asks for the point in this convention."""
+    if not convention.options:
+        return instance
+    if instance.prompt_variant == "answer_only":
+        raise SettingsError(
+            next(iter(convention.options)), "the answer_only prompt asks for no point; leave it out"
+        )
+    convention.require_size(instance.size)
+    return replace(instance, prompt=reworded_prompt(instance, convention))
+
+
+def reworded_prompt(instance: ExitInstance, convention: Convention) -> str:
+    unit = "in pixels from the top left of the picture"
+    if instance.size:
+        width, height = convention.extent(instance.size)
+        unit = (
+            f"on a scale from 0 at the top left of the picture to {width} at its right and bottom edges"
+            if convention.is_relative
+            else f"in pixels from the top left of the {width} x {height} picture"
+        )
+    return (
+        f"{_FORMAT_LINES.sub('', instance.prompt)}\n"
+        f"Reply in JSON with the centre of that exit's marker, {unit}, and its letter:\n"
+        f'{{"annotation": [{", ".join(convention.order)}], "answer": "<letter>"}}'
+    )
+
+
+def reply_text(instance: ExitInstance, convention: Convention) -> str:
+    written = convention.written(instance.point, instance.size)
+    point = {} if instance.prompt_variant == "answer_only" else {"annotation": written}
     return orjson.dumps({**point, "answer": instance.answer}).decode()
 
 
-def ground_truth(instance: ExitInstance) -> str:
+def ground_truth(instance: ExitInstance, convention: Convention) -> str:
     """It holds the prompt too, by which an echo of it or of its example is recognised."""
     fields = {
         "task": "exits",
@@ -41,6 +75,7 @@ def ground_truth(instance: ExitInstance) -> str:
         "target": instance.target,
         "prompt_variant": instance.prompt_variant,
         "prompt": instance.prompt,
+        **convention.options,
     }
     return orjson.dumps(fields).decode()
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_explorer.datasets.check_report import CheckReport
 from maze_explorer.datasets.store import Store
-from maze_explorer.exits.point_conventions import POINT_ORDERS, POINT_SCALES
+from maze_explorer.exits.point_conventions import POINT_ORDERS, POINT_SCALES, Convention
 from maze_explorer.exits.settings import PROMPT_VARIANTS, ExitSettings
 from maze_explorer.processes.workers import Progress
 from maze_explorer.task_interface import ChatPrompt, Grader, Illustration, Task
@@ -92,23 +92,24 @@ class Exits(Task):
         return judge_reply(row, reply)
 
     def chat_prompt(
-        self, row: "ExitInstance", prompt_variant: str | None = None, index: int | None = None
+        self, row: "ExitInstance", prompt_variant: str | None = None, index: int | None = None, **points: str
     ) -> ChatPrompt:
-        from maze_explorer.exits.chat import ground_truth, in_variant, reply_text
+        from maze_explorer.exits.chat import ground_truth, in_convention, in_variant, reply_text
 
-        asked = in_variant(row, prompt_variant)
+        convention = Convention.of(points)
+        asked = in_convention(in_variant(row, prompt_variant), convention)
         return ChatPrompt(
             id={"instance_id": row.instance_id},
             text=asked.prompt,
             png=lambda: row.png,
-            ground_truth=ground_truth(asked),
-            right_reply=lambda: reply_text(asked),
+            ground_truth=ground_truth(asked, convention),
+            right_reply=lambda: reply_text(asked, convention),
             picture=lambda: row.picture,
-            variant=asked.prompt_variant,
+            options={"prompt_variant": asked.prompt_variant, **convention.options},
         )
 
     def grader(self, ground_truth: Mapping[str, Any]) -> Grader:
         from maze_explorer.exits.chat import read_ground_truth
         from maze_explorer.exits.scoring.grading import grader
 
-        return grader(read_ground_truth(ground_truth))
+        return grader(read_ground_truth(ground_truth), Convention.of(ground_truth))

@@ -12,7 +12,8 @@ from maze_explorer.plurals import counted
 ASKED = "asked"
 """The key of an object that says what a row's request was."""
 PROMPT_DIGEST, PLANNED, SERVED_MODEL = "prompt_sha256", "planned_replies", "served_model"
-_OPTIONS = ("split", "prompt_variant")
+RESPONSE = "response"
+PROMPT_OPTIONS = ("prompt_variant", "point_scale", "point_order")
 
 
 def asked_in(row: Any) -> dict[str, Any] | None:
@@ -26,7 +27,7 @@ class AskFile:
 
     def __init__(self, records: Records, options: Mapping[str, str]) -> None:
         self._name, self._given = records.name, options
-        self._recorded: dict[str, str] = {}
+        self._recorded: dict[str, str | None] = {}
         self._planned = self._only_reasoning = 0
         self._models: set[tuple[str, str]] = set()
         for record in records.head:
@@ -36,26 +37,24 @@ class AskFile:
     @property
     def options(self) -> dict[str, str]:
         """Those that the user gave come first."""
-        return {**self._recorded, **self._given}
+        return {**{name: value for name, value in self._recorded.items() if value}, **self._given}
 
     def _note(self, record: Record) -> Record:
         if (asked := asked_in(row := record.value)) is None:
             return record
-        for name in _OPTIONS:
-            value = asked.get(name)
-            if (
-                isinstance(value, str)
-                and name not in self._given
-                and self._recorded.setdefault(name, value) != value
-            ):
-                what, earlier = name.replace("_", " "), self._recorded[name]
-                problem = f"its {what} is {value}, and that of earlier lines {earlier}. Score them apart"
+        for name in ("split", *PROMPT_OPTIONS):
+            value = given if isinstance(given := asked.get(name), str) else None
+            if name not in self._given and self._recorded.setdefault(name, value) != value:
+                what, earlier = name.replace("_", " "), self._recorded[name] or "unset"
+                problem = (
+                    f"its {what} is {value or 'unset'}, and that of earlier lines {earlier}. Score them apart"
+                )
                 raise DataError(self._name, problem, record.line)
         if isinstance(planned := asked.get(PLANNED), int):
             self._planned = max(self._planned, planned)
         if isinstance(served := row.get(SERVED_MODEL), str):
             self._models.add((str(row.get("model"))[:100], served[:100]))
-        if row.get("reasoning") and not row.get("response") and row.get("finish_reason") == "stop":
+        if row.get("reasoning") and not row.get(RESPONSE) and row.get("finish_reason") == "stop":
             self._only_reasoning += 1
         return record
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from maze_explorer.errors import SettingsError
 from maze_explorer.outputs.answers import AnswerReader, Row
+from maze_explorer.outputs.ask_files import RESPONSE, asked_in
 from maze_explorer.outputs.envelopes import ENVELOPE_KEYS, FINISH_KEYS, OUTPUT_KEYS, failure_of, replies_in
 from maze_explorer.outputs.ids import HOLDER_KEYS, id_rank
 from maze_explorer.outputs.record import plain_name, with_plain_keys
@@ -64,6 +65,8 @@ def choose_fields(rows: Sequence[Row], field: str | None, reader: AnswerReader) 
         return Fields((plain_name(field),), reader.columns_with(plain_name(field), rows))
     if not rows:
         return Fields()
+    if all(map(asked_in, rows)):
+        return Fields((RESPONSE,))
 
     known = (*known_output_keys(reader), *ENVELOPE_KEYS, *HOLDER_KEYS, *FINISH_KEYS, *reader.dataset_keys)
     named = [key for key in dict.fromkeys([*reader.output_keys, *OUTPUT_KEYS]) if key in names]

@@ -5,12 +5,13 @@ import sys
 import threading
 import time
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
 import maze_explorer as mx
-from maze_explorer.asking import client
+from maze_explorer.asking import retries
 from maze_explorer.cli import main
 from tests.mock_chat import MODEL, completion, failure
 
@@ -119,6 +120,15 @@ def test_a_busy_server_is_asked_again(ask, server, output, status):
     assert ask(limit=5).successes == len(lines(output)) == 5
 
 
+@pytest.mark.parametrize(("code", "tries"), [(429, 3), (502, 3), ("503", 3), (400, 1), ("busy", 1)])
+@pytest.mark.parametrize("in_choice", [False, True])
+def test_a_status_within_a_200_response_counts_as_any_other(ask, server, code, tries, in_choice):
+    error = {"error": {"code": code, "message": "upstream"}}
+    busy = 200, {"choices": [error]} if in_choice else error, {"retry-after-ms": "1"}
+    server.respond = lambda row, reply: busy if server.rows.count(row) < 3 else completion(reply)
+    assert (ask(limit=2).successes, len(server.rows)) == (2 * (tries == 3), 2 * tries)
+
+
 def test_retry_after_is_obeyed(ask, server):
     times = []
 
@@ -131,13 +141,78 @@ def test_retry_after_is_obeyed(ask, server):
     assert times[1] - times[0] >= 1
 
 
-def test_a_timeout_is_retried_and_then_recorded(ask, server, output, monkeypatch):
-    monkeypatch.setattr(client, "RETRIES", 1)
+@pytest.mark.parametrize(
+    ("made", "after", "wait"),
+    [
+        (0, "Thu, 01 Jan 1970 00:01:30 GMT", 90),
+        (0, "120", 120),
+        (0, "121", None),
+        (0, "soon", 0.5),
+        (0, "nan", 0.5),
+        (2, "-1", 2),
+        (9, "", 8),
+        (10, "1", None),
+    ],
+)
+def test_the_wait_before_a_retry(monkeypatch, made, after, wait):
+    monkeypatch.setattr(retries, "time", SimpleNamespace(time=lambda: 0))
+    monkeypatch.setattr(retries, "random", SimpleNamespace(uniform=max))
+    assert retries.wait_before_retry(made, {"retry-after": after}) == wait
+
+
+def test_a_request_that_is_never_answered_is_given_up(ask, server, output):
     over = threading.Event()
     server.respond = lambda row, reply: over.wait() and completion(reply)
-    ask(limit=1, timeout=0.5)
+    ask(limit=1, timeout=0.1)
     over.set()
-    assert (server.rows, lines(output)[0]["error"]) == ([0, 0], "no reply within 0.5 s")
+    assert [line["error"][:21] for line in lines(output)] == ["no reply within 0.1 s"]
+
+
+@pytest.mark.parametrize(("seed", "sent"), [(1, [1, 2, 3]), (0, [0, 1, 2]), (-1, [-1] * 3)])
+def test_a_seed_differs_by_sample_also_when_resumed(ask, server, seed, sent):
+    for samples in (2, 3):
+        ask(limit=1, samples=samples, concurrency=1, extra_body={"seed": seed})
+    assert [body["seed"] for body in server.bodies] == sent
+
+
+@pytest.mark.parametrize("path", ["", "/", "/chat/completions"])
+def test_a_query_stays_the_query(ask, server, path):
+    query = "api-version=2024-10-21&tag=a%2Fb&tag=c&flag"
+    assert ask(limit=1, base_url=f"{server.url}{path}?{query}#top").successes == 1
+    assert server.queries == [query] * 2
+
+
+@both_tasks
+@pytest.mark.parametrize("limit", [1, 24])
+def test_empty_replies_are_scored_whatever_the_model_is_called(ask, server, limit):
+    # This name reads as an answer, and is even the right one.
+    server.respond = lambda row, reply: (200, completion("")[1] | {"model": reply}, {})
+    run = ask(limit=limit)
+    assert (run.successes, len(run)) == (0, limit)
+    assert "with the output under 'response'." in run.notes[0]
+
+
+@pytest.mark.parametrize("dataset", ["exits"], indirect=True)
+def test_the_file_alone_says_how_its_points_are_written(ask, server, dataset, output):
+    def respond(row, reply):
+        x, y = json.loads(reply)["annotation"]
+        return completion(json.dumps(json.loads(reply) | {"annotation": [y / 0.512, x / 0.512]}))
+
+    server.respond = respond
+    flags = ["--model", MODEL, "--base-url", server.url, "--point-scale", "0-1000", "--point-order", "yx"]
+    assert (
+        CliRunner().invoke(main, ["ask", str(dataset.folder), "--output", str(output), *flags]).exit_code == 0
+    )
+    prompt = server.bodies[0]["messages"][0]["content"][1]["text"]
+    assert ("to 1000" in prompt, "[y, x]" in prompt, "pixels" in prompt) == (True, True, False)
+    run = mx.score(output, dataset)
+    assert (run.table["overall"].min(), list(run.warnings)) == (pytest.approx(1), [])
+    scaled = output.read_text()
+    output.unlink()
+    ask(limit=1)
+    output.write_text(scaled + output.read_text())
+    with pytest.raises(mx.MazeExplorerError, match="line 25: its point scale is unset"):
+        mx.score(output, dataset)
 
 
 def test_a_fault_in_every_request_stops_the_run_and_can_be_mended(ask, server):
@@ -158,7 +233,7 @@ def test_the_command_prints_the_score_and_fails_while_a_row_has(dataset, server,
     server.respond = lambda row, reply: failure(500, f"Bad luck, {KEY}") if row == 2 else completion(reply)
     command = ["ask", str(dataset.folder), "--model", MODEL, "--output", str(output)]
     result = CliRunner().invoke(main, command)
-    assert (result.exit_code, server.rows.count(2)) == (1, 1 + client.RETRIES)
+    assert (result.exit_code, server.rows.count(2)) == (1, 1 + retries.RETRIES)
     assert "23 of 24" in result.stdout
     assert "Bad luck" in output.read_text()
     assert KEY not in output.read_text() + result.output
@@ -171,6 +246,7 @@ def test_the_command_prints_the_score_and_fails_while_a_row_has(dataset, server,
     ("key", "message"), [("", "is not set"), (KEY, "refuses this key"), ("é" + KEY, "character")]
 )
 def test_a_wrong_key_is_named_and_not_shown(ask, server, output, monkeypatch, key, message):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", key)
     server.key = "another"
     with pytest.raises(mx.MazeExplorerError, match=f"OPENAI_API_KEY: .*{message}") as caught:
@@ -243,6 +319,8 @@ def test_a_wrong_address_is_named(ask, server):
         {"timeout": 0},
         {"split": "train"},
         {"prompt_variant": "answer_only"},
+        {"point_scale": "0-1000"},
+        {"api_key_env": ""},
         {"extra_body": "{top_k: 1}"},
         {"extra_body": {"stream": True}},
         {"extra_body": {"seed": 2**70}},

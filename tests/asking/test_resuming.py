@@ -35,6 +35,54 @@ def test_failures_stay_until_they_are_replaced(ask, server, dataset, output):
     assert output.read_bytes() == before
 
 
+def cutting_odd_rows(row, reply):
+    return completion(reply[:9], "length") if row % 2 else completion(reply)
+
+
+@both_tasks
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ({"max_tokens": 7}, {"max_tokens": 8}),
+        ({}, {"max_tokens": 8}),
+        ({"extra_body": {"max_completion_tokens": 7}}, {"extra_body": {"max_completion_tokens": 8}}),
+    ],
+)
+def test_a_higher_limit_asks_again_for_the_cut_off_replies_only(ask, server, dataset, output, first, then):
+    server.respond = cutting_odd_rows
+    for _ in range(2):
+        ask(limit=6, **first)
+    assert len(server.rows) == 6
+    left_by_a_kill = []
+
+    def respond(row, reply):
+        left_by_a_kill.append(mx.score(output, dataset))
+        return cutting_odd_rows(row, reply) if row == 5 else completion(reply)
+
+    server.respond = respond
+    for _ in range(2):
+        run = ask(limit=6, concurrency=1, **then)
+    assert (sorted(server.rows[6:]), asked_rows(output), run.successes) == ([1, 3, 5], list(range(6)), 5)
+    assert [(each.successes, len(each)) for each in left_by_a_kill] == [(3, 6), (4, 6), (5, 6)]
+    with pytest.raises(mx.MazeExplorerError, match="this reply was asked with"):
+        ask(**first)
+
+
+def test_a_cut_off_reply_stays_if_asking_again_fails(ask, server, output):
+    server.respond = cutting_odd_rows
+    ask(limit=4, max_tokens=7)
+    before, server.respond = output.read_bytes(), lambda row, reply: failure(400, "Too many tokens")
+    with pytest.raises(mx.MazeExplorerError, match=r"failed for 2 cut-off replies .*Too many tokens"):
+        ask(limit=4, max_tokens=10**6)
+    assert output.read_bytes() == before
+
+
+def test_a_higher_limit_excuses_no_other_change(ask):
+    ask(limit=1, max_tokens=7)
+    with pytest.raises(mx.MazeExplorerError, match="with extra body unset"):
+        ask(max_tokens=8, extra_body={"top_k": 1})
+
+
 def test_a_complete_file_needs_no_server(ask, server):
     ask()
     server.key = "changed"
@@ -101,6 +149,7 @@ def test_a_file_that_an_editor_has_saved_goes_on(ask, server, output, encoding):
         ({"extra_body": {"seed": 1}}, "with extra body unset"),
         ({"split": "validation"}, 'with split "test"'),
         ({"prompt_variant": "answer_only"}, "for another prompt variant"),
+        ({"point_scale": "0-1"}, "for another point scale"),
     ],
 )
 @pytest.mark.parametrize("dataset", ["exits"], indirect=True)

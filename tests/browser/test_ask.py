@@ -83,6 +83,12 @@ def test_a_failed_request_is_explained(page, server):
     expect(page.role("button", "Ask the model")).to_be_focused()
 
 
+def test_a_server_that_needs_a_key_names_the_flag(page, server):
+    server.respond = lambda row, reply: failure(401)
+    page.open(PLANNING).click("Ask the model")
+    page.see(f"--api-key-env: {server.url} needs a key")
+
+
 def test_a_draft_that_is_cut_off_is_not_called_solved(page, server):
     server.respond = lambda row, reply: completion(f"Let me try {reply.partition(': ')[2]} but", "length")
     page.open(PLANNING).role("button", "Ask the model").press("Enter")

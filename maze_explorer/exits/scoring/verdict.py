@@ -6,11 +6,11 @@ from typing import Any
 
 from PIL.Image import Image
 
-from maze_explorer.errors import SettingsError
+from maze_explorer.exits.chat import reworded_prompt
 from maze_explorer.exits.geometry import Box, Point
 from maze_explorer.exits.instance import ExitInstance
 from maze_explorer.exits.pictures.overlay import with_points
-from maze_explorer.exits.point_conventions import PIXELS, USUAL_CONVENTIONS, Convention
+from maze_explorer.exits.point_conventions import USUAL_CONVENTIONS, Convention
 from maze_explorer.exits.scoring.replies import Reading, read_reply
 from maze_explorer.maze.picture import png_bytes
 
@@ -103,13 +103,14 @@ class ReplyVerdict:
 
 
 def judge_reply(instance: ExitInstance, text: str, convention: Convention = _AS_WRITTEN) -> ReplyVerdict:
-    if convention.scale != PIXELS and instance.size is None:
-        raise SettingsError("point_scale", "this dataset does not give its pictures' sizes; use pixels")
+    convention.require_size(instance.size)
+    # A model may keep to its convention unasked, so it may have been given either prompt.
+    is_echoed = convention != _AS_WRITTEN and (reworded := reworded_prompt(instance, convention)) in text
     reading = read_reply(
         text,
         instance.exit_points.keys() if len(instance.exit_points) > 1 else (),
         target=instance.question.sought,
-        prompt=instance.prompt,
+        prompt=reworded if is_echoed else instance.prompt,
         asks_for_point=asks_for_point(instance),
     )
     point = reading.point and convention.in_pixels(reading.point, instance.size)

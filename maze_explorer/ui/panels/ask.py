@@ -9,7 +9,7 @@ from maze_explorer.asking.completion import Completion
 from maze_explorer.asking.requests import ask_once
 from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.drawing.palette import Palette
-from maze_explorer.errors import MazeExplorerError
+from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.processes.workers import Progress
 from maze_explorer.tasks import TASKS
 from maze_explorer.ui.panels.case import Case, Row
@@ -111,7 +111,14 @@ class AskPanel:
         def work(_: Progress) -> _Answer:
             row = example()
             prompt = task.chat_prompt(row)
-            completion = ask_once(prompt, model, job.check_cancelled)
+            try:
+                completion = ask_once(prompt, model, job.check_cancelled)
+            except SettingsError as error:
+                # It names a flag of `serve` or a variable, and no field of the page.
+                name = (
+                    f"--{error.setting.replace('_', '-')}" if hasattr(model, error.setting) else error.setting
+                )
+                raise MazeExplorerError(f"{name}: {error.problem}.") from None
             if completion.text is None:
                 raise MazeExplorerError(f"The request failed: {completion.error}.")
             return _Answer(prompt.text, completion, task.judge(row, completion.text))
