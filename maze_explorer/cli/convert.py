@@ -1,11 +1,12 @@
 """`maze-explorer convert`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from maze_explorer.cli.progress import progress_bar
-from maze_explorer.exits.settings import PROMPT_VARIANTS
+from maze_explorer.cli.prompt_options import prompt_options
 from maze_explorer.integrations.trainers import TRAINERS
 
 
@@ -15,13 +16,9 @@ from maze_explorer.integrations.trainers import TRAINERS
 @click.option(
     "--output-dir", type=click.Path(path_type=Path), metavar="DIR", required=True, help="Where to write."
 )
-@click.option(
-    "--prompt-variant",
-    type=click.Choice(PROMPT_VARIANTS),
-    help="Exits: the prompt to use, if not the dataset's own.",
-)
+@prompt_options
 @click.option("--overwrite", is_flag=True, help="Replace the splits' Parquet files. Other files are kept.")
-def convert(dataset: str, to: str, output_dir: Path, prompt_variant: str | None, overwrite: bool) -> None:
+def convert(dataset: str, to: str, output_dir: Path, **options: Any) -> None:
     """Write a dataset as Parquet for reinforcement learning.
 
     DATASET is a folder or a Hub id. The lines that the trainer's config needs go to standard output.
@@ -29,9 +26,8 @@ def convert(dataset: str, to: str, output_dir: Path, prompt_variant: str | None,
     from maze_explorer.integrations.trainers import conversion
 
     with progress_bar("Converting", "rows") as progress:
-        written = conversion.convert(
-            dataset, to, output_dir, prompt_variant=prompt_variant, overwrite=overwrite, progress=progress
-        )
+        written = conversion.convert(dataset, to, output_dir, progress=progress, **options)
     names = ", ".join(file.name for file in written.files.values())
-    click.echo(f"Wrote {names} to {output_dir}. Give {to} these lines:\n", err=True)
+    lead = f" Give {to} these lines:\n" if "train" in written.files else ""
+    click.echo(f"Wrote {names} to {output_dir}.{lead}", err=True)
     click.echo(written.config)

@@ -26,6 +26,8 @@ REWARD_TYPE = "batch"
 MAX_REPLY_CHARACTERS = 1_000_000
 """Above any trainer's reply. Reading takes time in proportion to the length, so this bounds it."""
 
+_REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
+
 _warned: set[str] = set()
 
 
@@ -88,12 +90,20 @@ def _reward(completion: Any, ground_truth: Any, prompt_opens_reasoning: bool) ->
                 "if the prompt ends with <think>, give the reward prompt_opens_reasoning=True, "
                 "or reasoning that is cut off counts as an answer",
             )
-        if others or reply.problem or (prompt_opens_reasoning and is_unclosed(reply)):
+        is_open = prompt_opens_reasoning and not _has_separate_reasoning(completion)
+        if others or reply.problem or (is_open and is_unclosed(reply)):
             return 0.0
         return grader.grade(reply)
     except Exception as error:
         _warn_once("A reward is 0 because its reply could not be read", f"{error!r:.200}")
         return 0.0
+
+
+def _has_separate_reasoning(completion: Any) -> bool:
+    """TRL splits it off where it knows the chat template, and the closing mark goes with it."""
+    messages = completion if isinstance(completion, list) else [completion]
+    said = [each for each in messages if isinstance(each, dict) and each.get("role") == "assistant"]
+    return bool(said) and any(isinstance(said[-1].get(key), str) for key in _REASONING_KEYS)
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shlex
 import shutil
 import sys
@@ -17,6 +18,7 @@ import maze_explorer as mx
 from maze_explorer.cli import main
 from maze_explorer.integrations import rewards
 from maze_explorer.integrations.trainers import TRAINERS, conversion
+from maze_explorer.integrations.trainers.formats import FORMATS, Setup
 from maze_explorer.tasks import task_of
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -94,18 +96,88 @@ def test_the_lines_for_verl(tmp_path):
     assert lines["reward.custom_reward_function.name"] == "verl_reward"
 
 
+def test_easyr1_gets_room_for_a_whole_long_sequence():
+    config = FORMATS["easyr1"].config(Setup(Path("train"), None, 1000, 5120, 4096))
+    assert yaml.safe_load(config)["worker"]["rollout"] == {"max_num_batched_tokens": 9216}
+
+
 def test_the_lines_for_easyr1_allow_for_a_large_maze(tmp_path):
     settings = mx.PlanningSettings(tier="hard", num_train=3, num_validation=0, num_test=1)
     dataset = mx.export(settings, tmp_path, workers=1)
     config = yaml.safe_load(run(tmp_path, "--to", "easyr1", "--output-dir", tmp_path).stdout)
     data = config["data"]
     assert (data["prompt_key"], data["format_prompt"]) == ("problem", None)
-    assert data["val_files"] == str(tmp_path / "test.parquet")
     assert data["max_prompt_length"] > dataset.maze.size + 512
     assert data["max_response_length"] > 8 * max(len(row.path) for row in dataset.splits["train"])
     file, name = config["worker"]["reward"]["reward_function"].rsplit(":", 1)
     assert (Path(file).samefile(rewards.__file__), name) == (True, "easyr1_reward")
     assert mx.check(tmp_path).ok
+
+
+@pytest.mark.parametrize(
+    ("rows", "verl", "easyr1"),
+    [
+        (1, (1, 1), (1, 1)),
+        (100, (64, 64), (64, 64)),
+        (1000, (128, 128), (128, 128)),
+        (3000, (512, 256), (512, 128)),
+        (50_000, (1024, 256), (512, 128)),
+    ],
+)
+def test_the_batches_fit_the_training_rows(rows, verl, easyr1):
+    setup = Setup(Path("train"), Path("validation"), rows, 1024, 1024)
+    lines = FORMATS["verl"].config(setup).split()
+    assert {f"data.train_batch_size={verl[0]}", f"actor_rollout_ref.actor.ppo_mini_batch_size={verl[1]}"} < {
+        *lines
+    }
+    config = yaml.safe_load(FORMATS["easyr1"].config(setup))
+    actor = config["worker"]["actor"]
+    assert (config["data"]["rollout_batch_size"], actor["global_batch_size"]) == easyr1
+    assert actor.get("micro_batch_size_per_device_for_experience") == (1 if rows < 128 else None)
+
+
+@pytest.mark.parametrize(
+    ("to", "switch"), [("verl", "val_before_train=False"), ("easyr1", "val_before_train: false"), ("trl", "")]
+)
+def test_without_a_validation_split_the_test_split_stays_out(to, switch, tmp_path):
+    settings = mx.PlanningSettings(tier="easy", num_train=3, num_validation=0, num_test=9)
+    config = mx.convert(mx.export(settings, tmp_path, workers=1), to, tmp_path).config
+    assert ("train.parquet" in config, "test.parquet" in config, "eval_dataset" in config) == (
+        True,
+        False,
+        False,
+    )
+    assert switch in config
+    assert to == "trl" or re.search(r"(train|rollout)_batch_size(=|: )2\b", config)
+
+
+@pytest.mark.parametrize("to", TRAINERS)
+@pytest.mark.parametrize("name", ["probe", "exits-nearest"])
+def test_a_dataset_without_a_train_split_is_for_evaluation(name, to, tmp_path):
+    result = run(FIXTURES / "format-2" / name, "--to", to, "--output-dir", tmp_path)
+    assert (result.exit_code, set(contents(tmp_path))) == (0, {"test.parquet"})
+    assert re.fullmatch(r"# .* is for evaluation.*\n", result.stdout)
+    assert "these lines" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "words", "write"),
+    [
+        (["--point-scale", "0-1000"], "to 1000 at", lambda x, y: [round(1000 * x), round(1000 * y)]),
+        (["--point-scale", "0-1", "--point-order", "yx"], "[y, x]", lambda x, y: [y, x]),
+        (["--point-scale", "1148x840"], "1148 x 840 picture", lambda x, y: [1148 * x, 840 * y]),
+    ],
+)
+def test_a_point_convention_changes_the_prompt_and_the_reward(flags, words, write, tmp_path):
+    assert run(EXITS, "--to", "trl", "--output-dir", tmp_path, *flags).exit_code == 0
+    text, truth = text_and_truth(parquet.read_table(tmp_path / "test.parquet").to_pylist()[0], "trl")
+    assert words in text
+    row = mx.open_dataset(EXITS).splits["test"][0]
+    for label, (x, y) in row.exit_points.items():
+        reply = json.dumps({"annotation": write(x / row.size[0], y / row.size[1]), "answer": row.answer})
+        assert rewards.verl_reward("", reply, truth) == pytest.approx(
+            1 if label == row.answer else 0.5, abs=0.01
+        )
 
 
 def test_another_prompt_variant_changes_the_prompt_and_the_reward(tmp_path):
@@ -155,6 +227,14 @@ def test_a_cancelled_conversion_leaves_nothing(tmp_path):
         (EXITS, "openrlhf", {}, "to: use one of verl, easyr1, trl"),
         (mx.ExitSettings(), "trl", {}, "dataset: use an exported dataset"),
         (PLANNING, "trl", {"prompt_variant": "answer_only"}, "applies to exits datasets only"),
+        (PLANNING, "trl", {"point_order": "yx"}, "point_order: does not apply to planning"),
+        (EXITS, "trl", {"point_scale": "1000"}, "point_scale: use one of"),
+        (
+            EXITS,
+            "trl",
+            {"point_scale": "0-1", "prompt_variant": "answer_only"},
+            "point_scale: .* asks for no point",
+        ),
     ],
 )
 def test_bad_arguments(dataset, to, options, message, tmp_path):

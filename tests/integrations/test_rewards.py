@@ -3,6 +3,7 @@ import json
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -183,6 +184,48 @@ def test_reasoning_that_the_prompt_opened(rewards, prompt, caplog):
     assert ["prompt_opens_reasoning=True" in each.message for each in caplog.records] == [True]
 
 
+@pytest.mark.parametrize("key", ["reasoning_content", "thinking"])
+def test_reasoning_that_trl_has_split_off_is_closed(rewards, prompt, key):
+    right = f"Here is what I found.\n{prompt.right_reply()}"
+    closed, bare = ({"role": "assistant", "content": right, key: each} for each in ("Let me see.", None))
+    completions = [
+        [closed],
+        [closed | {key: ""}],
+        [closed | {key: right, "content": ""}],
+        [bare],
+        [closed, bare],
+    ]
+    given = rewards.trl_reward([], completions, [prompt.ground_truth] * 5, prompt_opens_reasoning=True)
+    assert given == [1, 1, 0, 0, 0]
+
+
+def assert_a_convention_is_rewarded_as_scored(rewards, folder):
+    dataset, rng, points = (
+        mx.open_dataset(folder),
+        random.Random(0),
+        {"point_scale": "0-1000", "point_order": "yx"},
+    )
+    prompts, instances = task_of(dataset).chat_prompts(dataset, "train", **points), dataset.splits["train"]
+    asked, replies = [], []
+    for row in rng.choices(range(3), k=200):
+        prompt, instance = prompts[row], instances[row]
+        assert prompt.text.split("\n")[0] == instance.prompt.split("\n")[0]
+        assert ("pixel" in prompt.text, prompt.text.count("\n")) == (False, 2)
+        point = json.loads(prompt.right_reply())["annotation"]
+        asked.append(prompt)
+        replies.append(exit_reply(rng, replace(instance, prompt=prompt.text, point=point)))
+    assert_equal_to_score(rewards, dataset, "train", asked, replies, "overall", **points)
+    assert all_three(rewards, [asked[0].text], [asked[0].ground_truth]) == [0]
+
+
+def test_a_point_convention_is_rewarded_as_it_is_scored(rewards):
+    assert_a_convention_is_rewarded_as_scored(rewards, EXITS)
+
+
+def test_so_it_is_with_traces_prompts(rewards, reference):
+    assert_a_convention_is_rewarded_as_scored(rewards, reference / "exits/trace_dataset")
+
+
 def test_a_ground_truth_with_a_bad_field_is_reported(rewards, prompt, caplog):
     fields = json.loads(prompt.ground_truth)
     truths = ["B", "", "[]", None, fields, *(json.dumps(fields | {key: [-1]}) for key in fields)]
@@ -210,3 +253,11 @@ def test_a_reply_past_the_limit_gets_0_and_a_warning(rewards, prompt, caplog):
     replies = [f"<think>{'.' * size}</think>{right}" for size in (900_000, 1_000_000)]
     assert all_three(rewards, replies, [prompt.ground_truth] * 2) == [1, 0]
     assert caplog.text.count("its reply is too long") == 1
+
+
+@pytest.mark.parametrize("task", ["planning", "exits"])
+def test_stored_ground_truths_earn_what_they_did(rewards, task):
+    lines = (FIXTURES / f"format-2/ground-truths/{task}.jsonl").read_text().splitlines()
+    for stored in map(json.loads, lines):
+        replies, earned = zip(*stored["rewards"].items(), strict=True)
+        assert all_three(rewards, replies, [stored["ground_truth"]] * len(replies)) == pytest.approx(earned)

@@ -23,6 +23,10 @@ from maze_explorer.validation import one_of, user_path
 # Readers load a whole row group at a time.
 _TEXT_ROWS_A_GROUP = 1000
 _PICTURES_A_GROUP = 50
+_FOR_EVALUATION = (
+    "# This dataset has no train split, so it is for evaluation. There is no config to train on it."
+)
+"""A comment in each trainer's language."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ def convert(
     folder: Location,
     *,
     prompt_variant: str | None = None,
+    point_scale: str | None = None,
+    point_order: str | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> Conversion:
@@ -48,7 +54,8 @@ def convert(
     source = open_dataset(dataset) if isinstance(dataset, str | PathLike) else dataset
     require_rows(source)
     task, report = task_of(source), progress or no_progress
-    splits = {split: task.chat_prompts(source, split, prompt_variant) for split in source.splits}
+    points = {"point_scale": point_scale, "point_order": point_order}
+    splits = {split: task.chat_prompts(source, split, prompt_variant, **points) for split in source.splits}
     lengths, done, total = Lengths(), 0, sum(map(len, splits.values()))
     with staged_files(target, overwrite=overwrite, names=list(map(_file_name, SPLITS))) as staging:
         report(done, total)
@@ -58,9 +65,12 @@ def convert(
                 for count in counts:
                     report(done := done + count, total)
     files = {split: target.absolute() / _file_name(split) for split in splits}
-    train = next(files[split] for split in SPLITS if split in files)
-    validation = files.get("validation") or files.get("test") or train
-    return Conversion(files, trainer.config(Setup(train, validation, lengths.prompt, lengths.reply)))
+    if "train" not in files:
+        return Conversion(files, _FOR_EVALUATION)
+    setup = Setup(
+        files["train"], files.get("validation"), len(splits["train"]), lengths.prompt, lengths.reply
+    )
+    return Conversion(files, trainer.config(setup))
 
 
 def _file_name(split: str) -> str:

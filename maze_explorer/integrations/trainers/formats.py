@@ -14,6 +14,10 @@ import yaml
 from maze_explorer.task_interface import ChatPrompt
 
 _REWARDS_FILE = Path(__file__).resolve().parents[1] / "rewards.py"
+_USUAL_BATCH = 128
+"""EasyR1's example divides this many rows among 8 GPUs in whole micro-batches."""
+_STEPS_AN_EPOCH = 4
+_EASYR1_BATCHED_TOKENS = 8192
 
 
 @dataclass(frozen=True)
@@ -40,9 +44,18 @@ class Setup:
     """What a config is made from. Lengths are in tokens."""
 
     train: Path
-    validation: Path
+    validation: Path | None
+    train_rows: int
     prompt_length: int
     reply_length: int
+
+    def batch(self, usual: int) -> int:
+        """At most the trainer's `usual` size. A power of two, which its GPUs and mini-batches divide.
+
+        verl and EasyR1 drop each epoch's last, partial batch, so that must be a small part of the rows.
+        """
+        most = min(usual, self.train_rows, max(_USUAL_BATCH, self.train_rows // _STEPS_AN_EPOCH))
+        return 1 << most.bit_length() - 1
 
 
 class Format(ABC):
@@ -71,12 +84,17 @@ class Verl(Format):
     def config(self, setup: Setup) -> str:
         overrides = {
             "data.train_files": setup.train,
-            "data.val_files": setup.validation,
+            # It needs a file even where it does not validate.
+            "data.val_files": setup.validation or setup.train,
+            "data.train_batch_size": setup.batch(1024),
+            "actor_rollout_ref.actor.ppo_mini_batch_size": setup.batch(256),
             "data.max_prompt_length": setup.prompt_length,
             "data.max_response_length": setup.reply_length,
             "reward.custom_reward_function.path": _REWARDS_FILE,
             "reward.custom_reward_function.name": "verl_reward",
         }
+        if setup.validation is None:
+            overrides |= {"trainer.val_before_train": False, "trainer.test_freq": -1}
         return " \\\n".join(f"{key}={_for_hydra(str(value))}" for key, value in overrides.items())
 
 
@@ -87,7 +105,7 @@ class EasyR1(Format):
     def config(self, setup: Setup) -> str:
         data = {
             "train_files": str(setup.train),
-            "val_files": str(setup.validation),
+            "val_files": str(setup.validation or setup.train),
             "prompt_key": "problem",
             "answer_key": "answer",
             "image_key": "images",
@@ -95,9 +113,18 @@ class EasyR1(Format):
             "format_prompt": None,
             "max_prompt_length": setup.prompt_length,
             "max_response_length": setup.reply_length,
+            "rollout_batch_size": setup.batch(512),
         }
-        worker = {"reward": {"reward_function": f"{_REWARDS_FILE}:easyr1_reward"}}
-        return yaml.safe_dump({"data": data, "worker": worker}, sort_keys=False, allow_unicode=True).rstrip()
+        actor = {"global_batch_size": setup.batch(_USUAL_BATCH)}
+        if setup.train_rows < _USUAL_BATCH:
+            actor |= {f"micro_batch_size_per_device_for_{use}": 1 for use in ("update", "experience")}
+        worker = {"actor": actor, "reward": {"reward_function": f"{_REWARDS_FILE}:easyr1_reward"}}
+        if (tokens := setup.prompt_length + setup.reply_length) > _EASYR1_BATCHED_TOKENS:
+            worker["rollout"] = {"max_num_batched_tokens": tokens}
+        config: dict[str, Any] = {"data": data, "worker": worker}
+        if setup.validation is None:
+            config["trainer"] = {"val_before_train": False, "val_freq": -1}
+        return yaml.safe_dump(config, sort_keys=False, allow_unicode=True).rstrip()
 
 
 class Trl(Format):
@@ -115,6 +142,13 @@ class Trl(Format):
         return {"huggingface": json.dumps(declared)} if "image" in columns else {}
 
     def config(self, setup: Setup) -> str:
+        """By default, a step takes one row for each device, which fits any dataset."""
+        files = {"train_dataset": setup.train, "eval_dataset": setup.validation}
+        datasets = "\n".join(
+            f'    {name}=load_dataset("parquet", data_files={str(file)!r}, split="train"),'
+            for name, file in files.items()
+            if file
+        )
         return f"""\
 from datasets import load_dataset
 from trl import GRPOConfig, GRPOTrainer
@@ -125,8 +159,7 @@ trainer = GRPOTrainer(
     model=model,
     reward_funcs=trl_reward,
     args=GRPOConfig(max_completion_length={setup.reply_length}),
-    train_dataset=load_dataset("parquet", data_files={str(setup.train)!r}, split="train"),
-    eval_dataset=load_dataset("parquet", data_files={str(setup.validation)!r}, split="train"),
+{datasets}
 )"""
 
 
