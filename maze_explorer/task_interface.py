@@ -53,6 +53,8 @@ class ChatPrompt:
     """`png` as an RGB image."""
     options: Mapping[str, str] = field(default_factory=dict)
     """The options of `score` that a reply to it needs."""
+    earlier_text: str | None = None
+    """How stored files of replies may have worded it."""
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,10 @@ SIGNATURES = {
     "score_runs": "predictions dataset=None split=None * progress=None",
     "report": "predictions dataset=None output='report.html' * progress=None",
     "probe": "dataset kind folder * num_rows=500 seed=0 overwrite=False progress=None",
-    "convert": "dataset to folder * prompt_variant=None overwrite=False progress=None",
+    "convert": """dataset to folder * prompt_variant=None overwrite=False progress=None
+        point_scale=None point_order=None""",
     "ask": """dataset output * model base_url=None split=None limit=None samples=1 concurrency=8
+        point_scale=None point_order=None api_key_env=None
         temperature=None max_tokens=None timeout=600.0 prompt_variant=None extra_body=None progress=None""",
     "push": "folder repo_id * private=False",
     "PlanningSettings": """* family='perfect' tier='hard' seed=2025 strategy=None maze_size=None
@@ -46,14 +48,14 @@ PLANNING, EXITS = (
     " ".join(word.partition("=")[0] for word in SIGNATURES[name].split()[1:])
     for name in ("PlanningSettings", "ExitSettings")
 )
-CHAT = "model base_url temperature max_tokens timeout extra_body"
+CHAT = "model base_url temperature max_tokens timeout extra_body api_key_env"
 FLAGS = {
     "serve": f"split port root browser no_browser {CHAT}",
-    "ask": f"output split limit samples concurrency prompt_variant {CHAT}",
+    "ask": f"output split limit samples concurrency prompt_variant point_scale point_order {CHAT}",
     "generate": f"{PLANNING} output_dir plot overwrite workers push private",
     "exits": f"{EXITS} output_dir overwrite workers push private",
     "check": "json",
-    "convert": "to output_dir prompt_variant overwrite",
+    "convert": "to output_dir prompt_variant point_scale point_order overwrite",
     "probe": "kind output_dir num_rows seed overwrite",
     "score": "dataset split json verdicts form field match values point_scale point_order prompt_variant",
     "report": "dataset split output form field match values point_scale point_order prompt_variant",

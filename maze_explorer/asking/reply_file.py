@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import IO, Any
@@ -15,8 +15,8 @@ from maze_explorer.asking.settings import ChatSettings
 from maze_explorer.datasets.jsonl import parse_line
 from maze_explorer.datasets.locks import locked
 from maze_explorer.datasets.text import all_lines, clean_line, iter_lines
-from maze_explorer.datasets.whole_file import replacing, writing
-from maze_explorer.errors import DataError, SettingsError
+from maze_explorer.datasets.whole_file import OutputFile, replacing, writing
+from maze_explorer.errors import DataError
 from maze_explorer.outputs.ask_files import (
     ASKED,
     PLANNED,
@@ -43,6 +43,22 @@ class Questionnaire:
     settings: ChatSettings
     prompts: Sequence[ChatPrompt]
     split: str
+    is_worded_as_earlier: bool = False
+
+    def as_begun(self, path: Path) -> "Questionnaire":
+        """A file goes on with the wording that it was begun with, so that its replies stay comparable."""
+        earlier = replace(self, is_worded_as_earlier=True)
+        with suppress(DataError):
+            for _, row in _earlier_rows(path):
+                if not row.get("error"):
+                    return self if earlier.difference(row) else earlier
+        return self
+
+    def prompt(self, row: int) -> ChatPrompt:
+        prompt = self.prompts[row]
+        return (
+            replace(prompt, text=prompt.earlier_text or prompt.text) if self.is_worded_as_earlier else prompt
+        )
 
     def line(self, request: Request, prompt: ChatPrompt, completion: Completion, planned: int) -> bytes:
         """`planned` is how many lines the file will have if this run is not stopped."""
@@ -80,7 +96,7 @@ class Questionnaire:
         for name, value in ours.items():
             if (given := theirs.get(name)) != value:
                 return f"with {name.replace('_', ' ')} {_shown(given)}, and this run has {_shown(value)}"
-        if asked["row"] < len(self.prompts) and asked[PROMPT_DIGEST] == _digest(self.prompts[asked["row"]]):
+        if asked["row"] < len(self.prompts) and asked[PROMPT_DIGEST] == _digest(self.prompt(asked["row"])):
             return None
         for name in PROMPT_OPTIONS:
             if asked.get(name) != self.prompts[0].options.get(name):
@@ -131,8 +147,7 @@ class ReplyFile:
 @contextmanager
 def open_replies(path: Path, asked: Questionnaire) -> Iterator[ReplyFile]:
     """A request keeps its line until another replaces it, so that the score never rises in silence."""
-    if path.suffix.lower() != ".jsonl":
-        raise SettingsError("output", f"use a file name that ends in .jsonl, not {path.name!r}")
+    OutputFile("output", path, [".jsonl"])
     with ExitStack() as stack:
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -47,7 +47,8 @@ def ask_split(
     rows = len(prompts) if limit is None else min(whole_number("limit", limit, 1, 10**9), len(prompts))
     if rows * samples > MAX_ROWS:
         raise SettingsError("samples", f"a file holds at most {MAX_ROWS:,} replies; use fewer, or a limit")
-    asked, client = Questionnaire(settings, prompts, chosen), ChatClient(settings, concurrency)
+    asked = Questionnaire(settings, prompts, chosen).as_begun(output)
+    client = ChatClient(settings, concurrency)
     with open_replies(output, asked) as file:
         wanted = [each for each in product(range(rows), range(samples)) if each not in file.answered]
         if not wanted:
@@ -101,7 +102,7 @@ class _Batch:
             raise errors.exceptions[0] from None
 
     async def _ask(self, request: Request) -> None:
-        prompt, is_alone = self._asked.prompts[request[0]], self._client.traffic.limit == 1
+        prompt, is_alone = self._asked.prompt(request[0]), self._client.traffic.limit == 1
         completion = await self._client.complete(prompt, request[1])
         failed_before = request in self._file.failed or request in self._timed_out
         if completion.timed_out:

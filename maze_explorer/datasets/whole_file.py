@@ -38,7 +38,7 @@ class OutputFile:
                     raise SettingsError(self.setting, f"use a name that ends in {endings}, not {each.name!r}")
 
     def replacing(self) -> AbstractContextManager[IO[bytes]]:
-        with writing(self.path):
+        with writing(self.path.parent):
             self.path.parent.mkdir(parents=True, exist_ok=True)
         return replacing(self.path)
 

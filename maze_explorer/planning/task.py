@@ -106,7 +106,12 @@ class Planning(Task):
         # The subgoals prove which row a reply is for, and the index tells rows apart that share them.
         ids = {**({} if index is None else {"index": index}), "subgoals": list(row.subgoals)}
         return ChatPrompt(
-            ids, prompt_text(row), None, ground_truth(row), lambda: reply_text(row.maze, row.path)
+            id=ids,
+            text=prompt_text(row),
+            png=None,
+            ground_truth=ground_truth(row),
+            right_reply=lambda: reply_text(row.maze, row.path),
+            earlier_text=prompt_text(replace(row, length_limit=None)),
         )
 
     def grader(self, ground_truth: Mapping[str, Any]) -> Grader:

@@ -32,3 +32,12 @@ def test_they_resume(task, output, samples, max_tokens, rows, successes):
     with serving(dataset.splits["train"][:3]) as server:
         run = mx.ask(dataset, output, base_url=server.url, samples=samples, max_tokens=max_tokens, **ASKED)
     assert (sorted(server.rows), run.successes, len(run)) == (rows, successes, 3 * samples)
+    # Their planning prompt states no length limit, and one file never mixes two prompts.
+    assert not any("at most" in str(body) for body in server.bodies)
+
+
+def test_no_split_is_written_into_a_dataset(tmp_path):
+    folder = shutil.copytree(DATASETS["planning"], tmp_path / "data")
+    (folder / "validation.jsonl").unlink()
+    with serving([]) as server, pytest.raises(mx.MazeExplorerError, match="part of a dataset"):
+        mx.ask(folder, folder / "validation.jsonl", model=MODEL, base_url=server.url)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
+from maze_explorer.datasets.whole_file import OutputFile
 from maze_explorer.errors import DataError, OverwriteError
 from maze_explorer.integrations.xlm.experiments import GLOBAL
 
@@ -17,7 +18,8 @@ def write_configs(texts: Mapping[str, str], folder: Path, *, overwrite: bool = F
             problem = f"nothing was written, to keep your edits in {names}. Choose another folder"
             raise OverwriteError(folder, problem)
         for name, text in texts.items():
-            _replace(folder / name, _stamped(text))
+            with OutputFile("folder", folder / name, [".yaml"]).replacing() as file:
+                file.write(_stamped(text).encode())
     except OSError as error:
         raise DataError(error.filename or folder, f"cannot be written: {error.strerror}") from error
 
@@ -40,13 +42,3 @@ def _is_edited(path: Path) -> bool:
     text = path.read_text("utf-8-sig", "replace")
     head, rest = _split(text)
     return text != _stamped(head + rest.partition("\n")[2])
-
-
-def _replace(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    new = path.with_name(f".{path.name}.new")
-    try:
-        new.write_text(text, "utf-8")
-        new.replace(path)
-    finally:
-        new.unlink(missing_ok=True)

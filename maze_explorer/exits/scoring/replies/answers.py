@@ -21,7 +21,7 @@ _FIELD = re.compile(
     r"""["'](?:final ?)?answer["']\s?[:=]\s?"""
     r"""(?P<value>"[^"\n]{0,500}|'[^'\n]{0,500}|\[[^\]]{0,200}|\{[^}]{0,200}|[^,}\n]{0,200})"""
 )
-_TAG = re.compile(r"<answer>(?P<value>(?:(?!</?answer>).){0,2000}+)", re.DOTALL)
+_TAG = re.compile(r"<answer>(?P<value>(?>(?!</?answer>).){0,2000}+)", re.DOTALL)
 _OTHER_FIELD = re.compile(
     r"""["'](?:\w{1,20} )?(?:label|exit|result|choice|prediction|response|output)["']\s?:\s?([A-Z]+)"""
 )

@@ -19,7 +19,7 @@ _REWRITES = [
     for pattern, replacement in [
         (r"\\n(?![a-z]{2})|<br ?/?>", "\n"),
         (r"\\(?:text|math)[a-z]{0,4} ?\{([^{}]{0,200})\}", r"\1"),
-        (r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{[^{}]{0,200}\}){0,200}+)\}", r"<answer>\1</answer>"),
+        (r"\\(?:boxed|fbox) ?\{((?>[^{}]|\{[^{}]{0,200}\}){0,200}+)\}", r"<answer>\1</answer>"),
         (r"<\|begin_of_box\|>|<(?:final_answer|final|solution|conclusion)>", "<answer>"),
         (r"<\|end_of_box\|>|</(?:final_answer|final|solution|conclusion)>", "</answer>"),
         (r"<\|(box|point)_start\|>|<(box|point)>(?=\s?[\[(])", r" \1\2: "),

@@ -14,7 +14,7 @@ _PART = rf"""{_NUMBER}|nan|inf(?:inity)?|px|\b(?:[xy](?:[12]| ?min| ?max)?)\b|[ 
 _LINE_BREAK = r"(?<![\d\])])\n|\n(?!\d)"
 _NAMED = re.compile(
     r"\b(?P<name>annotation|point|coordinates?|coords|position|location|cent(?:er|re)|b?box)(?: 2d)?"
-    rf"""(?:["']? ?[:=>]| is(?: at)?| (?=x))(?P<value>(?:{_PART}|{_LINE_BREAK}){{1,80}}+)"""
+    rf"""(?:["']? ?[:=>]| is(?: at)?| (?=x))(?P<value>(?>{_PART}|{_LINE_BREAK}){{1,80}}+)"""
 )
 _PAIR = re.compile(
     rf"[\[(]\s?{_NUMBER}(?: ?px)?,\s?{_NUMBER}(?: ?px)?\s?[\])]"
