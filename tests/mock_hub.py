@@ -23,6 +23,20 @@ def _sha1(content):
     return hashlib.sha1(content).hexdigest()
 
 
+def _in_lfs(path, size):
+    return path.endswith((".png", ".parquet")) or size > 10_000_000
+
+
+def _entry(path, content):
+    """For a file in Git LFS, Git has only a pointer."""
+    size = len(content)
+    entry = {"type": "file", "path": path, "size": size}
+    if _in_lfs(path, size):
+        entry["lfs"] = {"oid": hashlib.sha256(content).hexdigest(), "size": size, "pointerSize": 130}
+        content = repr(entry["lfs"]).encode()
+    return entry | {"oid": _sha1(b"blob %d\0" % len(content) + content)}
+
+
 def files_in(folder):
     """A folder in the form of `Repo.files`."""
     paths = [path for path in folder.rglob("*") if path.is_file()]
@@ -171,8 +185,7 @@ class _Handler(BaseHTTPRequestHandler):
         files = self.snapshot(repo_id, revision)[1]
         folders = {str(parent) for path in files for parent in PurePosixPath(path).parents} - {"."}
         return [{"type": "directory", "path": path, "oid": _sha1(path.encode())} for path in folders] + [
-            {"type": "file", "path": path, "size": len(content), "oid": _sha1(content)}
-            for path, content in files.items()
+            _entry(path, content) for path, content in files.items()
         ]
 
     def tree(self, repo_id, revision, folder):
@@ -202,7 +215,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.require_write(repo_id)
         files = json.loads(self.body)["files"]
         for file in files:
-            large = file["path"].endswith((".png", ".parquet")) or file["size"] > 10_000_000
+            large = _in_lfs(file["path"], file["size"])
             file |= {"uploadMode": "lfs" if large else "regular", "shouldIgnore": False}
         return {"files": files}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,10 +47,15 @@ def _setting_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.option("--output-dir", required=True, type=click.Path(path_type=Path), help="The dataset's folder.")
 @_setting_options
 @click.option("--workers", type=int, help="Processes to use.  [default: one per core]")
-@click.option("--overwrite", is_flag=True, help="Replace a dataset in the folder. Other files are kept.")
 @hub_options
 def exits(
-    output_dir: Path, workers: int | None, overwrite: bool, push: str | None, private: bool, **chosen: Any
+    output_dir: Path,
+    workers: int | None,
+    overwrite: bool,
+    push: str | None,
+    public: bool,
+    private: bool,
+    **chosen: Any,
 ) -> None:
     """Write a dataset of questions about a maze's exits: pictures, prompts and answers."""
     settings = ExitSettings(**chosen)
@@ -57,8 +63,10 @@ def exits(
         click.echo("Note: --question nearest has no doors, so --construction changes nothing.", err=True)
     folder = user_path("output_dir", output_dir)
     from maze_explorer.exits.dataset.export import export_exits
+    from maze_explorer.exits.dataset.manifest import build_manifest
 
-    with published(folder, push, private):
+    manifest = partial(build_manifest, settings, {})
+    with published(folder, manifest, push, public=public, private=private, overwrite=overwrite):
         with progress_bar("Drawing", "instances") as progress:
             export_exits(settings, folder, overwrite=overwrite, progress=progress, workers=workers)
         sizes = ", ".join(f"{size:,} {split}" for split, size in settings.split_sizes.items() if size)

@@ -1,6 +1,7 @@
 """`maze-explorer generate`: write a subgoal-planning dataset."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,6 @@ def _setting(name: str, kind: Any, text: str) -> Callable[..., Any]:
     metavar="[FILE]",
     help=f"Save a PNG of the maze and its first row, to FILE or to {_PREVIEW} in the dataset's folder.",
 )
-@click.option("--overwrite", is_flag=True, help="Replace a dataset in the folder. Other files are kept.")
 @click.option("--workers", type=int, help="Processes to use. The rows stay the same.  [default: up to 4]")
 @hub_options
 def generate(
@@ -68,6 +68,7 @@ def generate(
     overwrite: bool,
     workers: int | None,
     push: str | None,
+    public: bool,
     private: bool,
     **values: Any,
 ) -> None:
@@ -81,12 +82,14 @@ def generate(
 
     from maze_explorer.cli.progress import progress_bar
     from maze_explorer.planning.dataset.export import export_planning, preview_png
+    from maze_explorer.planning.dataset.manifest import build_manifest
 
     advice = "Fewer rows are quicker"
     if settings.effective_strategy == "path_first" and settings.paths_per_pair > 1:
         advice += ", and so is --paths-per-pair 1, which looks for no detours"
     advice += "."
-    with published(folder, push, private):
+    manifest = partial(build_manifest, settings, {})
+    with published(folder, manifest, push, public=public, private=private, overwrite=overwrite):
         with progress_bar("Generating", "rows", advice) as progress:
             export_planning(
                 settings, folder, overwrite=overwrite, progress=progress, workers=workers, preview=included

@@ -1,5 +1,6 @@
 """One commit of a repository, and which of its files are a dataset's own."""
 
+import hashlib
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import Any
 
 from maze_explorer.datasets import SPLITS
 from maze_explorer.datasets.card import Card
-from maze_explorer.datasets.folder import CARD, PICTURE_NAME, recorded_digests
+from maze_explorer.datasets.folder import CARD, PICTURE_NAME, recorded_digests, sha256_of
 from maze_explorer.datasets.layout import LAYOUTS, Layout, layout_of
 from maze_explorer.datasets.text import read_json
 from maze_explorer.errors import DataError
@@ -20,6 +21,7 @@ SHARD = re.compile(
     rf"(?P<folder>data|{OWN_SHARDS})/(?P<split>{'|'.join(SPLITS)})"
     r"-(?P<index>\d+)-of-(?P<count>\d+)(-\w+)?\.parquet"
 )
+_PAPERWORK = re.compile(r"\.git\w+|(README|LICEN[CS]E)(\.md|\.txt)?")
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,14 @@ class Revision:
     folder: Path
 
     @cached_property
+    def _files(self) -> dict[str, Any]:
+        tree = self.api.list_repo_tree(self.repo_id, repo_type="dataset", revision=self.sha, recursive=True)
+        return {entry.path: entry for entry in tree if hasattr(entry, "size")}
+
+    @cached_property
     def sizes(self) -> dict[str, int]:
         """Each file's bytes, by its name."""
-        tree = self.api.list_repo_tree(self.repo_id, repo_type="dataset", revision=self.sha, recursive=True)
-        return {entry.path: entry.size for entry in tree if hasattr(entry, "size")}
+        return {name: entry.size for name, entry in self._files.items()}
 
     @cached_property
     def layout(self) -> Layout | None:
@@ -61,6 +67,20 @@ class Revision:
     def download(self, name: str) -> Path:
         options = {"repo_type": "dataset", "revision": self.sha, "local_dir": self.folder}
         return Path(self.api.hf_hub_download(self.repo_id, name, **options))
+
+    def holds(self, name: str, path: Path) -> bool:
+        """Whether the file `name` has the bytes of `path`. The Hub's digests tell, with no download."""
+        entry = self._files.get(name)
+        if entry is None or entry.size != path.stat().st_size:
+            return False
+        if entry.lfs:
+            return bool(entry.lfs.sha256 == sha256_of(path))
+        git_blob = b"blob %d\0" % entry.size + path.read_bytes()
+        return bool(entry.blob_id == hashlib.sha1(git_blob, usedforsecurity=False).hexdigest())
+
+    def data_files(self) -> set[str]:
+        """Other tools' files too: a push would keep them, but its card would hide them from `datasets`."""
+        return {name for name in self.sizes if not _PAPERWORK.fullmatch(name)}
 
     def record_files(self) -> set[str]:
         """The manifests and the JSONL files."""

@@ -1,6 +1,7 @@
 """Uploading a dataset in one commit, so that a repository is never a mix of two."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,9 +20,10 @@ from maze_explorer.datasets.folder import (
 )
 from maze_explorer.datasets.hub.address import page_of
 from maze_explorer.datasets.hub.cards import card_to_upload
-from maze_explorer.datasets.hub.client import LOG_IN, HubError, is_hub_id, library, plain_failures, repo_info
+from maze_explorer.datasets.hub.client import LOG_IN, HubError, library, plain_failures, repo_info
 from maze_explorer.datasets.hub.parquet import pack
 from maze_explorer.datasets.hub.remote import Revision
+from maze_explorer.datasets.hub.target import Target, Uploaded
 from maze_explorer.datasets.jsonl import has_rows
 from maze_explorer.datasets.layout import Layout, layout_of
 from maze_explorer.errors import DataError, SettingsError
@@ -37,29 +39,35 @@ class _Dataset:
     card: Card
 
 
-def check_login(repo_id: str, *, private: bool = False) -> None:
-    """Raise now for whatever is sure to stop `push` later. Nothing is created."""
+def check_push(target: Target, manifest: Mapping[str, Any]) -> None:
+    """Before an export, raise for whatever is sure to stop `push` after it. Nothing is created.
+
+    `manifest` is the one that the export will write, apart from its digests.
+    """
+    repo_id = target.repo_id
     api = _logged_in_client(repo_id)
     # First, because this request has a timeout and `whoami` has none.
     existing = repo_info(api, repo_id)
-    with plain_failures(repo_id):
-        account = api.whoami()
-    _refuse_account(account, repo_id)
-    if existing is not None:
-        _refuse_public(existing, repo_id, private)
+    with plain_failures(repo_id), TemporaryDirectory() as scratch:
+        _refuse_account(api.whoami(), repo_id)
+        if existing is not None:
+            target.refuse_public(existing)
+            old = Revision(api, repo_id, existing.sha, Path(scratch))
+            # The same settings and versions give the same files. `push` makes sure of it.
+            if old.manifest | {"sha256": None} != {**manifest, "sha256": None}:
+                target.refuse_replacing(old.data_files())
 
 
-def push(folder: Path, repo_id: str, *, private: bool = False) -> str:
-    """Replace the repository's dataset with the one in `folder`, and return the repository's address."""
-    dataset = _dataset_in(folder)
+def push(folder: Path, target: Target) -> Uploaded:
+    dataset, repo_id = _dataset_in(folder), target.repo_id
     try:
         api = _logged_in_client(repo_id)
         with plain_failures(repo_id), TemporaryDirectory() as scratch:
-            _upload(api, dataset, repo_id, private, Path(scratch))
-        return page_of(repo_id, api.endpoint)
+            return _upload(api, dataset, target, Path(scratch))
     except HubError as error:
-        arguments = f"{str(folder)!r}, {repo_id!r}" + (", private=True" if private else "")
-        kept = f"The dataset is kept in {folder}. To retry from Python: maze_explorer.push({arguments})"
+        choices = ", private=False" * (not target.private) + ", overwrite=True" * target.overwrite
+        retry = f"maze_explorer.push({str(folder)!r}, {repo_id!r}{choices})"
+        kept = f"The dataset is kept in {folder}. To retry from Python: {retry}"
         raise DataError(repo_id, f"the upload failed: {error.problem}. {kept}") from error
 
 
@@ -85,9 +93,6 @@ def _dataset_in(folder: Path) -> _Dataset:
 
 
 def _logged_in_client(repo_id: str) -> Any:
-    if not (isinstance(repo_id, str) and is_hub_id(repo_id)):
-        form = "NAMESPACE/NAME in letters, digits, '-', '_' and '.', such as ada/maze-perfect-hard"
-        raise SettingsError("push", f"use {form}, not {repo_id!r}")
     hub = library("Uploading to the Hugging Face Hub")
     with plain_failures(repo_id):
         token = hub.get_token()
@@ -107,35 +112,34 @@ def _refuse_account(account: dict[str, Any], repo_id: str) -> None:
         raise SettingsError("push", f"your login cannot write to {namespace}. Use {' or '.join(own)}")
 
 
-def _refuse_public(info: Any, repo_id: str, private: bool) -> None:
-    if private and not info.private:
-        advice = "Make it private in its settings on the Hub, or choose another name"
-        raise SettingsError("private", f"{repo_id} exists and is public, so nothing is uploaded. {advice}")
-
-
-def _upload(api: Any, dataset: _Dataset, repo_id: str, private: bool, scratch: Path) -> None:
+def _upload(api: Any, dataset: _Dataset, target: Target, scratch: Path) -> Uploaded:
     from huggingface_hub import CommitOperationAdd, CommitOperationDelete
 
-    files: dict[str, Path | bytes] = dict(dataset.files)
+    files = dict(dataset.files)
     # Pictures go inside Parquet files, because the Hub allows only 10,000 files in a folder.
     for split in dataset.splits if dataset.layout.has_pictures else ():
         files |= pack(dataset.files[dataset.layout.rows(split)], split, scratch)
-    # None leaves the choice to the Hub, where an organisation may make new repositories private.
-    api.create_repo(repo_id, repo_type="dataset", private=private or None, exist_ok=True)
+    repo_id = target.repo_id
+    api.create_repo(repo_id, repo_type="dataset", private=target.private, exist_ok=True)
     info = repo_info(api, repo_id)
     if info is None:
         raise HubError(repo_id, "your token cannot read the repository")
-    _refuse_public(info, repo_id, private)
+    target.refuse_public(info)
     old = Revision(api, repo_id, info.sha, scratch / "old")
-    files[CARD] = card_to_upload(dataset.card, dataset.layout, dataset.splits, old)
+    stale = _stale_files(old, set(files))
+    if stale or not all(old.holds(name, path) for name, path in files.items()):
+        target.refuse_replacing(old.data_files())
+    card = card_to_upload(dataset.card, dataset.layout, dataset.splits, old)
     operations = [
-        *(CommitOperationDelete(name) for name in sorted(_stale_files(old, set(files)))),
-        *(CommitOperationAdd(name, content) for name, content in files.items()),
+        *(CommitOperationDelete(name) for name in sorted(stale)),
+        CommitOperationAdd(CARD, card),
+        *(CommitOperationAdd(name, path) for name, path in files.items()),
     ]
     message = "Upload a dataset from Maze Explorer"
     api.create_commit(
         repo_id, operations, repo_type="dataset", commit_message=message, parent_commit=info.sha
     )
+    return Uploaded(target, page_of(repo_id, api.endpoint), info.private)
 
 
 def _stale_files(old: Revision, new: set[str]) -> set[str]:

@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from maze_explorer.datasets import SPLITS, hub
 from maze_explorer.datasets.folder import own_files
 from maze_explorer.drawing.elements import Actions, Node, tag
 from maze_explorer.errors import MazeExplorerError, OverwriteError, SettingsError
+from maze_explorer.exits.dataset import manifest as exits_manifest
+from maze_explorer.planning.dataset import manifest as planning_manifest
 from maze_explorer.plurals import counted
 from maze_explorer.processes.workers import Progress
 from maze_explorer.tasks import task_of
@@ -25,7 +27,11 @@ from maze_explorer.validation import one_of
 
 # A download passes through memory several times, so larger datasets stay on disk. Rows zip to about a tenth.
 _LARGEST_DOWNLOAD = {"planning": 400 * 10**6, "exits": 80 * 10**6}
-_MOST_REMOTE_ROWS = {"planning": 200_000, "exits": 2_000}
+_MOST_VISITOR_ROWS = {"planning": 200_000, "exits": 2_000}
+_MANIFESTS: dict[str, Callable[[Any, Mapping[str, str]], Mapping[str, Any]]] = {
+    "planning": planning_manifest.build_manifest,
+    "exits": exits_manifest.build_manifest,
+}
 
 
 def command_for(settings: api.Settings, folder: str, *extra: str) -> str:
@@ -41,6 +47,8 @@ def command_for(settings: api.Settings, folder: str, *extra: str) -> str:
 def failure_banner(error: BaseException) -> Node:
     if isinstance(error, Cancelled):
         return blocks.banner("Cancelled. Nothing was changed.", "info")
+    if isinstance(error, hub.PublicError):
+        return blocks.banner(error.sentence("tick Public"), "error")
     text = error.sentence("tick Overwrite") if isinstance(error, OverwriteError) else explain(error)
     return blocks.banner(text, "error")
 
@@ -54,14 +62,20 @@ class _Exported:
     size: int
     seconds: float
     command: str
-    address: str | None
+    uploaded: hub.Uploaded | None
 
 
 class ExportPanel:
     def __init__(self, session: Session, state: TaskState, form: Form) -> None:
         self._session, self._access = session, session.workspace.access
         self._state, self._form = state, form
-        self._choices: dict[str, Any] = {"folder": None, "overwrite": False, "repo": "", "private": False}
+        self._choices: dict[str, Any] = {
+            "folder": None,
+            "overwrite": False,
+            "repo": "",
+            "public": False,
+            "overwrite_repo": False,
+        }
         self._exported: _Exported | None = None
         self._message: Node = None
         self._doing = ""
@@ -98,10 +112,11 @@ class ExportPanel:
         repo = controls.text_field(
             "Hub repository", self._choices["repo"], ["export_choice", "repo"], placeholder="namespace/name"
         )
+        ticks = tick("public", "Public"), tick("overwrite_repo", "Overwrite the data in that repository")
         return controls.stack(
             controls.text_field("Folder", self._folder(), ["export_choice", "folder"]),
             tick("overwrite", "Overwrite a dataset in that folder"),
-            self._form.fold("Upload to the Hugging Face Hub", lambda: [repo, tick("private", "Private")]),
+            self._form.fold("Upload to the Hugging Face Hub", lambda: [repo, *ticks]),
         )
 
     def _result(self, exported: _Exported) -> Node:
@@ -113,7 +128,7 @@ class ExportPanel:
             tag("p.muted.small", "The settings have changed since this export.")
             if asdict(exported.settings) != self._state.place.values
             else None,
-            blocks.banner(f"Uploaded to {exported.address}", "done") if exported.address else None,
+            blocks.banner(str(exported.uploaded), "done") if exported.uploaded else None,
             controls.button("Download as a zip", ["download_export"], disabled=self.job.running)
             if small
             else tag("p.muted.small", "It is too large to download through the page."),
@@ -146,39 +161,35 @@ class ExportPanel:
 
     def _prepare(self) -> Callable[[Progress], _Exported]:
         self._form.check()
-        settings, access = self._state.settings, self._access
+        settings, access, choices, task = self._state.settings, self._access, self._choices, self._state.TASK
         rows = sum(settings.split_sizes.values())
         if not rows:
             raise MazeExplorerError("Every split has 0 rows, so there is nothing to export.")
+        target, flags = None, []
         if access.local:
             folder = access.path(self._folder())
-            name, overwrite, repo = (
-                access.relative(folder),
-                self._choices["overwrite"],
-                self._choices["repo"].strip(),
-            )
-        elif rows > (most := _MOST_REMOTE_ROWS[self._state.TASK]):
+            name, overwrite = access.relative(folder), choices["overwrite"]
+            if repo := choices["repo"].strip():
+                target = hub.Target(repo, not choices["public"], choices["overwrite_repo"])
+                flags = ["--push", repo, *["--public"] * choices["public"]]
+            if overwrite or (target and target.overwrite):
+                flags.insert(0, "--overwrite")
+        elif rows > (most := _MOST_VISITOR_ROWS[task]):
             raise SettingsError("num_train", f"a download holds at most {most:,} rows in all; use fewer")
         else:
-            folder = self._session.workspace.scratch_folder(f"export-{self._state.TASK}")
-            name, overwrite, repo = self._suggested(), True, ""
-        private = bool(repo) and self._choices["private"]
-        flags = (
-            ["--overwrite"] * (overwrite and access.local)
-            + ["--push", repo] * bool(repo)
-            + ["--private"] * private
-        )
+            folder = self._session.workspace.scratch_folder(f"export-{task}")
+            name, overwrite = self._suggested(), True
 
         def work(progress: Progress) -> _Exported:
-            if repo:
-                hub.check_login(repo, private=private)
+            if target:
+                hub.check_push(target, _MANIFESTS[task](settings, {}))
             started = time.monotonic()
             task_of(settings).export(settings, folder, overwrite=overwrite, progress=progress, isolate=True)
             seconds = time.monotonic() - started
             size = sum((folder / file).stat().st_size for file in own_files(folder))
-            address = hub.push(folder, repo, private=private) if repo else None
+            uploaded = hub.push(folder, target) if target else None
             return _Exported(
-                settings, folder, name, rows, size, seconds, command_for(settings, name, *flags), address
+                settings, folder, name, rows, size, seconds, command_for(settings, name, *flags), uploaded
             )
 
         return work

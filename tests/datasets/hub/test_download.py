@@ -132,7 +132,7 @@ def test_each_revision_is_fetched_once(export, mock_hub):
     old = files_in(first)
     assert sum(r.startswith("GET") and r.endswith("/train.jsonl") for r in mock_hub.requests) == 1
     folder = export("planning", seed=1)
-    mx.push(folder, REPO)
+    mx.push(folder, REPO, overwrite=True)
     assert files_in(fetch(REPO)) == files_in(folder) != old
     assert files_in(first) == old
 
@@ -360,7 +360,7 @@ def test_a_revision_and_the_printed_address_open(export, mock_hub, tmp_path):
     page = mx.push(export("planning", seed=1), REPO)
     repo = mock_hub.repos[REPO]
     first = repo.tags["v1.0"] = repo.tags["refs/pr/1"] = repo.sha
-    mx.push(export("planning", seed=2), REPO)
+    mx.push(export("planning", seed=2), REPO, overwrite=True)
     newest = [page, f"{page}/", f"{page}/tree/main?x=1", f"{REPO}@main", f"hf://datasets/{REPO}"]
     older = [f"{REPO}@{first}", f"{REPO}@v1.0", f"{REPO}@refs/pr/1", f"{page}/tree/refs%2Fpr%2F1"]
     for seed, addresses in [(2, newest), (1, older)]:
