@@ -64,7 +64,8 @@ def _page_load(ours: Tab, baseline: Tab) -> Figure:
 
     # The page answers actions once the document is idle.
     usable = """painted('planning-canvas') && column('planning-stops', 'cell').length
-      && Bokeh.documents[0].is_idle && Bokeh.index.roots[0].shadow_el.querySelector('[type=text]')"""
+      && Bokeh.documents[0].is_idle
+      && Bokeh.index.roots[0].child_views[0].shadow_el.querySelector('[type=text]')"""
     # A new seed each time, so that no cache has the maze.
     times = [
         (load(ours, f"?seed={seed}", usable), load(baseline, "", "painted('empty-canvas')"))
@@ -98,7 +99,8 @@ def _updates(tab: Tab, baseline: Tab) -> Iterator[Figure]:
         ours, empty = (statistics.median(column) for column in zip(*laps, strict=True))
         return Figure(work, ours, "an empty round trip", empty, 1.5, "ms")
 
-    baseline.open("?echo=1", None)
+    baseline.page.goto(f"{baseline.address}?echo=1")
+    baseline.page.wait_for_function("painted('empty-canvas')")
     for family in ("perfect", "imperfect", "braided"):
         tab.open(f"?family={family}")
         yield compare(f"A new seed, {family}-hard", "planning-marks", typing(tab, "Seed"))

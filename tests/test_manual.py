@@ -71,7 +71,7 @@ def pages_that_close(monkeypatch):
         return Mock(port=port)
 
     monkeypatch.setattr(server, "get_server", get_server)
-    monkeypatch.setattr("click.launch", lambda address: None)
+    monkeypatch.setattr("webbrowser.open", lambda address: None)
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """`maze-explorer serve`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,9 @@ def serve(
 
     DATASET, a folder or a Hub id, is opened in it. PREDICTIONS, files or folders of logs, are scored against
     it. One folder that holds both a dataset and logs will do for both.
+
+    A browser without the token in the printed address can only generate, upload and download. The token is
+    new at each start, unless MAZE_EXPLORER_TOKEN sets it.
     """
     from maze_explorer import api
     from maze_explorer.datasets.folder import datasets_in
@@ -56,13 +60,16 @@ def serve(
             dataset, paths = str(inner[0]), [folder]
     opened = api.open_dataset(dataset) if dataset else None
 
-    from maze_explorer.ui.server import start_server
+    from maze_explorer.cli.browser import opened_in_browser
+    from maze_explorer.ui import owner_token
+    from maze_explorer.ui.server import ADDRESS, start_server
 
     with progress_bar("Scoring", "steps") as progress:
         server = start_server(
             opened, dataset or "", paths, split=split, port=port, root=root, model=model, progress=progress
         )
-    click.echo(f"Maze Explorer is at http://127.0.0.1:{server.port}/  (Ctrl-C stops it)")
-    if browser:
-        click.launch(f"http://127.0.0.1:{server.port}/")
-    server.io_loop.start()
+    address = f"http://{ADDRESS}:{server.port}/"
+    owner_token.announce(address)
+    click.echo("Its token unlocks your files, so keep it to yourself. Ctrl-C stops the server.")
+    with opened_in_browser(owner_token.with_token(address)) if browser else nullcontext():
+        server.io_loop.start()

@@ -6,6 +6,7 @@ whole view as a tree of elements. No value in a frame ever comes back as input.
 
 import asyncio
 import json
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -31,8 +32,8 @@ from maze_explorer.ui.widgets import blocks
 class Display:
     """With a `query` it owns the page: it starts from that address, and keeps it up to date."""
 
-    def __init__(self, workspace: Workspace, query: Query | None = None, **layout: Any) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, notice: Node, query: Query | None = None, **layout: Any) -> None:
+        self._workspace, self._notice = workspace, notice
         document = pn.state.curdoc
         self._document = document if document is not None and document.session_context else None
         self._changing = False
@@ -69,7 +70,6 @@ class Display:
             self._document.on_event(ConnectionLost, lambda _: closed.set())
             self._document.on_event(ClientReconnected, lambda _: closed.clear())
             pn.state.on_session_destroyed(lambda _: closed.set())
-            pn.state.onload(self._redraw_soon)
 
     def _poster(self) -> Callable[[Callable[[], object]], object] | None:
         post: Callable[[Callable[[], None]], object]
@@ -119,7 +119,7 @@ class Display:
             outermost, self._changing = not self._changing, True
             try:
                 yield
-                if outermost and (self._document is None or panel_fixes.takes_changes(self._document)):
+                if outermost:
                     self._draw()
             finally:
                 self._changing = not outermost
@@ -134,13 +134,19 @@ class Display:
                 # The browser waits for this frame before it sends anything more.
                 body = [blocks.banner(explain(error), "error")]
             frame = {
-                "tree": shell(workspace, body, self._session.upload_progress(), owns_page=bool(self._link)),
+                "tree": shell(
+                    workspace, body, self._session.upload_progress(), self._notice, owns_page=bool(self._link)
+                ),
                 "answers": self._answered,
                 "working": tab.is_working,
                 "query": self._link and self._link.query(),
                 "canvases": [canvas.name for canvas in self._canvases],
             }
-            self.surface.frame = orjson.dumps(frame).decode()
+            text = orjson.dumps(frame).decode()
+            if not workspace.access.local:
+                # The advice to install an extra names the interpreter, and with it the owner's folders.
+                text = text.replace(orjson.dumps(sys.executable).decode()[1:-1], "python")
+            self.surface.frame = text
             while self._files:
                 name, content = self._files.pop(0)
                 self.surface.send({"name": name, "content": content})

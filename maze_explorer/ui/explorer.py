@@ -9,6 +9,7 @@ from typing import Any
 import panel as pn
 
 from maze_explorer import api
+from maze_explorer.drawing.elements import Node
 from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.processes.workers import no_progress
 from maze_explorer.runs.run import Run
@@ -16,6 +17,7 @@ from maze_explorer.runs.run_set import RunSet
 from maze_explorer.tasks import task_of
 from maze_explorer.ui import panel_fixes
 from maze_explorer.ui.display import Display
+from maze_explorer.ui.gate import gated
 from maze_explorer.ui.state.access import Access
 from maze_explorer.ui.state.exits import ExitsState
 from maze_explorer.ui.state.inspect import InspectState
@@ -37,7 +39,8 @@ class Explorer(pn.viewable.Viewer):
     `planning`, `exits` and `inspect` hold each tab's parameters. Those of the tab on show can also be given
     as keywords, and read and set on the explorer itself: `explorer.seed = 7`, `explorer.example`.
     `predictions` is one model's outputs, or several as a folder, a list of files or a dict by name.
-    `root` is the one folder that the page may read and write.
+    `root` is the one folder that the page may read and write. When it is served, a browser without the
+    token gets an empty explorer of its own.
     """
 
     def __init__(
@@ -52,8 +55,7 @@ class Explorer(pn.viewable.Viewer):
         **parameters: Any,
     ) -> None:
         super().__init__()
-        context: Any = pn.state.curdoc.session_context if pn.state.curdoc else None
-        self._workspace = Workspace(Access.for_request(root, context.request if context else None))
+        self._workspace = Workspace(Access.under(root))
         self._height = height
         if settings is not None:
             self.settings = settings
@@ -183,8 +185,13 @@ class Explorer(pn.viewable.Viewer):
         raise AttributeError(f"The {self.tab} tab has no parameter {name!r}")
 
     def __panel__(self) -> pn.viewable.Viewable:
-        self._workspace.dark |= pn.config.theme == "dark"
-        return Display(self._workspace, sizing_mode="stretch_width", height=self._height).surface
+        layout = {"sizing_mode": "stretch_width", "height": self._height}
+
+        def show(workspace: Workspace, notice: Node) -> pn.viewable.Viewable:
+            workspace.dark |= pn.config.theme == "dark"
+            return Display(workspace, notice, None, **layout).surface
+
+        return gated(self._workspace, show, **layout)
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
         panel_fixes.load_notebook_extension()

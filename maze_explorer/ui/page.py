@@ -2,17 +2,19 @@
 
 import panel as pn
 
+from maze_explorer.drawing.elements import Node
 from maze_explorer.ui import panel_fixes
 from maze_explorer.ui.display import Display
 from maze_explorer.ui.explorer import Explorer
+from maze_explorer.ui.gate import gated
+from maze_explorer.ui.state.workspace import Workspace
 from maze_explorer.ui.static_files import ICON
 from maze_explorer.ui.tabs.shell import TITLE
 
 
 def page(explorer: Explorer) -> pn.viewable.Viewable:
     """The explorer at the state that the address asks for."""
-    workspace, document = explorer.workspace, pn.state.curdoc
-    workspace.dark = pn.config.theme == "dark"
+    document = pn.state.curdoc
     if document is not None and document.session_context is not None:
         document.title = TITLE
         document.template_variables["app_favicon"] = ICON
@@ -23,5 +25,11 @@ def page(explorer: Explorer) -> pn.viewable.Viewable:
     query = {
         name: [text.decode(errors="replace") for text in texts]
         for name, texts in pn.state.session_args.items()
+        if name != "token"
     }
-    return Display(workspace, query, sizing_mode="stretch_both").surface
+
+    def show(workspace: Workspace, notice: Node) -> pn.viewable.Viewable:
+        workspace.dark = pn.config.theme == "dark"
+        return Display(workspace, notice, query, sizing_mode="stretch_both").surface
+
+    return gated(explorer.workspace, show, sizing_mode="stretch_both")

@@ -15,12 +15,14 @@ from weakref import WeakSet
 import panel as pn
 import param
 from bokeh.document import Document
+from bokeh.model import Model
 from bokeh.server.views.ws import WSHandler
 from panel.custom import Children, JSComponent
 from panel.io.state import set_curdoc
+from panel.viewable import Viewable
 from tornado.websocket import WebSocketClosedError
 
-from maze_explorer.ui.static_files import SCRIPT, STYLE
+from maze_explorer.ui.static_files import GATE_SCRIPT, SCRIPT, STYLE
 
 
 class Surface(JSComponent):
@@ -44,17 +46,53 @@ class Surface(JSComponent):
         self._send_msg(message)
 
 
+class TokenSender(JSComponent):
+    _esm = GATE_SCRIPT
+
+
+class PerDocument(Viewable):
+    """Shows what `make` returns, anew for each document. Panel's layouts share their content."""
+
+    def __init__(self, make: Callable[[], Viewable], **params: Any) -> None:
+        super().__init__(**params)
+        self._make = make
+        self._shown: dict[str, Viewable] = {}
+
+    def _get_model(
+        self, doc: Document, root: Model | None = None, parent: Model | None = None, comm: Any = None
+    ) -> Model:
+        with set_curdoc(doc):
+            view = self._make()
+        model = view._get_model(doc, root, parent, comm)
+        ref = (root or model).ref["id"]
+        self._shown[ref], self._models[ref] = view, (model, parent)
+        return model
+
+    def _cleanup(self, root: Model | None = None) -> None:
+        super()._cleanup(root)
+        if root is not None and self._models.pop(root.ref["id"], None):
+            self._shown.pop(root.ref["id"])._cleanup(root)
+
+
 def load_notebook_extension() -> None:
     """Inline resources make a notebook work with no network and no set-up."""
     if not pn.extension._loaded:
         pn.extension(inline=True)
 
 
-def takes_changes(document: Document) -> bool:
-    """Panel drops what changes between a browser's fetching the document and its report that it is ready."""
-    session = getattr(document.session_context, "session", None)
-    with set_curdoc(document):
-        return session is None or not session.connection_count or pn.state.loaded
+def is_jupyter_preview() -> bool:
+    """Panel's preview in JupyterLab has a session, as a served page does, but lies behind Jupyter's login."""
+    return pn.state._jupyter_kernel_context is not None
+
+
+def served_address(document: Document) -> str:
+    """By the socket that took the request. Its Host header would let a visitor choose where a link leads."""
+    context: Any = document.session_context
+    try:
+        host, port = context.request.connection.stream.socket.getsockname()[:2]
+    except (AttributeError, OSError):  # A closed connection, or another server than Tornado.
+        return ""
+    return f"{context.request.protocol}://{f'[{host}]' if ':' in host else host}:{port}{context.request.path}"
 
 
 def poster(document: Document) -> Callable[[Callable[[], None]], None]:

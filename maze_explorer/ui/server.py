@@ -15,6 +15,7 @@ from maze_explorer.errors import SettingsError
 from maze_explorer.processes.workers import Progress, no_progress, stage
 from maze_explorer.scoring.many_runs import score_log, search
 from maze_explorer.scoring.one_run import score_outputs
+from maze_explorer.ui import owner_token
 from maze_explorer.ui.explorer import Explorer
 from maze_explorer.ui.page import page
 from maze_explorer.ui.state.access import Access
@@ -39,15 +40,14 @@ def start_server(
     model: ChatSettings | None = None,
     progress: Progress = no_progress,
 ) -> Any:
-    """Every page starts with the dataset and the runs in `paths`. The caller starts its `io_loop`."""
-    access = Access.for_request(root, None)
+    """An unlocked page starts with the dataset and the runs in `paths`. The caller starts its `io_loop`."""
+    access = Access.under(root)
     opened = None if dataset is None else Reference(dataset, name, access.link_to(name))
     runs = _first_runs(paths, opened, {"split": split} if split else {}, access, progress) if opened else []
 
     def new_page() -> pn.viewable.Viewable:
         explorer = Explorer(root=access.root)
-        if explorer.workspace.access.local:
-            explorer.workspace.model = model
+        explorer.workspace.model = model
         if opened:
             explorer.workspace.show_dataset(opened)
         if runs:
@@ -55,6 +55,7 @@ def start_server(
             explorer.tab = "inspect"
         return page(explorer)
 
+    owner_token.keep_out_of_logs()
     port = _free(port)
     server = get_server(
         new_page,

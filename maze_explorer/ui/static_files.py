@@ -8,6 +8,8 @@ from maze_explorer.drawing import charts
 from maze_explorer.ui.uploads import MAX_UPLOAD_BYTES
 
 _FOLDER = Path(__file__).with_name("static")
+MOST_TOKENS = 8
+"""That a browser remembers, and may try."""
 _REGULAR, _BOLD = "fonts/Roboto-Regular.woff2", "fonts/Roboto-Bold.woff2"
 
 
@@ -26,8 +28,11 @@ STYLE = "\n".join(
     [_joined("layout.css", "controls.css"), charts.STYLE.read_text("utf-8"), _joined("blocks.css")]
 )
 # A component has one module, and a notebook could not fetch another, so the files share one scope.
+_TOKEN_SCRIPT = f"const MOST_TOKENS = {MOST_TOKENS}\n{_joined('token.js')}"
+GATE_SCRIPT = "\n".join([_TOKEN_SCRIPT, _joined("gate.js")])
 SCRIPT = "\n".join(
     [
+        _TOKEN_SCRIPT,
         f"const MAX_UPLOAD_BYTES = {MAX_UPLOAD_BYTES}",
         f"const FONTS = {json.dumps({400: _encoded(_REGULAR), 700: _encoded(_BOLD)})}",
         _joined("patch.js", "actions.js", "controls.js", "canvas.js", "replay.js", "stepper.js"),

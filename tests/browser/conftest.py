@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser.driver import CHROMIUM, Tab, chromium, explorer_command, free_port, running
+from tests.browser.driver import CHROMIUM, TOKEN, Tab, chromium, explorer_command, free_port, running
 
 
 @dataclass
@@ -35,9 +35,9 @@ def new_tab(browser, served):
     """Makes pages. A script error, an outside request or a traceback on the server fails the test."""
     contexts, tabs, logged = [], [], len(served.log.read_text())
 
-    def make(address=served.address, **options):
+    def make(address=served.address, token=TOKEN, **options):
         contexts.append(browser.new_context(viewport={"width": 1366, "height": 768}, **options))
-        tabs.append(Tab(contexts[-1], address))
+        tabs.append(Tab(contexts[-1], address, token))
         return tabs[-1]
 
     yield make

@@ -17,6 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 REPOSITORY = Path(__file__).resolve().parents[2]
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 PATIENCE = int(os.environ.get("BROWSER_PATIENCE", 60)) * 1000
+TOKEN = "for-the-tests"
 expect.set_options(timeout=PATIENCE)
 
 HELPERS = """
@@ -38,6 +39,7 @@ window.WebSocket = class extends Socket {
   set onmessage(handle) { super.onmessage = (event) => setTimeout(handle, MILLISECONDS, event) }
 }
 """
+REMEMBER = """if (location.protocol == "http:") localStorage["maze-explorer-tokens"] ??= '["TOKEN"]'"""
 DROP = """(node, [name, text]) => {
   const dataTransfer = new DataTransfer()
   dataTransfer.items.add(new File([text], name))
@@ -71,7 +73,8 @@ def panel_command(port, *apps):
 
 @contextmanager
 def running(command, port, folder, log=None, **environment):
-    """A server process that is listening on `port`."""
+    """A server process that is listening on `port`. With MAZE_EXPLORER_TOKEN="" it draws its own token."""
+    environment = {"MAZE_EXPLORER_TOKEN": TOKEN} | environment
     with Path(log or os.devnull).open("wb") as output:
         process = subprocess.Popen(
             command, cwd=folder, env=os.environ | environment, stdout=output, stderr=output
@@ -106,13 +109,18 @@ def chromium():
 
 
 class Tab:
-    """One page. `faults` gathers script errors and requests that would leave the machine."""
+    """One page. `faults` gathers script errors and requests that would leave the machine.
 
-    def __init__(self, context, address):
+    Its browser remembers `token`. With None, it starts as a visitor.
+    """
+
+    def __init__(self, context, address, token=TOKEN):
         self.address, self.faults = address, []
         self.page = context.new_page()
         self.page.set_default_timeout(PATIENCE)
         self.page.add_init_script(HELPERS)
+        if token:
+            self.page.add_init_script(REMEMBER.replace("TOKEN", token))
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("request", self._note_request)
 
@@ -122,6 +130,7 @@ class Tab:
 
     def open(self, query="", canvas="planning"):
         self.page.goto(self.address + query)
+        self.page.locator(".explorer").first.wait_for()
         self.page.wait_for_function("ready()")
         if canvas:
             self.wait_for_canvas(canvas)

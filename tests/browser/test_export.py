@@ -96,37 +96,37 @@ def test_paths_outside_the_root_are_refused(tab, served, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_client_from_elsewhere_can_only_upload_and_download(new_tab, served, tmp_path):
-    mx.export(mx.PlanningSettings(seed=3, num_train=2, num_validation=0, num_test=0), served.root / "private")
-    tab = new_tab(extra_http_headers={"X-Forwarded-For": "192.0.2.7"}).open(f"?{SMALL}&dataset=private")
-    tab.see("Paths work only in a browser on the server's own machine")
-    tab.click("Export JSONL")
-    expect(tab.role("textbox", "Folder")).to_have_count(0)
-    (tmp_path / "rows.zip").write_bytes(tab.download("Download as a zip"))
-    assert not (served.root / "maze_data" / "perfect-easy").exists()
-
-    tab.click("Hard")
-    tab.click("Open a dataset")
-    tab.see("Upload a zip")
-    expect(tab.role("textbox", "Dataset folder or Hub id")).to_have_count(0)
-    tab.upload(tmp_path / "rows.zip")
-    tab.see("Opened dataset")
-    tab.see_walk(row(tier="easy").path)
-
-
 def test_an_export_goes_to_the_hub_and_opens_from_it(new_tab, tmp_path, mock_hub):  # noqa: F811
     port = free_port()
     with running(explorer_command(port), port, tmp_path):
         tab = new_tab(f"http://127.0.0.1:{port}/").open(f"?{SMALL}&seed=8")
         tab.click("Upload to the Hugging Face Hub")
         tab.role("textbox", "Hub repository").fill("ada/mazes")
-        tab.page.get_by_label("Private").check()
         export(tab, "data")
-        tab.see("Uploaded to")
+        tab.see("datasets/ada/mazes (private)")
         repo = mock_hub.repos["ada/mazes"]
         assert repo.private
         assert files_in(tmp_path / "data").items() <= repo.files.items()
         tab.open("?dataset=ada/mazes").see_walk(row(tier="easy", seed=8).path)
+
+
+def test_the_page_asks_before_it_publishes_or_replaces(new_tab, tmp_path, mock_hub):  # noqa: F811
+    mock_hub.add("ada/mazes", {"train.jsonl": b"theirs"})
+    port = free_port()
+    with running(explorer_command(port), port, tmp_path):
+        tab = new_tab(f"http://127.0.0.1:{port}/").open(f"?{SMALL}")
+        tab.page.get_by_label("Overwrite a dataset in that folder").check()
+        tab.click("Upload to the Hugging Face Hub")
+        tab.role("textbox", "Hub repository").fill("ada/mazes")
+        for label in ("Public", "Overwrite the data in that repository"):
+            export(tab, "data")
+            tab.see(f"tick {label.split()[0]}")
+            assert not (tmp_path / "data").exists()
+            tab.page.get_by_label(label).check()
+        export(tab, "data")
+        tab.see("datasets/ada/mazes (public)")
+        tab.see("--overwrite --push ada/mazes --public")
+        assert files_in(tmp_path / "data").items() <= mock_hub.repos["ada/mazes"].files.items()
 
 
 def test_a_closed_page_overwrites_nothing(new_tab, served):

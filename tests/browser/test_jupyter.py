@@ -48,7 +48,7 @@ def jupyterlab(tab, folder, cells):
     flags = [f"--{name}={value}" for name, value in options.items()]
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", *flags]
     folders = {f"JUPYTER_{kind}_DIR": str(folder / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
-    with running(command, port, folder, folder / "log", **folders):
+    with running(command, port, folder, folder / "log", MAZE_EXPLORER_TOKEN="", **folders):
         tab.page.set_viewport_size({"width": 1500, "height": 1500})
         tab.page.goto(f"http://127.0.0.1:{port}/lab/tree/two.ipynb?token=test")
         tab.page.wait_for_function(

@@ -1,5 +1,7 @@
+import sys
+
 from maze_explorer.drawing.palette import DARK
-from tests.browser.driver import free_port, panel_command, running, wait_until
+from tests.browser.driver import TOKEN, free_port, panel_command, running, wait_until
 from tests.browser.test_planning import row
 
 # The app, and a thread that keeps writing down how many explorers' states are alive.
@@ -62,9 +64,20 @@ def test_an_explorer_works_inside_a_users_own_app(new_tab, tmp_path):
     (tmp_path / "app.py").write_text(OWN_APP)
     port = free_port()
     with running(panel_command(port, "app.py"), port, tmp_path):
-        tab = new_tab(f"http://127.0.0.1:{port}/app").open("?theme=dark")
+        tab = new_tab(f"http://127.0.0.1:{port}/app", token=None).open(f"?theme=dark&token={TOKEN}")
         tab.see_colour("planning", 0, 0, DARK.wall)
         tab.click("Seed seven")
         tab.click("Next example")
         tab.see_walk(row(1, tier="easy", seed=7).path)
         assert tab.query() == {"theme": "dark"}
+
+
+def test_an_explorer_that_all_pages_share_stays_the_owners(new_tab, tmp_path):
+    """It is built before there is any request to judge."""
+    port = free_port()
+    show = f"Explorer(seed=7).show(port={port}, address='127.0.0.1', open=False)"
+    with running([sys.executable, "-c", f"from maze_explorer import Explorer; {show}"], port, tmp_path):
+        new_tab(f"http://127.0.0.1:{port}/").open().see_walk(row(seed=7).path)
+        visitor = new_tab(f"http://127.0.0.1:{port}/", token=None).open()
+        visitor.see("You are a visitor")
+        visitor.see_walk(row().path)

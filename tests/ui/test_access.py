@@ -1,12 +1,17 @@
 import io
+import runpy
+import sys
 import zipfile
-from types import SimpleNamespace
 
 import pytest
 
 import maze_explorer as mx
-from maze_explorer.ui import uploads
+from maze_explorer.errors import require_extra
+from maze_explorer.ui import owner_token, uploads
+from maze_explorer.ui.display import Display
+from maze_explorer.ui.owner_token import TOKEN_VARIABLE
 from maze_explorer.ui.state.access import ROOT_VARIABLE, Access
+from maze_explorer.ui.state.workspace import Workspace
 
 
 @pytest.fixture
@@ -22,22 +27,27 @@ def outside(tmp_path):
     return mx.export(settings, tmp_path / "outside").folder
 
 
-@pytest.mark.parametrize(
-    ("address", "headers", "local"),
-    [
-        ("127.0.0.1", {}, True),
-        ("::1", {}, True),
-        ("::ffff:127.0.0.1", {}, True),
-        ("192.0.2.7", {}, False),
-        ("", {}, False),
-        ("127.0.0.1", {"X-Forwarded-For": "192.0.2.7"}, False),
-        ("127.0.0.1", {"Host": "localhost:8080"}, True),
-        ("::1", {"host": "[::1]:5006"}, True),
-        ("127.0.0.1", {"Host": "localhost.example:5006"}, False),
-    ],
-)
-def test_only_a_direct_loopback_client_is_local(root, address, headers, local):
-    assert Access.for_request(root, SimpleNamespace(remote_ip=address, headers=headers)).local is local
+@pytest.mark.parametrize("value", [None, "", " "])
+def test_the_token_is_random_unless_it_is_set(value, monkeypatch):
+    monkeypatch.delenv(TOKEN_VARIABLE, raising=False)
+    if value is not None:
+        monkeypatch.setenv(TOKEN_VARIABLE, value)
+    token = owner_token.with_token("").removeprefix("?token=")
+    assert len(token) >= 32
+    assert [owner_token.fits(text) for text in (token, token[:-1], "", " ", "\ud83d")] == [True, *[False] * 4]
+    assert runpy.run_path(owner_token.__file__)["fits"](token) is False
+
+
+def test_a_visitor_is_not_told_where_python_lies(root):
+    def frame(*, local):
+        workspace = Workspace(Access(root, local))
+        with pytest.raises(mx.MazeExplorerError) as missing:
+            require_extra("not_installed", "parquet", "Reading it")
+        workspace.planning.notices = [str(missing.value)]
+        return Display(workspace, None).surface.frame
+
+    assert sys.executable in frame(local=True)
+    assert "Run: python -m pip install" in frame(local=False)
 
 
 @pytest.mark.parametrize("text", ["..", "../root2", "a/../../b", "/", "~", "link/x", "a\0b", " "])
@@ -48,7 +58,7 @@ def test_paths_that_leave_the_root_are_refused(root, text):
 
 def test_paths_under_the_root_work_as_people_paste_them(root, monkeypatch):
     monkeypatch.setenv(ROOT_VARIABLE, str(root))
-    access = Access.for_request(None, None)
+    access = Access.under(None)
     assert {access.path(text) for text in ("a b", f' "{root}/a b/" ', "x/../a b")} == {root / "a b"}
 
 

@@ -26,10 +26,9 @@ class Application:
     io_loop = None
 
 
-def served_document(connections=0):
+def served_document():
     document, application = Document(), Application()
     context = SimpleNamespace(
-        session=SimpleNamespace(connection_count=connections),
         server_context=SimpleNamespace(application_context=application),
     )
     document._session_context = lambda: context
@@ -79,12 +78,18 @@ def test_the_notebook_extension_is_loaded_only_if_the_user_has_not(monkeypatch):
     assert calls == [{"inline": True}]
 
 
-def test_nothing_is_drawn_between_the_connection_and_the_ready_report():
-    assert panel_fixes.takes_changes(served_document(connections=0)[0])
-    document, _ = served_document(connections=1)
-    assert not panel_fixes.takes_changes(document)
-    pn.state._on_load(document)
-    assert panel_fixes.takes_changes(document)
+def test_each_document_gets_a_view_of_its_own_until_it_closes():
+    made = []
+    shared = pn.Column(panel_fixes.PerDocument(lambda: made.append(pn.Row()) or made[-1]))
+    first, second = (shared.get_root(Document()) for _ in range(2))
+    made[0].append("only for the first")
+    assert [len(root.children[0].children) for root in (first, second)] == [1, 0]
+    shared._cleanup(first)
+    assert [len(view._models) for view in made] == [0, 1]
+
+
+def test_a_plain_process_is_no_jupyter_preview():
+    assert not panel_fixes.is_jupyter_preview()
 
 
 def test_a_threads_callback_is_scheduled_on_the_servers_loop():

@@ -91,6 +91,7 @@ class ExportPanel:
         browsing = self._state.dataset is not None
         sizes = (self._form.field(f"num_{split}", split.capitalize()) for split in SPLITS)
         wait = self.job.long_wait
+        limit = f"It downloads as a zip, of up to {_MOST_VISITOR_ROWS[self._state.TASK]:,} rows in all."
         running = blocks.progress(self._doing, *self.job.progress, cancel=["cancel_export"])
         return [
             blocks.banner("An export follows the settings. Close the opened dataset first.")
@@ -98,7 +99,7 @@ class ExportPanel:
             else None,
             blocks.heading("Rows in each split"),
             controls.line(*sizes),
-            self._destination() if self._access.local else None,
+            self._destination() if self._access.local else tag("p.muted.small", limit),
             controls.button("Export JSONL", ["export"], "filled", disabled=browsing or self.job.running),
             running if self.job.running else self._message,
             blocks.banner(f"This will take {wait} more.") if self.job.running and wait else None,
@@ -196,6 +197,8 @@ class ExportPanel:
 
     def _done(self, exported: _Exported) -> None:
         self._exported = exported
+        if not self._access.local:
+            self._download()
 
     def _failed(self, error: BaseException) -> None:
         self._message = failure_banner(error)

@@ -24,7 +24,7 @@ class _Written:
     probe: Reference
     command: str
     archive: bytes | None
-    """For a browser on another machine, which cannot reach the folder."""
+    """For a visitor, who cannot reach the folder."""
 
 
 class ProbeExport:

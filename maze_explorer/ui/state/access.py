@@ -1,11 +1,8 @@
 """What a page may read and write on the machine that serves it."""
 
-import ipaddress
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
 
 from maze_explorer import api
 from maze_explorer.datasets import hub
@@ -14,29 +11,26 @@ from maze_explorer.tasks import task_at
 from maze_explorer.validation import user_path
 
 ROOT_VARIABLE = "MAZE_EXPLORER_ROOT"
-_PROXY_HEADERS = {"forwarded", "x-forwarded-for", "x-real-ip"}
 
 
 @dataclass(frozen=True)
 class Access:
-    """Paths work only under `root`, and only for a `local` client. Any other can upload and download."""
+    """Paths work only under `root`."""
 
     root: Path
     local: bool = True
+    """Whether the page may use the machine's files and logins. A visitor only uploads and downloads."""
 
     @classmethod
-    def for_request(cls, root: api.Location | None, request: Any) -> "Access":
-        """`request` is None in a notebook, whose user can read the files anyway."""
+    def under(cls, root: api.Location | None) -> "Access":
         folder = user_path("root", root or os.environ.get(ROOT_VARIABLE) or ".").resolve()
         if not folder.is_dir():
             raise DataError(folder, "no such folder to use as the root")
-        return cls(folder, request is None or _on_loopback(request))
+        return cls(folder)
 
     def path(self, text: str) -> Path:
         if not self.local:
-            raise MazeExplorerError(
-                "Paths work only in a browser on the server's own machine. Upload the files."
-            )
+            raise MazeExplorerError("Paths and Hub ids need the token. Unlock the page, or upload the files.")
         # A path copied from a file manager often comes in quotes.
         text = text.strip().strip("\"'")
         if not text:
@@ -71,18 +65,3 @@ class Access:
         """A path as this page takes it, or empty if it lies outside the root."""
         path = path.resolve()
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else ""
-
-
-def _on_loopback(request: Any) -> bool:
-    # Behind a proxy on this machine, every client would seem to be local.
-    if _PROXY_HEADERS & {name.lower() for name in request.headers}:
-        return False
-    host = next((value for name, value in request.headers.items() if name.lower() == "host"), "localhost")
-    try:
-        address = ipaddress.ip_address(getattr(request, "remote_ip", ""))
-        # A site can point a name of its own at this machine, and its scripts would then seem local too.
-        if (name := urlsplit(f"//{host}").hostname or "").rpartition(".")[2] != "localhost":
-            ipaddress.ip_address(name)
-    except ValueError:
-        return False
-    return (getattr(address, "ipv4_mapped", None) or address).is_loopback

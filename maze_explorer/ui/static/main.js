@@ -30,7 +30,8 @@ export function render({model, view, el}) {
     canvases.place()
     controls.show()
     stepper.show()
-    if (ownsPage) keepAddress(frame.query)
+    // Until a visitor acts, the link stays as it came, so that unlocking shows all of it.
+    if (ownsPage && (frame.answers || !root.querySelector(".locked"))) keepAddress(frame.query)
   }
 
   root.addEventListener("click", ({target}) => {
@@ -48,6 +49,7 @@ export function render({model, view, el}) {
     actions.from(actor, [...JSON.parse(action), ...(withView === undefined ? [] : [canvases.screen()])])
   })
   watchUploads(root, actions)
+  watchUnlocking(root)
   watchKeys(root, actions, ownsPage, removed.signal)
   model.on("frame", draw)
   model.on("msg:custom", download)

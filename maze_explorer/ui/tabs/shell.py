@@ -11,7 +11,7 @@ TITLE = "Maze Explorer"
 _ICONS = {"planning": icons.ROUTE, "exits": icons.EXIT, "inspect": icons.MAGNIFIER}
 
 
-def shell(workspace: Workspace, body: Sequence[Node], status: Node, *, owns_page: bool) -> Node:
+def shell(workspace: Workspace, body: Sequence[Node], status: Node, notice: Node, *, owns_page: bool) -> Node:
     """An action goes to the `data_scope` that its control was drawn in."""
     shown, dark = workspace.tab, workspace.dark
     tabs = (
@@ -39,6 +39,7 @@ def shell(workspace: Workspace, body: Sequence[Node], status: Node, *, owns_page
     return tag(
         "div.explorer.page" if owns_page else "div.explorer.embedded",
         tag("header", brand, bar, theme) if owns_page else tag("header", bar),
+        notice,
         tag(
             f"main.{shown}",
             *body,
