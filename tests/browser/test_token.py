@@ -176,10 +176,10 @@ def test_pasting_the_token_unlocks_the_link_through_a_tunnel(server, new_tab):
         tab.page.close()
 
 
-def test_a_link_that_names_a_session_is_not_unlocked(server, new_tab):
+def test_a_session_that_a_link_names_is_never_the_one_unlocked(server, new_tab):
     tab = new_tab(server.address, token=server.token)
-    tab.open("?bokeh-session-id=known-to-its-author").see("You are a visitor")
-    see_unlocked(tab.reload())
+    see_unlocked(tab.open("?bokeh-session-id=known-to-its-author", None))
+    assert "bokeh" not in tab.page.evaluate("performance.getEntriesByType('navigation')[0].name")
 
 
 def test_two_servers_keep_their_own_tokens(server, new_tab, tmp_path):

@@ -4,14 +4,14 @@ const TOKENS = "maze-explorer-tokens"
 
 // A few are kept, newest first, so that an old link does not replace the token that works.
 function rememberedTokens(given) {
-  let tokens = given ? [given] : []
   try {
-    tokens = [...new Set([...tokens, ...JSON.parse(localStorage.getItem(TOKENS) ?? "[]")])].slice(0, MOST_TOKENS)
+    const all = [given, ...JSON.parse(localStorage.getItem(TOKENS) ?? "[]")].filter(Boolean)
+    const tokens = [...new Set(all)].slice(0, MOST_TOKENS)
     localStorage.setItem(TOKENS, JSON.stringify(tokens))
+    return tokens
   } catch {
-    // With storage switched off, only the address unlocks.
+    return [] // A browser that blocks storage can still be a visitor.
   }
-  return tokens
 }
 
 function watchUnlocking(root) {
