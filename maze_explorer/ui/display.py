@@ -37,6 +37,8 @@ class Display:
         document = pn.state.curdoc
         self._document = document if document is not None and document.session_context else None
         self._changing = False
+        self._is_arriving = False
+        """Until the browser has built the first frame's views, they would miss a change."""
         self._answered: str | None = None
         self._files: list[tuple[str, bytes]] = []
         self._scheduler = Scheduler(self._poster())
@@ -63,6 +65,7 @@ class Display:
         with self._change():
             if self._link and query is not None:
                 self._link.apply(query)
+        self._is_arriving = self._document is not None
         for state in (workspace, *workspace.states.values()):
             state.param.watch(self._follow_python, [name for name in state.param if name != "name"])
         if self._document:
@@ -100,7 +103,7 @@ class Display:
     def _receive(self, batch: dict[str, Any]) -> None:
         """Actions that the user made while the last frame was on its way come together, and get one frame."""
         with self._change():
-            self._answered = batch["id"]
+            self._is_arriving, self._answered = False, batch["id"]
             for scope, name, *arguments in batch["actions"]:
                 with self._reporting(scope if scope in TABS else self._workspace.tab):
                     self._actions[scope][name](*arguments)
@@ -119,7 +122,7 @@ class Display:
             outermost, self._changing = not self._changing, True
             try:
                 yield
-                if outermost:
+                if outermost and not self._is_arriving:
                     self._draw()
             finally:
                 self._changing = not outermost
@@ -138,6 +141,7 @@ class Display:
                     workspace, body, self._session.upload_progress(), self._notice, owns_page=bool(self._link)
                 ),
                 "answers": self._answered,
+                "served": self._document is not None,
                 "working": tab.is_working,
                 "query": self._link and self._link.query(),
                 "canvases": [canvas.name for canvas in self._canvases],

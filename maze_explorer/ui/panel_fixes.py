@@ -1,7 +1,7 @@
 """Every use of a private name of Panel, and every way round its behaviour.
 
 Seen to work from Panel 1.9.6 to 1.11.2, and pyproject.toml allows nothing newer. Before raising that bound,
-run tests/ui/test_panel_fixes.py and the browser tests.
+run tests/ui/test_panel_fixes.py and the browser tests. static/main.js uses one private name of BokehJS.
 """
 
 import ipaddress

@@ -72,7 +72,7 @@ def server(request, browser, tmp_path_factory):
                 first.request.get(started.address)
             yield started
         assert chat.rows == []
-    assert "Traceback" not in log.read_text()
+    assert not re.search("Traceback|Warning", log.read_text())
 
 
 def see_unlocked(tab):

@@ -14,9 +14,13 @@ from bokeh.document.events import MessageSentEvent
 from bokeh.model import Model
 from bokeh.server.views.ws import WSHandler
 from panel.custom import JSComponent
+from panel.io.state import set_curdoc
 from tornado.websocket import WebSocketClosedError
 
 from maze_explorer.ui import panel_fixes
+from maze_explorer.ui.display import Display
+from maze_explorer.ui.state.access import Access
+from maze_explorer.ui.state.workspace import Workspace
 from maze_explorer.ui.static_files import SCRIPT, STYLE
 
 NAMED_TUPLES = ("_fields", "_replace")
@@ -29,6 +33,7 @@ class Application:
 def served_document():
     document, application = Document(), Application()
     context = SimpleNamespace(
+        request=SimpleNamespace(arguments={}),
         server_context=SimpleNamespace(application_context=application),
     )
     document._session_context = lambda: context
@@ -86,6 +91,17 @@ def test_each_document_gets_a_view_of_its_own_until_it_closes():
     assert [len(root.children[0].children) for root in (first, second)] == [1, 0]
     shared._cleanup(first)
     assert [len(view._models) for view in made] == [0, 1]
+
+
+def test_a_served_page_gets_no_second_frame_before_it_has_drawn_the_first(tmp_path):
+    workspace, (document, _) = Workspace(Access(tmp_path)), served_document()
+    with set_curdoc(document):
+        display = Display(workspace, None)
+        first = display.surface.frame
+        workspace.dark = True
+        assert display.surface.frame == first
+        display._receive({"id": None, "actions": []})
+        assert display.surface.frame != first
 
 
 def test_a_plain_process_is_no_jupyter_preview():

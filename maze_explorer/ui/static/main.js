@@ -59,5 +59,9 @@ export function render({model, view, el}) {
   })
   view.model.document.on_event("connection_lost", () => root.inert || announceLostServer(root, ownsPage))
   draw()
+  // Bokeh takes a model that came in a patch for the browser's own, and would send all of it back.
+  view.model.document._new_models?.delete(view.model)
+  // A server holds back further frames until it hears from the page.
+  if (frame.served) model.send_msg(JSON.stringify({id: null, actions: []}))
   if (!ownsPage) followTheme(root, actions, removed.signal)
 }
