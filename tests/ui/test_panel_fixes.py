@@ -14,9 +14,13 @@ from bokeh.document.events import MessageSentEvent
 from bokeh.model import Model
 from bokeh.server.views.ws import WSHandler
 from panel.custom import JSComponent
+from panel.io.state import set_curdoc
 from tornado.websocket import WebSocketClosedError
 
 from maze_explorer.ui import panel_fixes
+from maze_explorer.ui.display import Display
+from maze_explorer.ui.state.access import Access
+from maze_explorer.ui.state.workspace import Workspace
 from maze_explorer.ui.static_files import SCRIPT, STYLE
 
 NAMED_TUPLES = ("_fields", "_replace")
@@ -26,10 +30,10 @@ class Application:
     io_loop = None
 
 
-def served_document(connections=0):
+def served_document():
     document, application = Document(), Application()
     context = SimpleNamespace(
-        session=SimpleNamespace(connection_count=connections),
+        request=SimpleNamespace(arguments={}),
         server_context=SimpleNamespace(application_context=application),
     )
     document._session_context = lambda: context
@@ -79,12 +83,29 @@ def test_the_notebook_extension_is_loaded_only_if_the_user_has_not(monkeypatch):
     assert calls == [{"inline": True}]
 
 
-def test_nothing_is_drawn_between_the_connection_and_the_ready_report():
-    assert panel_fixes.takes_changes(served_document(connections=0)[0])
-    document, _ = served_document(connections=1)
-    assert not panel_fixes.takes_changes(document)
-    pn.state._on_load(document)
-    assert panel_fixes.takes_changes(document)
+def test_each_document_gets_a_view_of_its_own_until_it_closes():
+    made = []
+    shared = pn.Column(panel_fixes.PerDocument(lambda: made.append(pn.Row()) or made[-1]))
+    first, second = (shared.get_root(Document()) for _ in range(2))
+    made[0].append("only for the first")
+    assert [len(root.children[0].children) for root in (first, second)] == [1, 0]
+    shared._cleanup(first)
+    assert [len(view._models) for view in made] == [0, 1]
+
+
+def test_a_served_page_gets_no_second_frame_before_it_has_drawn_the_first(tmp_path):
+    workspace, (document, _) = Workspace(Access(tmp_path)), served_document()
+    with set_curdoc(document):
+        display = Display(workspace, None)
+        first = display.surface.frame
+        workspace.dark = True
+        assert display.surface.frame == first
+        display._receive({"id": None, "actions": []})
+        assert display.surface.frame != first
+
+
+def test_a_plain_process_is_no_jupyter_preview():
+    assert not panel_fixes.is_jupyter_preview()
 
 
 def test_a_threads_callback_is_scheduled_on_the_servers_loop():

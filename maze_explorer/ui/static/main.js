@@ -30,7 +30,8 @@ export function render({model, view, el}) {
     canvases.place()
     controls.show()
     stepper.show()
-    if (ownsPage) keepAddress(frame.query)
+    // Until a visitor acts, the link stays as it came, so that unlocking shows all of it.
+    if (ownsPage && (frame.answers || !root.querySelector(".locked"))) keepAddress(frame.query)
   }
 
   root.addEventListener("click", ({target}) => {
@@ -48,6 +49,7 @@ export function render({model, view, el}) {
     actions.from(actor, [...JSON.parse(action), ...(withView === undefined ? [] : [canvases.screen()])])
   })
   watchUploads(root, actions)
+  watchUnlocking(root)
   watchKeys(root, actions, ownsPage, removed.signal)
   model.on("frame", draw)
   model.on("msg:custom", download)
@@ -57,5 +59,9 @@ export function render({model, view, el}) {
   })
   view.model.document.on_event("connection_lost", () => root.inert || announceLostServer(root, ownsPage))
   draw()
+  // Bokeh takes a model that came in a patch for the browser's own, and would send all of it back.
+  view.model.document._new_models?.delete(view.model)
+  // A server holds back further frames until it hears from the page.
+  if (frame.served) model.send_msg(JSON.stringify({id: null, actions: []}))
   if (!ownsPage) followTheme(root, actions, removed.signal)
 }
