@@ -237,11 +237,15 @@ def ask(
     return score(path, source)
 
 
-def push(folder: "Location | Dataset", repo_id: str, *, private: bool = False) -> str:
+def push(folder: "Location | Dataset", repo_id: str, *, private: bool = True, overwrite: bool = False) -> str:
     """Upload a dataset's own files to the Hugging Face Hub, and return its address."""
     from maze_explorer.datasets import hub
 
-    return hub.push(user_path("folder", getattr(folder, "folder", folder)), repo_id, private=private)
+    path = user_path("folder", getattr(folder, "folder", folder))
+    uploaded = hub.push(path, hub.Target(repo_id, private, overwrite))
+    # The one level that shows with no set-up, and the address does not say who can see the dataset.
+    logging.getLogger(__name__).warning("%s", uploaded)
+    return uploaded.address
 
 
 def checked_settings(settings: Settings) -> Settings:

@@ -27,7 +27,7 @@ SIGNATURES = {
     "ask": """dataset output * model base_url=None split=None limit=None samples=1 concurrency=8
         point_scale=None point_order=None api_key_env=None
         temperature=None max_tokens=None timeout=600.0 prompt_variant=None extra_body=None progress=None""",
-    "push": "folder repo_id * private=False",
+    "push": "folder repo_id * private=True overwrite=False",
     "PlanningSettings": """* family='perfect' tier='hard' seed=2025 strategy=None maze_size=None
         min_subgoals=None max_subgoals=None max_path_length=None door_fraction=0.3 braid_fraction=1.0
         paths_per_pair=10 subgoal_mix='even' num_train=50000 num_validation=5000 num_test=5000""",
@@ -52,8 +52,8 @@ CHAT = "model base_url temperature max_tokens timeout extra_body api_key_env"
 FLAGS = {
     "serve": f"split port root browser no_browser {CHAT}",
     "ask": f"output split limit samples concurrency prompt_variant point_scale point_order {CHAT}",
-    "generate": f"{PLANNING} output_dir plot overwrite workers push private",
-    "exits": f"{EXITS} output_dir overwrite workers push private",
+    "generate": f"{PLANNING} output_dir plot overwrite workers push private public",
+    "exits": f"{EXITS} output_dir overwrite workers push private public",
     "check": "json",
     "convert": "to output_dir prompt_variant point_scale point_order overwrite",
     "probe": "kind output_dir num_rows seed overwrite",
@@ -126,7 +126,10 @@ def test_the_attributes_of_what_is_returned(tmp_path):
         (mx.score_runs([run]), "table summary by_dataset problems"),
         (mx.score(["A"] * 2, exits).findings[0], "type variables sentence rows"),
         (run[0], "line verdict target raw stop_reason after_stop save_gif _repr_png_"),
-        (run[0].verdict, "success kind kinds sentence cells subgoals subgoal_status first_bad_step"),
+        (
+            run[0].verdict,
+            "success optimal exact kind kinds sentence cells subgoals subgoal_status first_bad_step",
+        ),
         (
             replies[0],
             "success kind sentence instance raw point picture answer_score annotation_score overall",

@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from maze_explorer.cli.publishing import hub_options, published
-from maze_explorer.errors import DataError, OverwriteError, SettingsError
+from maze_explorer.datasets.whole_file import OutputFile
+from maze_explorer.errors import DataError, OverwriteError
 from maze_explorer.maze import FAMILIES, TIERS
 from maze_explorer.planning.settings import STRATEGIES, SUBGOAL_MIXES, PlanningSettings
 from maze_explorer.validation import user_path
@@ -77,8 +78,9 @@ def generate(
     folder = user_path("output_dir", output_dir or f"maze_data/{settings.family}-{settings.tier}")
     picture = None if plot is None else user_path("plot", plot) if plot else folder / _PREVIEW
     included = picture.name if picture and picture.parent.resolve() == folder.resolve() else None
-    if picture:
-        _refuse_bad_picture(picture, replaceable=overwrite or bool(included))
+    # A preview among the dataset's files is one of them, and the export replaces it.
+    is_own = included and included.lower().endswith(".png")
+    preview = None if is_own or not picture else _preview_file(picture, replaceable=overwrite)
 
     from maze_explorer.cli.progress import progress_bar
     from maze_explorer.planning.dataset.export import export_planning, preview_png
@@ -96,28 +98,22 @@ def generate(
             )
         sizes = ", ".join(f"{rows:,} {split}" for split, rows in settings.split_sizes.items() if rows)
         click.echo(f"Wrote {sizes} rows to {folder}")
+        if preview:
+            _save(preview, preview_png(settings))
         if picture:
-            if not included:
-                _save(picture, preview_png(settings))
             click.echo(f"Saved a preview as {picture}")
 
 
-def _refuse_bad_picture(path: Path, *, replaceable: bool) -> None:
-    if path.suffix.lower() != ".png":
-        raise SettingsError("plot", f"use a file name that ends in .png, not {path.name!r}")
-    try:
-        exists = path.exists()
-    except OSError as error:
-        raise SettingsError("plot", f"cannot be written: {error.strerror}") from None
-    if exists and not replaceable:
+def _preview_file(path: Path, *, replaceable: bool) -> OutputFile:
+    file = OutputFile("plot", path, [".png"])
+    if path.exists() and not replaceable:
         raise OverwriteError(path, "already exists. Choose another file")
+    return file
 
 
-def _save(path: Path, content: bytes) -> None:
+def _save(preview: OutputFile, content: bytes) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise DataError(
-            path, f"the dataset is complete, but its preview cannot be saved: {error.strerror}"
-        ) from None
+        with preview.replacing() as file:
+            file.write(content)
+    except DataError as error:
+        raise DataError(preview.path, f"the dataset is complete, but its preview {error.problem}") from None

@@ -103,8 +103,8 @@ def test_a_field_with_an_error_stops_the_request(page, server):
     assert server.rows == []
 
 
-def test_only_a_local_page_of_a_server_with_a_model_can_ask(with_model, new_tab, tab):
-    proxied = new_tab(with_model[1], extra_http_headers={"X-Forwarded-For": "192.0.2.7"})
-    for each in (tab, proxied):
+def test_only_an_unlocked_page_of_a_server_with_a_model_can_ask(with_model, new_tab, tab):
+    visitor = new_tab(with_model[1], token=None)
+    for each in (tab, visitor):
         each.open(PLANNING).see("Target path")
         expect(each.role("button", "Ask the model")).to_have_count(0)

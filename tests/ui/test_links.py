@@ -26,7 +26,7 @@ class Page:
     """A workspace at an address, without a browser."""
 
     def __init__(self, query, root=None, workspace=None):
-        self.workspace = workspace or Workspace(Access.for_request(root, None))
+        self.workspace = workspace or Workspace(Access(root))
         self.loader = Loader(self.workspace, Scheduler(), lambda: None)
         self.link = Link(self.workspace, self.loader)
         self.link.apply(parse_qs(query.lstrip("?"), keep_blank_values=True))

@@ -167,7 +167,7 @@ def test_a_hub_dataset_gives_its_newest_rows_and_maze():
     write_configs("--hub", "ada")
     for seed in (1, 2):
         export(seed=seed)
-        mx.push(FOLDER, "ada/maze-braided-easy")
+        mx.push(FOLDER, "ada/maze-braided-easy", overwrite=True)
         config = compose(*ANCHORED)
         assert cells(data_module(config).test_dataloader()[1], "target_ids") == column("path")
         metric = hydra.utils.instantiate(config.reported_metrics.test.prediction.maze_success).metric
