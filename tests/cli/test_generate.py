@@ -66,7 +66,7 @@ def test_a_preview_can_go_elsewhere_but_not_over_a_file():
         ("--max-path-length 3", "--max-path-length: 3 cells cannot hold 4 subgoals"),
         ("--tier easy --maze-size 3 --num-train 9000", "set --subgoal-mix to natural"),
         ("--workers 0", "--workers: use a whole number from 1"),
-        ("--plot maze.txt", "--plot: use a file name that ends in .png"),
+        ("--plot maze.txt", "--plot: use a name that ends in .png"),
     ],
 )
 def test_a_bad_setting_is_named_and_nothing_is_written(flags, message):
