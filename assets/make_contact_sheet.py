@@ -17,8 +17,8 @@ WIDTH, HEIGHT, GAP, CAPTION = 600, 450, 20, 30
 
 def main() -> None:
     draw_sheet("exits-contact-sheet.png", [{}] * 3)
-    kinds = [{"construction": "distant"}, {"question": "nearest"}, {"construction": "distant"}]
-    draw_sheet("exits-distant-nearest.png", kinds)
+    kinds = [{"construction": "decoy"}, {"question": "nearest"}, {"construction": "sealed"}]
+    draw_sheet("exits-other-kinds.png", kinds)
 
 
 def draw_sheet(name: str, kinds: list[dict[str, str]]) -> None:

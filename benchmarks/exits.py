@@ -37,7 +37,7 @@ def against_decoy() -> Iterator[Figure]:
     for tier in TIER_CONFIGS:
         figures: dict[str, list[Figure]] = {kind: [] for kind in _KINDS}
         for family in FAMILIES:
-            decoy = ExitSettings(tier=tier, family=family)
+            decoy = ExitSettings(tier=tier, family=family, construction="decoy")
             base, *others = _in_turns([decoy, *(replace(decoy, **each) for each in _KINDS.values())])
             for kind, cost in zip(_KINDS, others, strict=True):
                 figures[kind].append(

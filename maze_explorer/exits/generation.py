@@ -1,4 +1,4 @@
-"""An instance is a pure function of its seed, the settings and GENERATOR_VERSION."""
+"""An instance is a pure function of its seed, the settings and their generator version."""
 
 import hashlib
 from dataclasses import fields
@@ -12,7 +12,7 @@ from maze_explorer.exits.questions import question_for
 from maze_explorer.exits.questions.question import Puzzle
 from maze_explorer.exits.records.reading import Place, read_instance
 from maze_explorer.exits.records.writing import PAIR_ID, full_record
-from maze_explorer.exits.settings import GENERATOR_VERSION, ExitSettings
+from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.exits.twins import shared_seed, twin_seed
 from maze_explorer.randomness import MAX_SEED, derive_seed
 from maze_explorer.validation import one_of, whole_number
@@ -69,12 +69,14 @@ def _instance_id(instance_seed: int, settings: ExitSettings) -> str:
 
 def _digest(instance_seed: int, settings: ExitSettings, *purpose: str) -> str:
     """Only settings that differ from their defaults count, so adding a setting later changes no id."""
+    # Ids outlive a change of default, so the construction that goes unnamed is fixed.
+    unnamed = {field.name: field.default for field in fields(settings)} | {"construction": "decoy"}
     recipe = [
-        f"{field.name}={value}"
-        for field in fields(settings)
-        if field.name != "seed" and not field.name.startswith("num_")
-        if field.name != "construction" or settings.question != "nearest"
-        if (value := getattr(settings, field.name)) != field.default
+        f"{name}={value}"
+        for name, usual in unnamed.items()
+        if name != "seed" and not name.startswith("num_")
+        if name != "construction" or settings.question != "nearest"
+        if (value := getattr(settings, name)) != usual
     ]
-    key = " ".join([str(GENERATOR_VERSION), str(instance_seed), *sorted(recipe), *purpose])
+    key = " ".join([str(settings.generator_version), str(instance_seed), *sorted(recipe), *purpose])
     return hashlib.sha256(key.encode()).hexdigest()[:16]

@@ -12,16 +12,13 @@ from maze_explorer.randomness import MAX_SEED
 from maze_explorer.validation import one_of, real_number, whole_number
 
 QUESTION_NAMES = ("reachability", "nearest")
-CONSTRUCTIONS = ("decoy", "sealed", "distant")
+CONSTRUCTIONS = ("distant", "decoy", "sealed")
 TARGETS = ("reachable", "unreachable")
 VARIANTS = ("classic_wall_maze", "paper_labyrinth_maze", "block_wall_maze")
 THEMES = ("light", "sand", "mint", "dark", "ocean", "plum")
 FONTS = ("sans", "slab", "rounded")
 MARKER_SHAPES = ("circle", "square", "tab")
 PROMPT_VARIANTS = ("answer_and_annotation", "answer_only")
-
-GENERATOR_VERSION = 1
-"""Raise it with any change to the records that given settings produce."""
 
 MAX_INSTANCES = 1_000_000
 MAX_CANVAS = 4096
@@ -75,8 +72,8 @@ DESCRIPTIONS = {
     "tier": "Sets the maze's size, the exit count, and the doors' depth and distance.",
     "seed": "The same seed and settings give the same dataset.",
     "question": "Ask which exit can or cannot be reached, or which takes the fewest moves.",
-    "construction": "decoy takes tracing. distant also keeps each door far from its exit. "
-    "sealed walls in the exit's own cell, as Trace does.",
+    "construction": "distant keeps each door far from its exit and from START. With decoy it may lie beside "
+    "them. sealed walls in the exit's own cell, as Trace does.",
     "target": "Ask for the one exit of this kind.",
     "twins": "Make pairs that differ only in two doors, and so in their answer.",
     "margin": "nearest: how many moves farther the runner-up is, at least.",
@@ -87,7 +84,8 @@ DESCRIPTIONS = {
     "min_exits": "Fewest exits.",
     "max_exits": "Most exits.",
     "door_depth": "Fewest steps from an exit to its door.",
-    "door_distance": "distant: fewest cells from an exit to its door, along the rows or the columns.",
+    "door_distance": "distant: fewest cells from an exit to its door, along the rows or the columns. "
+    "Unless given, it is lowered where the maze is too small or crowded.",
     "door_fraction": "imperfect: the share of walls within a region to open.",
     "braid_fraction": "braided: the share of dead ends to open.",
     "variant": "How the walls are drawn.",
@@ -114,7 +112,7 @@ class ExitSettings:
     tier: str = "easy"
     seed: int = 2025
     question: str = "reachability"
-    construction: str = "decoy"
+    construction: str = "distant"
     target: str | None = None
     twins: bool = False
     margin: int = 2
@@ -159,14 +157,41 @@ class ExitSettings:
         return replace(TIER_CONFIGS[self.tier], **given)
 
     @property
+    def has_distant_doors(self) -> bool:
+        return self.question == "reachability" and self.construction == "distant"
+
+    @property
+    def generator_version(self) -> int:
+        """Raise it for the settings whose records change. The others keep their instances' ids."""
+        return 2 if self.has_distant_doors else 1
+
+    @property
     def demands(self) -> Demands:
-        """Of the most crowded maze that these settings allow."""
+        """Of the most crowded maze that these settings allow. Unusual ones take a trial, once."""
+        asked, usual = self._asked, DOOR_DISTANCES[self.tier]
+        if not self.has_distant_doors:
+            return asked
+        preset = TIER_CONFIGS[self.tier]
+        fitting = Demands(preset.min_rows, preset.min_columns, preset.max_exits, preset.door_depth)
+        if self.door_distance in (None, usual) and asked.is_as_roomy_as(fitting):
+            return asked.spread(usual)
+        from maze_explorer.exits.floor_plan.fitting import with_distances
+
+        return with_distances(asked, usual)
+
+    @property
+    def fitted_door_distance(self) -> int | None:
+        """The one that every door keeps. Even one that may lie anywhere is a cell from its exit."""
+        return max(1, self.demands.door_distance) if self.has_distant_doors else None
+
+    @property
+    def _asked(self) -> Demands:
+        """The demands without the distances that follow from what fits."""
         config = self.tier_config
         if self.question == "nearest":
             return Demands(config.min_rows, config.min_columns, config.max_exits)
         depth = 0 if self.construction == "sealed" else config.door_depth
-        distance = (self.door_distance or DOOR_DISTANCES[self.tier]) if self.construction == "distant" else 0
-        return Demands(config.min_rows, config.min_columns, config.max_exits, depth, distance)
+        return Demands(config.min_rows, config.min_columns, config.max_exits, depth, self.door_distance or 0)
 
     @property
     def maze_key(self) -> str:
@@ -210,7 +235,7 @@ class ExitSettings:
             raise SettingsError("door_depth", "a sealed exit's door is in its own cell; leave this unset")
 
     def _check_room_for_exits(self) -> None:
-        demands = self.demands
+        demands = self._asked
         # Without doors there is no plan to try, and the question makes its own trial.
         if not demands.is_impossible or self.question == "nearest":
             return

@@ -1,7 +1,7 @@
 """exits.json, and where a dataset's files lie."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from maze_explorer.datasets.text import read_json
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.exits.prompts import BUNDLE_ID
 from maze_explorer.exits.questions import question_for
-from maze_explorer.exits.settings import GENERATOR_VERSION, ExitSettings
+from maze_explorer.exits.settings import ExitSettings
 
 FORMAT_VERSIONS = (1, 2)
 _SINCE_FORMAT_2 = ("question", "twins", "margin", "door_distance")
@@ -40,11 +40,11 @@ def format_version(settings: ExitSettings) -> int:
 
 
 def build_manifest(settings: ExitSettings, digests: Mapping[str, str]) -> dict[str, Any]:
-    version, distance = format_version(settings), settings.demands.door_distance
+    version, distance = format_version(settings), settings.fitted_door_distance
     left_out = _SINCE_FORMAT_2 if version == 1 else ()
     return {
         "format_version": version,
-        "generator_version": GENERATOR_VERSION,
+        "generator_version": settings.generator_version,
         "prompt_bundle": BUNDLE_ID,
         "task": question_for(settings).task,
         "settings": {name: value for name, value in asdict(settings).items() if name not in left_out},
@@ -68,11 +68,21 @@ def read_manifest(folder: Path) -> tuple[dict[str, Any], ExitSettings]:
     recorded = manifest.get("settings")
     if not isinstance(recorded, dict):
         raise DataError(path, 'has no "settings"')
+    if "construction" not in recorded:
+        raise DataError(path, 'has no "construction" in its "settings"')
     if unknown := recorded.keys() - asdict(ExitSettings()).keys():
         raise DataError(
             path, f"has the unknown setting {min(unknown)!r}. Correct it, or update Maze Explorer"
         )
     try:
-        return manifest, ExitSettings(**recorded)
+        return manifest, _as_made(ExitSettings(**recorded), manifest)
     except SettingsError as error:
         raise DataError(path, f"has a bad setting: {error}") from None
+
+
+def _as_made(settings: ExitSettings, manifest: Mapping[str, Any]) -> ExitSettings:
+    """Another generator may have fitted another door distance to the same settings."""
+    config = manifest.get("tier_config")
+    if manifest.get("generator_version") == settings.generator_version or not isinstance(config, dict):
+        return settings
+    return replace(settings, door_distance=config.get("door_distance", settings.door_distance))

@@ -17,7 +17,7 @@ from maze_explorer.exits.dataset.splits import ExportedSplit, Split
 from maze_explorer.exits.dataset.trace import TRACE_INSTANCES, TraceSplit, is_trace_rows
 from maze_explorer.exits.questions import question_for
 from maze_explorer.exits.questions.question import Question
-from maze_explorer.exits.settings import GENERATOR_VERSION, ExitSettings
+from maze_explorer.exits.settings import ExitSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ def _open_exported(store: Store) -> ExitsDataset:
         for name in splits
         if not store.holds(traces_name(name))
     ]
-    if manifest.get("generator_version") != GENERATOR_VERSION:
+    if manifest.get("generator_version") != settings.generator_version:
         notes.append("Another version of the generator made this. Its settings now give other instances.")
     return ExitsDataset(store, settings, question_for(settings), splits, tuple(notes))
 

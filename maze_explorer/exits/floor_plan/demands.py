@@ -1,6 +1,6 @@
 """What a maze must have room for, and the limits that need no trial."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,16 @@ class Demands:
     exits: int
     door_depth: int = 0
     door_distance: int = 0
+    start_distance: int = 0
+    """The fewest cells from START to a door, along the rows or the columns. It needs a door distance."""
+
+    def spread(self, door_distance: int) -> "Demands":
+        """With no door in a window of radius `door_distance - 2`, whether round its exit or round START."""
+        return replace(self, door_distance=door_distance, start_distance=door_distance - 1)
+
+    def is_as_roomy_as(self, other: "Demands") -> bool:
+        is_larger = self.rows >= other.rows and self.columns >= other.columns
+        return is_larger and self.exits <= other.exits and self.door_depth <= other.door_depth
 
     @property
     def most_exits(self) -> int:

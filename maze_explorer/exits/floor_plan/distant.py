@@ -1,4 +1,4 @@
-"""Regions whose doors lie far from their exits, along the rows or along the columns.
+"""Regions whose doors lie far from their exits and from START, along the rows or along the columns.
 
 1. Each exit in turn gets a shortest stem to a room that is far enough, and START's trunk a shortest branch
    to a far room beside it. Short ways leave the most space for the exits that follow.
@@ -8,14 +8,15 @@
 The searches hold a set of rooms as the bits of one integer, which makes a failed attempt cheap.
 """
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, reduce
 from itertools import pairwise
+from operator import or_
 from random import Random
 
+from maze_explorer.exits.floor_plan.demands import Demands
 from maze_explorer.exits.floor_plan.frame import Frame
 from maze_explorer.exits.floor_plan.regions import Door, Regions, fill, seeded
-from maze_explorer.exits.solved_maze import rooms_apart
 
 _ORDERS, _CHOOSY_ORDERS = 6, 2
 """How often the exits of one frame are tried in another order, and how often with doors out of sight."""
@@ -33,25 +34,38 @@ _SHYNESS = 30.0
 Path = list[int]
 
 
-def distant_plan(
-    frame: Frame, depth: int, distance: int, rng: Random
-) -> tuple[Regions, tuple[Door, ...]] | None:
+class _Sight:
+    """Where in one frame each exit's door may lie, and which rooms the exits' windows show."""
+
+    def __init__(self, frame: Frame, demands: Demands) -> None:
+        board, distance = _board(frame.rows, frame.columns), demands.door_distance
+        cells = [opening.cell for opening in frame.openings]
+        away = board.rooms & ~board.window(frame.start, demands.start_distance - 1)
+        self.far = {cell: away & ~board.window(cell, distance - 1) for cell in cells}
+        self._windows = [board.window(cell, distance - _UNSEEN_MARGIN) for cell in cells]
+        self.unseen = board.rooms & ~reduce(or_, self._windows)
+
+    def sightings(self, door: Door) -> int:
+        """How many exits have the door in their window. Each learns a little: that it is another's."""
+        rooms = _bits(door)
+        return sum(bool(window & rooms) for window in self._windows)
+
+
+def distant_plan(frame: Frame, demands: Demands, rng: Random) -> tuple[Regions, tuple[Door, ...]] | None:
     """Of a few tries, the one whose doors are least in sight. None if the first fails."""
-    tries = []
+    tries, sight, depth = [], _Sight(frame, demands), demands.door_depth
     for _ in range(max(1, _ROOMS_TO_TRY // (frame.rows * frame.columns))):
-        if regions := _regions(frame, depth, distance, rng):
-            doors = tuple(
-                _draw_door(frame, regions, each.cell, depth, distance, rng) for each in frame.openings
-            )
-            tries.append((sum(_sightings(frame, door, distance) for door in doors), regions, doors))
+        if regions := _regions(frame, depth, sight, rng):
+            doors = tuple(_draw_door(regions, each.cell, depth, sight, rng) for each in frame.openings)
+            tries.append((sum(map(sight.sightings, doors)), regions, doors))
         if not tries or not tries[-1][0]:
             break
     return min(tries, key=lambda each: each[0])[1:] if tries else None
 
 
-def _regions(frame: Frame, depth: int, distance: int, rng: Random) -> Regions | None:
+def _regions(frame: Frame, depth: int, sight: _Sight, rng: Random) -> Regions | None:
     """None if the exits blocked each other, or a stem had no space to grow deep enough."""
-    ways = _lay_ways(frame, distance, rng)
+    ways = _lay_ways(frame, sight, rng)
     if ways is None:
         return None
     regions = seeded(frame)
@@ -74,37 +88,25 @@ def _regions(frame: Frame, depth: int, distance: int, rng: Random) -> Regions | 
     return regions
 
 
-def _draw_door(frame: Frame, regions: Regions, cell: int, depth: int, distance: int, rng: Random) -> Door:
-    far = [door for door in regions.deep_walls(cell, depth) if _apart(frame, door, cell) >= distance]
-    return rng.choices(far, [_SHYNESS ** -_sightings(frame, door, distance) for door in far])[0]
+def _draw_door(regions: Regions, cell: int, depth: int, sight: _Sight, rng: Random) -> Door:
+    far = [door for door in regions.deep_walls(cell, depth) if not _bits(door) & ~sight.far[cell]]
+    return rng.choices(far, [_SHYNESS ** -sight.sightings(door) for door in far])[0]
 
 
-def _sightings(frame: Frame, door: Door, distance: int) -> int:
-    """How many exits have the door in their window. Each learns a little from it: that it is another's."""
-    return sum(_apart(frame, door, each.cell) <= distance - _UNSEEN_MARGIN for each in frame.openings)
-
-
-def _apart(frame: Frame, door: Door, cell: int) -> int:
-    return min(rooms_apart(room, cell, frame.grid_width) for room in door)
-
-
-def _lay_ways(frame: Frame, distance: int, rng: Random) -> tuple[list[Path], list[Path]] | None:
+def _lay_ways(frame: Frame, sight: _Sight, rng: Random) -> tuple[list[Path], list[Path]] | None:
     """The stems, each from its exit, and the branches, each from a room of the trunk."""
-    board = _board(frame.rows, frame.columns)
+    board, far = _board(frame.rows, frame.columns), sight.far
     # The labels' order must not decide who gets the first pick of the rooms.
     cells = [opening.cell for opening in rng.sample(frame.openings, len(frame.openings))]
-    far = {cell: board.rooms & ~board.window(cell, distance - 1) for cell in cells}
-    unseen = board.rooms
-    for cell in cells:
-        unseen &= ~board.window(cell, distance - _UNSEEN_MARGIN)
     for order in range(_ORDERS):
         trunk = 1 << frame.start
         free = board.rooms & ~trunk & ~_bits(cells)
         stems, branches = [], []
         for cell in cells:
-            wanted = far[cell] & unseen if order < _CHOOSY_ORDERS else 0
-            way = _stem_and_branch(board, cell, wanted, trunk, free, rng) if wanted else None
-            way = way or _stem_and_branch(board, cell, far[cell], trunk, free, rng)
+            from_trunk = list(board.waves(trunk, free))
+            wanted = far[cell] & sight.unseen if order < _CHOOSY_ORDERS else 0
+            way = _stem_and_branch(board, cell, wanted, from_trunk, free, rng)
+            way = way or _stem_and_branch(board, cell, far[cell], from_trunk, free, rng)
             if way is None:
                 break
             stems.append(way[0])
@@ -121,26 +123,28 @@ def _lay_ways(frame: Frame, distance: int, rng: Random) -> tuple[list[Path], lis
 
 
 def _stem_and_branch(
-    board: "_Board", cell: int, far: int, trunk: int, free: int, rng: Random
+    board: "_Board", cell: int, far: int, from_trunk: list[int], free: int, rng: Random
 ) -> tuple[Path, Path] | None:
     """The stem ends at the far room that makes the whole way to the trunk shortest."""
-    from_trunk = list(board.waves(trunk, free))
-    tips = far & board.beside(far & sum(from_trunk))
+    tips = far & free & board.beside(far & sum(from_trunk))
+    if not tips:
+        return None
     from_exit: list[int] = []
     options = []
     for steps, wave in enumerate(board.waves(1 << cell, free)):
         from_exit.append(wave)
         if found := wave & tips:
-            options += [
-                (steps + rest, steps, found & each) for rest, each in enumerate(from_trunk) if found & each
-            ][:1]
+            for rest, each in enumerate(from_trunk):
+                if found & each:
+                    options.append((steps + rest, steps, found & each))
+                    break
             if len(options) == _TIPS:
                 break
     for _, steps, rooms in sorted(options):
         stem = board.path(from_exit[: steps + 1], rooms, rng)
         goals = far & board.beside(1 << stem[-1])
         waves = []
-        for wave in board.waves(trunk, free & ~_bits(stem)):
+        for wave in board.waves(from_trunk[0], free & ~_bits(stem)):
             waves.append(wave)
             if wave & goals:
                 return stem, board.path(waves, wave & goals, rng)
@@ -161,20 +165,26 @@ def _bend(regions: Regions, path: Path, at: int, rng: Random) -> bool:
     return bool(pairs)
 
 
-def _bits(cells: list[int]) -> int:
-    return sum(1 << cell for cell in cells)
+def _bits(cells: Iterable[int]) -> int:
+    bits = 0
+    for cell in cells:
+        bits |= 1 << cell
+    return bits
 
 
 class _Board:
+    """The searches spell out `beside`, because calling it would take most of their time."""
+
     def __init__(self, rows: int, columns: int) -> None:
         self._rows, self._columns, self._width = rows, columns, 2 * columns + 1
+        self.window = lru_cache(maxsize=512)(self._window)
         self.rooms = self.window(0, max(rows, columns))
 
-    def window(self, cell: int, radius: int) -> int:
+    def _window(self, cell: int, radius: int) -> int:
         row, column = (each // 2 for each in divmod(cell, self._width))
         across = range(max(0, column - radius), min(self._columns, column + radius + 1))
         down = range(max(0, row - radius), min(self._rows, row + radius + 1))
-        line = _bits([2 * x + 1 for x in across])
+        line = _bits(2 * x + 1 for x in across)
         return sum(line << (2 * y + 1) * self._width for y in down)
 
     def beside(self, rooms: int) -> int:
@@ -183,21 +193,22 @@ class _Board:
 
     def waves(self, wave: int, free: int) -> Iterator[int]:
         """The sources, and then the free rooms at each further step from them."""
+        down, free = 2 * self._width, free & ~wave
         while wave:
             yield wave
-            free &= ~wave
-            wave = self.beside(wave) & free
+            wave = (wave << 2 | wave >> 2 | wave << down | wave >> down) & free
+            free ^= wave
 
     def path(self, waves: list[int], ends: int, rng: Random) -> Path:
         """A shortest way from the first wave to one of `ends`, which lie in the last."""
-        path = []
+        path, down = [], 2 * self._width
         for wave in reversed(waves):
             rooms = ends & wave
             for _ in range(rng.randrange(rooms.bit_count())):
                 rooms &= rooms - 1
             room = rooms & -rooms
             path.append(room.bit_length() - 1)
-            ends = self.beside(room)
+            ends = room << 2 | room >> 2 | room << down | room >> down
         return path[::-1]
 
 

@@ -14,7 +14,7 @@ from maze_explorer.exits.floor_plan.plans import EFFORT, plans
 TRIAL_SUCCESSES = 5
 _TRIAL_EFFORT = EFFORT // 4
 """Demands that pass this trial give some 20 plans for an instance's effort, so about one in e^20 fails."""
-_ADVICE_EFFORT = _TRIAL_EFFORT // 3
+_SHORT_EFFORT = _TRIAL_EFFORT // 3
 """A shorter trial draws the same plans as the full one, so whatever passes it is sure to be accepted."""
 _FEWEST_ATTEMPTS = 60
 _LOWEST = {"exits": 2, "door_distance": 1, "door_depth": 1}
@@ -42,6 +42,19 @@ def largest(works: Callable[[int], bool], lowest: int, wanted: int) -> int:
     return lowest
 
 
+@lru_cache(maxsize=256)
+def with_distances(demands: Demands, usual_distance: int) -> Demands:
+    """With the distances that the demands leave open as large as fits, and quick to build.
+
+    Where nothing fits, they stay as they are, so a default is never the cause of a refusal.
+    """
+    if given := demands.door_distance:
+        clear = largest(partial(_fits_with, demands, "start_distance"), 0, given - 1)
+        return replace(demands, start_distance=clear)
+    options = map(demands.spread, range(usual_distance, 1, -1))
+    return next((each for each in options if fits(each, _SHORT_EFFORT)), demands)
+
+
 def too_tight(demands: Demands, min_exits: int, problem: str) -> SettingsError:
     """The refusal of the most crowded maze that some settings allow, with values that work."""
     asked = [name for name in _LOWEST if getattr(demands, name)]
@@ -57,7 +70,7 @@ def too_tight(demands: Demands, min_exits: int, problem: str) -> SettingsError:
     if found.exits < min_exits:
         changes["min_exits"] = found.exits
     larger = "raise min_rows and min_columns"
-    if not changes or not fits(found, _ADVICE_EFFORT):
+    if not changes or not fits(found, _SHORT_EFFORT):
         return SettingsError("max_exits", f"{problem}; {larger}")
     (setting, value), *others = changes.items()
     rest = " and ".join(f"{name} {each}" for name, each in others)
@@ -65,4 +78,4 @@ def too_tight(demands: Demands, min_exits: int, problem: str) -> SettingsError:
 
 
 def _fits_with(demands: Demands, name: str, value: int) -> bool:
-    return fits(replace(demands, **{name: value}), _ADVICE_EFFORT)
+    return fits(replace(demands, **{name: value}), _SHORT_EFFORT)

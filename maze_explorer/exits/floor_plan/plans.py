@@ -29,13 +29,13 @@ class Plan:
 
 def plans(demands: Demands, fold: int, attempts: int, rng: Random) -> Iterator[Plan]:
     """Plans that meet every demand, on frames of one fold, until the attempts are spent."""
-    depth, distance = demands.door_depth, demands.door_distance
+    depth = demands.door_depth
     for attempt in range(attempts):
         frame = draw_frame(demands.rows, demands.columns, demands.exits, rng)
         if frame is None or frame.fold != fold:
             continue
-        if distance:
-            if found := distant_plan(frame, depth, distance, rng):
+        if demands.door_distance:
+            if found := distant_plan(frame, demands, rng):
                 yield Plan(frame, *found)
             continue
         thrifty = attempt >= _LAVISH_ATTEMPTS

@@ -5,7 +5,8 @@ Target: "reachable" or "unreachable", drawn for each instance unless the setting
 Maze: each exit's region meets START's at one door. For "reachable" only the answer's door is open, and for
 "unreachable" only that door is closed. A closed door is at least the door depth from its exit, or with the
 sealed construction in the exit's own cell. With the distant one, both of its cells are also at least the door
-distance from the exit's, along the rows or along the columns.
+distance from the exit's, along the rows or along the columns. They lie at most one cell nearer than that to
+START, unless a given door distance leaves no room for it.
 
 Answer: uniform among the exits. It and the target come from a random stream of their own once the plan is
 settled, so nothing but the doors can hint at it. With the distant construction, that stream depends on the
@@ -27,6 +28,7 @@ from maze_explorer.exits.questions.question import Puzzle, Question
 from maze_explorer.exits.settings import TARGETS, ExitSettings
 from maze_explorer.exits.solved_maze import Exit, Layout
 from maze_explorer.exits.twins import shared_seed
+from maze_explorer.plurals import counted
 from maze_explorer.randomness import derive_seed
 
 _TARGET_FIELD = "target_reachability"
@@ -44,7 +46,7 @@ _PHRASINGS = {
 }
 _CONSTRUCTION_NOTES = {
     "decoy": "Every exit leads into corridors of its own, so the answer takes tracing.",
-    "distant": "Every exit leads into corridors of its own, and the door that decides lies far from it.",
+    "distant": "Every exit leads into corridors of its own, and its door lies at least {} away.",
     "sealed": "An unreachable exit's own cell is walled in, so a look at that cell gives the answer.",
 }
 _TWINS_NOTE = (
@@ -97,9 +99,10 @@ class Reachability(Question):
 
     @classmethod
     def card_text(cls, settings: ExitSettings) -> str:
+        away = counted(settings.fitted_door_distance or 0, "cell")
         return (
             "The prompt asks for the one exit that can be\nreached from START, or for the one that cannot. "
-            + _CONSTRUCTION_NOTES[settings.construction]
+            + _CONSTRUCTION_NOTES[settings.construction].format(away)
             + _TWINS_NOTE * settings.twins
         )
 

@@ -9,7 +9,6 @@ from maze_explorer.exits.generation import instance_at
 from maze_explorer.exits.instance import ExitInstance, twin_of
 from maze_explorer.exits.settings import (
     CHOICES,
-    DOOR_DISTANCES,
     REAL_NUMBER_RANGES,
     REFUSED_BY,
     TIER_CONFIGS,
@@ -77,9 +76,8 @@ class ExitsState(TaskState):
             return min(most, rows * columns // _ROOMS_PER_ROUTE)
         if self.stored("construction") == "sealed":
             return most
-        if self.stored("construction") == "distant":
+        if distance := self.stored("door_distance"):
             # An exit needs about this many rooms, as measured on the three tiers.
-            distance = self.stored("door_distance") or DOOR_DISTANCES[self.stored("tier")]
             most = min(most, rows * columns // (distance * distance // 2 or 1))
         return min(most, rows * columns // (self.effective("door_depth") + _SPARE_ROOMS))
 

@@ -102,7 +102,10 @@ class ExitsTab(TaskTab):
 
     def _advanced(self) -> list[Node]:
         form, tier = self._form, self._state.stored("tier")
-        doors = {"door_depth": TIER_CONFIGS[tier].door_depth, "door_distance": DOOR_DISTANCES[tier]}
+        doors = {
+            "door_depth": f"{TIER_CONFIGS[tier].door_depth} (tier)",
+            "door_distance": f"up to {DOOR_DISTANCES[tier]}",
+        }
 
         def fields(*names: str) -> Node:
             return self._source.fields(*names, unset="any")
@@ -113,10 +116,7 @@ class ExitsTab(TaskTab):
             fields("min_rows", "max_rows"),
             fields("min_columns", "max_columns"),
             controls.line(
-                *(
-                    form.field(name, "", f"{value} (tier)", disabled=self._is_off(name))
-                    for name, value in doors.items()
-                )
+                *(form.field(name, "", unset, disabled=self._is_off(name)) for name, unset in doors.items())
             ),
             fields("door_fraction", "braid_fraction"),
             controls.line(form.dropdown("font"), form.dropdown("marker_shape")),
