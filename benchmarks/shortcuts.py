@@ -34,8 +34,9 @@ def measure() -> Iterator[Figure]:
             right, chance = right_and_chance(ExitSettings(tier=tier, family=family), radius)
             work = f"distant, {tier}, {family}: right from windows of radius {radius}"
             yield Figure(work, right, f"chance ({chance:.1f} %) and {_BOUND} points", chance + _BOUND, 1, "%")
-        right, chance = right_and_chance(ExitSettings(tier=tier, construction="decoy"), radius)
-        # Here the classifier must pass the bound, or its failure above would show nothing.
+        decoy = ExitSettings(tier=tier, construction="decoy")
+        right, chance = right_and_chance(decoy, radius, TRAINED // 4, TESTED // 4)
+        # Here it must pass the bound, even with less training, or its failure above would show nothing.
         work = f"decoy, {tier}: chance ({chance:.1f} %) and {_BOUND} points"
         yield Figure(work, chance + _BOUND, f"right from windows of radius {radius}", right, 1, "%")
 

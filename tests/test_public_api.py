@@ -29,10 +29,11 @@ SIGNATURES = {
     "PlanningSettings": """* family='perfect' tier='hard' seed=2025 strategy=None maze_size=None
         min_subgoals=None max_subgoals=None max_path_length=None door_fraction=0.3 braid_fraction=1.0
         paths_per_pair=10 subgoal_mix='even' num_train=50000 num_validation=5000 num_test=5000""",
-    "ExitSettings": """* family='perfect' tier='easy' seed=2025 construction='decoy' target=None min_rows=None
-        max_rows=None min_columns=None max_columns=None min_exits=None max_exits=None door_depth=None
-        door_fraction=0.3 braid_fraction=1.0 variant=None theme=None font=None marker_shape=None width=1200
-        height=900 wall_width=None scale=None noise=False prompt_variant='answer_and_annotation'
+    "ExitSettings": """* family='perfect' tier='easy' seed=2025 construction='distant' target=None
+        min_rows=None max_rows=None min_columns=None max_columns=None min_exits=None max_exits=None
+        door_depth=None door_fraction=0.3 braid_fraction=1.0 variant=None theme=None font=None
+        marker_shape=None width=1200 height=900 wall_width=None scale=None noise=False
+        prompt_variant='answer_and_annotation'
         num_train=1000 num_validation=100 num_test=100 door_distance=None question='reachability' margin=2
         twins=False""",
     "Explorer": "settings=None * dataset=None predictions=None tab=None root=None height=720",

@@ -12,7 +12,7 @@ from maze_explorer.exits.questions import question_for
 from maze_explorer.exits.questions.question import Puzzle
 from maze_explorer.exits.records.reading import Place, read_instance
 from maze_explorer.exits.records.writing import PAIR_ID, full_record
-from maze_explorer.exits.settings import ExitSettings
+from maze_explorer.exits.settings import UNNAMED, ExitSettings
 from maze_explorer.exits.twins import shared_seed, twin_seed
 from maze_explorer.randomness import MAX_SEED, derive_seed
 from maze_explorer.validation import one_of, whole_number
@@ -69,8 +69,7 @@ def _instance_id(instance_seed: int, settings: ExitSettings) -> str:
 
 def _digest(instance_seed: int, settings: ExitSettings, *purpose: str) -> str:
     """Only settings that differ from their defaults count, so adding a setting later changes no id."""
-    # Ids outlive a change of default, so the construction that goes unnamed is fixed.
-    unnamed = {field.name: field.default for field in fields(settings)} | {"construction": "decoy"}
+    unnamed = {field.name: field.default for field in fields(settings)} | UNNAMED
     recipe = [
         f"{name}={value}"
         for name, usual in unnamed.items()

@@ -1,6 +1,7 @@
 """What decides an exits dataset."""
 
 from dataclasses import astuple, dataclass, fields, replace
+from typing import Any
 
 from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
@@ -19,6 +20,9 @@ THEMES = ("light", "sand", "mint", "dark", "ocean", "plum")
 FONTS = ("sans", "slab", "rounded")
 MARKER_SHAPES = ("circle", "square", "tab")
 PROMPT_VARIANTS = ("answer_and_annotation", "answer_only")
+
+UNNAMED: dict[str, Any] = {"construction": "decoy"}
+"""What an id or a manifest means where it names no such setting. It must not follow the default."""
 
 MAX_INSTANCES = 1_000_000
 MAX_CANVAS = 4096

@@ -143,11 +143,9 @@ def test_decoys_stand_apart_from_start_and_the_walls(tab, theme, palette):
 def test_distant_doors_and_twins_have_their_widgets_layer_and_link(tab):
     tab.open("?tab=exits", "exits")
     tab.unfold("Advanced")
-    expect(tab.role("textbox", "Door distance")).to_be_disabled()
-    tab.choose("Construction", "distant")
     tab.enter("Door distance", 3)
     tab.role("checkbox", re.compile("Twins")).check()
-    chosen = {"construction": "distant", "door_distance": 3, "twins": True}
+    chosen = {"door_distance": 3, "twins": True}
     first, second = instance(**chosen), instance(1, **chosen)
     see_picture(tab, first.png)
     tab.click("Doors that its twin swaps", "switch")
@@ -162,11 +160,13 @@ def test_distant_doors_and_twins_have_their_widgets_layer_and_link(tab):
     ]
     assert sorted(tab.marks("exits", "twin")) == doors
     tab.choose("Construction", "decoy")
-    see_picture(tab, instance(twins=True).png)
+    see_picture(tab, instance(construction="decoy", twins=True).png)
+    tab.unfold("Advanced")
+    expect(tab.role("textbox", "Door distance")).to_be_disabled()
 
 
 def test_the_nearest_exit_drops_the_doors_settings_and_shows_the_lengths(tab):
-    tab.open("?tab=exits&twins=true&target=reachable&construction=distant&layers=routes", "exits")
+    tab.open("?tab=exits&twins=true&target=reachable&construction=decoy&layers=routes", "exits")
     tab.choose("Question", "nearest")
     tab.enter("Margin, in moves", 5)
     shown = instance(question="nearest", margin=5)

@@ -72,6 +72,7 @@ def test_every_kind_of_maze_keeps_its_promises(tier, family, construction):
             assert len(steps) == 1 if construction == "sealed" else steps[inner] >= depth
             if construction == "distant":
                 assert min(apart(room, inner), apart(room, outer)) >= DISTANCES[tier]
+                assert min(apart(start, inner), apart(start, outer)) >= DISTANCES[tier] - 1
     assert (loops == 0) == (family == "perfect")
 
 
@@ -80,14 +81,16 @@ def test_braiding_leaves_fewer_dead_ends():
         return sum(degree == 1 for trace in traces(20, **chosen) for _, degree in room_graph(trace).degree)
 
     assert dead_ends(family="braided") < dead_ends(family="braided", braid_fraction=0.4) < dead_ends()
-    assert dead_ends(family="imperfect", door_fraction=0) == dead_ends()
+    # A distant maze's answer, and so which doors are closed, depends on the family.
+    decoy = {"construction": "decoy"}
+    assert dead_ends(family="imperfect", door_fraction=0, **decoy) == dead_ends(**decoy)
 
 
 @given(st.integers(0, MAX_SEED), st.sampled_from(FAMILIES))
 def test_the_target_changes_nothing_but_doors(seed, family):
+    decoy = ExitSettings(family=family, construction="decoy")
     one, other = (
-        make_instance(seed, ExitSettings(family=family, target=target)).record["execution_trace"]
-        for target in TARGETS
+        make_instance(seed, replace(decoy, target=target)).record["execution_trace"] for target in TARGETS
     )
     doors = [door for trace in (one, other) for door in trace["solver_trace"]["closed_doors"].values()]
     changed = nx.symmetric_difference(room_graph(one), room_graph(other))
@@ -123,7 +126,7 @@ def test_answers_targets_variants_and_sizes_are_uniform(easy):
         assert chisquare(list(counts.values())).pvalue > 0.001
 
 
-def test_no_cheap_look_beats_chance_on_decoys(easy):
+def test_no_cheap_look_beats_chance(easy):
     shares = baselines(easy)
     assert shares.pop("chance") == 0.25
     assert len(shares) == 5

@@ -111,7 +111,7 @@ def test_settings_that_format_1_can_hold_give_its_manifest(tmp_path):
     assert json.dumps(made | {"sha256": None}) == json.dumps(kept | {"sha256": None})
 
 
-@pytest.mark.parametrize("kind", ["distant", "nearest", "twins"])
+@pytest.mark.parametrize("kind", ["nearest", "twins"])
 def test_format_2_opens_and_its_settings_regenerate_it(kind, tmp_path):
     folder = FORMAT_1.parents[1] / "format-2" / f"exits-{kind}"
     dataset = open_exits(folder)

@@ -60,7 +60,7 @@ def test_a_record_has_the_usual_fields_but_for_reachability_and_doors():
     assert record["prompt_spec"]["task_key"] == "nearest_exit_label_query"
     assert record["prompt_spec"]["query_key"] == "nearest_exit_label"
     assert "reachab" not in json.dumps(record) and "door" not in json.dumps(record)
-    assert mx.exit_instance(1, replace(NEAREST, construction="distant")).record == record
+    assert mx.exit_instance(1, replace(NEAREST, construction="decoy")).record == record
 
 
 def test_check_holds_the_lead_to_the_recorded_margin(tmp_path):

@@ -29,7 +29,7 @@ def test_overrides_replace_the_tiers_values():
         ({"max_exits": 20}, "max_exits", "more than 11 exits"),
         ({"door_depth": 40}, "door_depth", "do not fit"),
         ({"construction": "sealed", "door_depth": 3}, "door_depth", "unset"),
-        ({"door_distance": 3}, "door_distance", "needs construction distant"),
+        ({"construction": "decoy", "door_distance": 3}, "door_distance", "needs construction distant"),
         ({"margin": 3}, "margin", "reachability has no use"),
         ({"question": "nearest", "twins": True}, "twins", "nearest has no use"),
         ({"question": "nearest", "target": "reachable"}, "target", "nearest has no use"),

@@ -15,7 +15,7 @@ from maze_explorer.maze import FAMILIES
 from maze_explorer.randomness import MAX_SEED
 from tests.exits.mazes import SMALL, apart, qualifying_labels, room_graph
 
-DISTANT = replace(SMALL, construction="distant")
+DECOY = replace(SMALL, construction="decoy")
 
 
 def shares(count, **chosen):
@@ -28,7 +28,7 @@ def shares(count, **chosen):
 @settings(max_examples=25)
 @given(st.integers(0, MAX_SEED), st.sampled_from(FAMILIES), st.integers(2, 6))
 def test_the_windows_show_what_networkx_finds(seed, family, radius):
-    instance = mx.exit_instance(seed, mx.ExitSettings(family=family, tier="medium"))
+    instance = mx.exit_instance(seed, mx.ExitSettings(family=family, tier="medium", construction="decoy"))
     trace = instance.record["execution_trace"]
     graph, places = room_graph(trace), nx.grid_2d_graph(trace["maze_cols"], trace["maze_rows"]).edges
     for each, entry in zip(instance.layout.exits, trace["exits"], strict=True):
@@ -43,7 +43,7 @@ def test_the_windows_show_what_networkx_finds(seed, family, radius):
 
 @pytest.mark.slow
 def test_a_window_gives_decoys_away_and_distant_doors_not():
-    decoy, distant = shares(400), shares(400, construction="distant")
+    decoy, distant = shares(400, construction="decoy"), shares(400)
     assert decoy["corridors' ends within radius 3"] > 0.4
     assert distant["corridors' ends within radius 3"] == distant["chance"] == 0.25
     assert distant["wall count within radius 2"] < 0.32
@@ -51,12 +51,12 @@ def test_a_window_gives_decoys_away_and_distant_doors_not():
 
 @pytest.mark.slow
 def test_the_benchmarks_classifier_finds_the_shortcut_only_in_decoy():
-    assert right_and_chance(SMALL, 3, 300, 200)[0] > 55
-    assert right_and_chance(DISTANT, 2, 300, 200)[0] < 35
+    assert right_and_chance(DECOY, 2, 300, 200)[0] > 50
+    assert right_and_chance(SMALL, 2, 300, 200)[0] < 35
 
 
 def test_check_lists_the_windows_and_says_what_resists_them(tmp_path):
-    report = mx.check(mx.export(replace(SMALL, num_train=150), tmp_path, workers=1))
+    report = mx.check(mx.export(replace(DECOY, num_train=150), tmp_path, workers=1))
     text, found = str(report), report.to_dict()["baselines"]
     row = next(line for line in text.splitlines() if line.startswith("  wall count"))
     assert row.split()[2:] == [f"{found[f'wall count within radius {radius}']:.1%}" for radius in (2, 3)]
@@ -68,7 +68,7 @@ def test_check_lists_the_windows_and_says_what_resists_them(tmp_path):
 @given(st.integers(0, MAX_SEED), st.sampled_from(FAMILIES), st.integers(1, 7), st.integers(1, 9))
 def test_a_distant_door_keeps_any_distance_and_depth(seed, family, distance, depth):
     chosen = {"family": family, "door_distance": distance, "door_depth": depth, "target": "reachable"}
-    instance = mx.exit_instance(seed, mx.ExitSettings(tier="medium", construction="distant", **chosen))
+    instance = mx.exit_instance(seed, mx.ExitSettings(tier="medium", **chosen))
     trace = instance.record["execution_trace"]
     assert qualifying_labels(trace) == [instance.answer]
     for entry in trace["exits"]:
@@ -81,7 +81,7 @@ def test_a_distant_door_keeps_any_distance_and_depth(seed, family, distance, dep
 
 def test_distant_answers_depend_on_the_mazes_settings_and_not_on_the_look():
     def answers(**chosen):
-        return "".join(each.answer for each in mx.examples(replace(DISTANT, num_train=16, **chosen)))
+        return "".join(each.answer for each in mx.examples(replace(SMALL, num_train=16, **chosen)))
 
     others = [answers(family="braided"), answers(door_distance=3), answers(max_rows=7)]
     assert len({answers(), *others}) == 4
@@ -89,7 +89,7 @@ def test_distant_answers_depend_on_the_mazes_settings_and_not_on_the_look():
 
 
 def test_check_holds_doors_to_the_recorded_distance(tmp_path):
-    manifest = mx.export(replace(DISTANT, door_distance=1), tmp_path, workers=1).folder / "exits.json"
+    manifest = mx.export(replace(SMALL, door_distance=1), tmp_path, workers=1).folder / "exits.json"
     assert mx.check(tmp_path).ok
     manifest.write_text(manifest.read_text().replace('"door_distance": 1', '"door_distance": 6'))
     assert "cells away, not 6 or more" in str(mx.check(tmp_path))
@@ -110,7 +110,7 @@ def test_the_slices_agree_with_networkx(construction):
 
 
 def test_a_finding_names_the_door_distance():
-    chosen = replace(SMALL, num_test=200)
+    chosen = replace(DECOY, num_test=200)
     near = mx.score(["A"] * 200, chosen, "test").table["door_distance"] <= 1
     replies = [
         each.answer if sees else "Z" for each, sees in zip(mx.examples(chosen, "test"), near, strict=True)

@@ -11,7 +11,7 @@ from maze_explorer.datasets.text import read_json
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.exits.prompts import BUNDLE_ID
 from maze_explorer.exits.questions import question_for
-from maze_explorer.exits.settings import ExitSettings
+from maze_explorer.exits.settings import UNNAMED, ExitSettings
 
 FORMAT_VERSIONS = (1, 2)
 _SINCE_FORMAT_2 = ("question", "twins", "margin", "door_distance")
@@ -68,14 +68,12 @@ def read_manifest(folder: Path) -> tuple[dict[str, Any], ExitSettings]:
     recorded = manifest.get("settings")
     if not isinstance(recorded, dict):
         raise DataError(path, 'has no "settings"')
-    if "construction" not in recorded:
-        raise DataError(path, 'has no "construction" in its "settings"')
     if unknown := recorded.keys() - asdict(ExitSettings()).keys():
         raise DataError(
             path, f"has the unknown setting {min(unknown)!r}. Correct it, or update Maze Explorer"
         )
     try:
-        return manifest, _as_made(ExitSettings(**recorded), manifest)
+        return manifest, _as_made(ExitSettings(**UNNAMED | recorded), manifest)
     except SettingsError as error:
         raise DataError(path, f"has a bad setting: {error}") from None
 
