@@ -100,7 +100,7 @@ def test_an_incomplete_folder_is_refused(ours):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 3', "Update Maze Explorer"),
+        ('"format_version": 2', '"format_version": 3', "Update Maze Explorer"),
         ('"theme"', '"thme"', "unknown setting 'thme'"),
         ('"easy"', '"simple"', "bad setting: tier"),
     ],

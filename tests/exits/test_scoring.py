@@ -307,7 +307,8 @@ def test_points_show_that_file_names_are_from_another_dataset():
 
 
 def test_real_replies_and_those_that_are_cut_off(reference):
-    settings = ExitSettings(width=512, height=512, num_train=0, num_validation=0, num_test=20)
+    sizes = {"num_train": 0, "num_validation": 0, "num_test": 20}
+    settings = ExitSettings(construction="decoy", width=512, height=512, **sizes)
     runs = [
         score(file, replace(settings, prompt_variant="answer_only") if "-answer." in file.name else settings)
         for file in reference.glob("replies/*.jsonl")

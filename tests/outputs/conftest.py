@@ -25,7 +25,10 @@ def tasks(tmp_path_factory):
         tmp_path_factory.mktemp("planning"),
         workers=1,
     )
-    exits = mx.export(mx.ExitSettings(**sizes), tmp_path_factory.mktemp("exits"), workers=1)
+    # With so few rows, whether an unknown id fits clearly better than the lines depends on the answers.
+    exits = mx.export(
+        mx.ExitSettings(construction="decoy", **sizes), tmp_path_factory.mktemp("exits"), workers=1
+    )
     paths = [list(row.path) for row in planning.splits["test"]]
 
     def replies(right):

@@ -16,7 +16,7 @@ def run(*words):
 def test_every_reported_shape_gives_its_result(reference, tmp_path):
     sizes = ("--tier", "easy", "--seed", 11, "--num-train", 0, "--num-validation", 0, "--num-test", 12)
     run("generate", "--family", "braided", *sizes, "--output-dir", tmp_path / "planning")
-    run("exits", *sizes, "--output-dir", tmp_path / "exits")
+    run("exits", "--construction", "decoy", *sizes, "--output-dir", tmp_path / "exits")
     cases = sorted(reference.glob("outputs/*/expect.json"))
     assert len(cases) >= 23
     for case in cases:
