@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from maze_explorer.exits.instance import ExitInstance
     from maze_explorer.planning.dataset.opening import PlanningDataset
     from maze_explorer.planning.example import Example
+    from maze_explorer.reports.run_set import RunSet
     from maze_explorer.runs.run import Run
-    from maze_explorer.runs.run_set import RunSet
 
 Location: TypeAlias = str | PathLike[str]
 Settings: TypeAlias = PlanningSettings | ExitSettings
@@ -115,7 +115,7 @@ def score(
 
     `split` defaults to test, or to the only split. The other options override what the reader would guess.
     """
-    from maze_explorer.scoring.one_run import score_outputs
+    from maze_explorer.evaluate.one_run import score_outputs
 
     if isinstance(predictions, IOBase):
         raise SettingsError("predictions", "give the file's path, not an open file")
@@ -142,7 +142,7 @@ def score_runs(
 
     Runs that are scored already may stand among them, and need no dataset.
     """
-    from maze_explorer.scoring.many_runs import score_many
+    from maze_explorer.evaluate.many_runs import score_many
 
     given = reading_options({**options, "split": split})
     runs = score_many(predictions, _opened(dataset), given, progress or no_progress)
@@ -160,7 +160,7 @@ def report(
     **options: Any,
 ) -> Path:
     """Write one HTML file on whatever `score_runs` takes or gives, and return its path."""
-    from maze_explorer.html_report.page import check_output, write_report
+    from maze_explorer.reports.html.page import check_output, write_report
 
     path = user_path("output", output)
     check_output(path)

@@ -6,7 +6,7 @@ import pytest
 import maze_explorer as mx
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.example import Example
-from maze_explorer.planning.scoring.scorer import score_text
+from maze_explorer.planning.scorer import score_text
 from maze_explorer.tasks import TASKS, task_of
 
 FIXTURES = Path(__file__).parent / "fixtures"

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from maze_explorer.datasets.text import Upload
+from maze_explorer.evaluate import task_guess
 from maze_explorer.outputs.containers.opening import first_rows
-from maze_explorer.scoring import task_guess
 
 WALK = [22, 23, 24, 45, 66, 67, 68]
 ROUTE = "(1, 1) -> (1, 2) -> (2, 2) -> (3, 2)"

@@ -34,7 +34,7 @@ def ask(dataset: str, output: Path, **options: Any) -> None:
     """
     from maze_explorer import api
     from maze_explorer.outputs.answers import REQUEST_FAILED
-    from maze_explorer.runs.report import report_text
+    from maze_explorer.reports.text import report_text
 
     with progress_bar("Asking", "replies", "The same command then goes on where it stopped.") as progress:
         run = api.ask(dataset, output, progress=progress, **options)

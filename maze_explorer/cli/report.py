@@ -20,7 +20,7 @@ def report(predictions: tuple[Path, ...], dataset: str, output: Path, **options:
     PREDICTIONS are files or folders of logs, as for score. The file opens in any browser, with no server.
     """
     from maze_explorer import api
-    from maze_explorer.html_report.page import check_output, write_report
+    from maze_explorer.reports.html.page import check_output, write_report
 
     output, paths = user_path("output", output), [user_path("predictions", path) for path in predictions]
     check_output(output)

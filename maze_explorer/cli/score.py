@@ -36,7 +36,7 @@ def score(
     """
     from maze_explorer import api
     from maze_explorer.cli.verdict_file import verdict_file, write_verdicts
-    from maze_explorer.runs import report
+    from maze_explorer.reports import text as report
 
     opened = api.open_dataset(dataset)
     paths = [user_path("predictions", path) for path in predictions]

@@ -11,7 +11,7 @@ from maze_explorer.cli.progress import progress_bar
 from maze_explorer.datasets import SPLITS
 
 if TYPE_CHECKING:
-    from maze_explorer.runs.run_set import RunSet
+    from maze_explorer.reports.run_set import RunSet
 
 _OPTIONS = (
     click.argument("predictions", nargs=-1, required=True, type=click.Path(path_type=Path)),
@@ -51,8 +51,8 @@ def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def score_logs(paths: Sequence[Path], dataset: Any, options: dict[str, str | None]) -> "RunSet":
     """Logs that cannot be scored are named on standard error."""
-    from maze_explorer.runs.report import printable
-    from maze_explorer.scoring.many_runs import score_many
+    from maze_explorer.evaluate.many_runs import score_many
+    from maze_explorer.reports.text import printable
 
     given = {name: value for name, value in options.items() if value is not None}
     command = click.get_current_context().command

@@ -46,7 +46,7 @@ def serve(
     """
     from maze_explorer import api
     from maze_explorer.datasets.folder import datasets_in
-    from maze_explorer.scoring.many_runs import search
+    from maze_explorer.evaluate.many_runs import search
     from maze_explorer.validation import is_folder, user_path
 
     model = None

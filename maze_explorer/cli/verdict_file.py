@@ -10,11 +10,11 @@ from tqdm import tqdm
 
 from maze_explorer.datasets.whole_file import OutputFile
 from maze_explorer.errors import OverwriteError
-from maze_explorer.runs.export import verdict_rows, write_csv, write_jsonl
+from maze_explorer.evaluate.many_runs import search
+from maze_explorer.reports.run_set import RunSet, own_labels
+from maze_explorer.reports.verdicts import verdict_rows, write_csv, write_jsonl
+from maze_explorer.runs.logs.verdict_files import further_fields
 from maze_explorer.runs.run import Run
-from maze_explorer.runs.run_set import RunSet, own_labels
-from maze_explorer.runs.verdict_fields import further_fields
-from maze_explorer.scoring.many_runs import search
 
 
 def verdict_file(path: Path, predictions: Sequence[Path], dataset: Path) -> OutputFile:

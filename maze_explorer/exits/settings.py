@@ -8,7 +8,7 @@ from maze_explorer.errors import SettingsError
 from maze_explorer.exits.floor_plan.demands import Demands
 from maze_explorer.exits.geometry import MAX_WALL_SHARE, MIN_PITCH, fit
 from maze_explorer.maze import FAMILIES
-from maze_explorer.maze.families import FAMILY_LOOPS
+from maze_explorer.maze.loops import FAMILY_LOOPS
 from maze_explorer.randomness import MAX_SEED
 from maze_explorer.validation import one_of, real_number, whole_number
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from maze_explorer.drawing.palette import Palette
     from maze_explorer.exits.dataset.opening import ExitsDataset
     from maze_explorer.exits.instance import ExitInstance
-    from maze_explorer.exits.scoring.verdict import ReplyVerdict
+    from maze_explorer.exits.judge.verdict import ReplyVerdict
     from maze_explorer.runs.scorer import Scorer
 
 
@@ -76,18 +76,18 @@ class Exits(Task):
         return check_exits(path, progress)
 
     def scorer(self, dataset: "ExitsDataset | ExitSettings", **options: str) -> "Scorer":
-        from maze_explorer.exits.scoring.scorer import ExitsScorer
+        from maze_explorer.exits.scorer import ExitsScorer
 
         return ExitsScorer(dataset, **options)
 
     def illustrate(self, case: "ReplyVerdict", palette: "Palette") -> Illustration:
-        from maze_explorer.exits.scene import exits_scene
+        from maze_explorer.exits.scenes import exits_scene
 
         scene = exits_scene(case.instance, (), palette, case.reading.label or "") if case.instance else None
         return Illustration(case.sentence, case.raw, scene, case.picture)
 
     def judge(self, row: "ExitInstance", reply: str) -> "ReplyVerdict":
-        from maze_explorer.exits.scoring.verdict import judge_reply
+        from maze_explorer.exits.judge.verdict import judge_reply
 
         return judge_reply(row, reply)
 

@@ -10,8 +10,8 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from maze_explorer.maze.families import FAMILY_LOOPS
 from maze_explorer.maze.grid import Maze
+from maze_explorer.maze.loops import FAMILY_LOOPS
 from maze_explorer.validation import one_of
 
 

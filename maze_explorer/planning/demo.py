@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from maze_explorer.planning.dataset.opening import open_planning
-from maze_explorer.planning.scoring.prediction import Prediction
-from maze_explorer.planning.scoring.scorer import score_walks
+from maze_explorer.planning.prediction import Prediction
+from maze_explorer.planning.scorer import score_walks
 from maze_explorer.runs.run import Run
 
 FOLDER = Path(__file__).with_name("demo_data")

@@ -11,8 +11,8 @@ from maze_explorer.drawing.palette import Palette
 from maze_explorer.drawing.scene import Mark, Scene, blend
 from maze_explorer.drawing.walk import draw_walk, leg_colours
 from maze_explorer.maze.carving import carve
-from maze_explorer.maze.families import has_loops
 from maze_explorer.maze.grid import Maze
+from maze_explorer.maze.loops import has_loops
 from maze_explorer.maze.search import count_cycles, distances
 from maze_explorer.planning.detours import Detour, closest_shortest_route, find_detours
 from maze_explorer.planning.example import TOKEN_OFFSET, Example

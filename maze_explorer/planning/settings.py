@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
 from maze_explorer.maze import FAMILIES
-from maze_explorer.maze.families import has_loops
+from maze_explorer.maze.loops import has_loops
 from maze_explorer.randomness import MAX_SEED
 from maze_explorer.validation import one_of, real_number, whole_number
 

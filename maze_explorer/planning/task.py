@@ -18,7 +18,7 @@ from maze_explorer.task_interface import ChatPrompt, Grader, Illustration, Task
 if TYPE_CHECKING:
     from maze_explorer.drawing.palette import Palette
     from maze_explorer.planning.dataset.opening import PlanningDataset
-    from maze_explorer.planning.scoring.prediction import Prediction
+    from maze_explorer.planning.prediction import Prediction
     from maze_explorer.runs.scorer import Scorer
 
 
@@ -74,12 +74,12 @@ class Planning(Task):
         return check_planning(path, progress)
 
     def scorer(self, dataset: "PlanningDataset | PlanningSettings", **options: str) -> "Scorer":
-        from maze_explorer.planning.scoring.scorer import PlanningScorer
+        from maze_explorer.planning.scorer import PlanningScorer
 
         return PlanningScorer(dataset, **options)
 
     def illustrate(self, case: "Prediction", palette: "Palette") -> Illustration:
-        from maze_explorer.planning.scoring.scene import verdict_scene
+        from maze_explorer.planning.judge.scene import verdict_scene
 
         scene = verdict_scene(case.verdict, case.target, palette)
         return Illustration(
@@ -90,7 +90,7 @@ class Planning(Task):
         )
 
     def judge(self, row: Example, reply: str) -> "Prediction":
-        from maze_explorer.planning.scoring.scorer import score_text
+        from maze_explorer.planning.scorer import score_text
 
         judged = score_text(reply, row.maze, row.subgoals, row.length_limit)
         verdict = replace(judged.verdict, target=row.path)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from maze_explorer.plurals import counted
 from maze_explorer.runs.finding import points
-from maze_explorer.runs.intervals import cluster_codes, difference_interval
 from maze_explorer.runs.run import Run
+from maze_explorer.runs.statistics.intervals import cluster_codes, difference_interval
 
 CHANGES = ("fixed", "broken", "still failing", "still solved")
 NOT_IN_BOTH = "not in both"

@@ -13,9 +13,9 @@ from maze_explorer.errors import SettingsError
 from maze_explorer.outputs.note import Note
 from maze_explorer.processes.workers import Progress, no_progress
 from maze_explorer.runs.finding import Finding
-from maze_explorer.runs.intervals import clustered_interval, wilson_interval
-from maze_explorer.runs.samples import pass_at_k
-from maze_explorer.runs.slices import slice_labels, success_by
+from maze_explorer.runs.statistics.intervals import clustered_interval, wilson_interval
+from maze_explorer.runs.statistics.samples import pass_at_k
+from maze_explorer.runs.statistics.slices import slice_labels, success_by
 from maze_explorer.validation import one_of
 
 SOLVED = "ok"
@@ -155,7 +155,7 @@ class Run(Generic[Case]):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        from maze_explorer.runs.findings import findings_of
+        from maze_explorer.runs.findings.summary import findings_of
 
         return findings_of(self, self.previous)
 

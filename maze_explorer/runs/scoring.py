@@ -5,14 +5,14 @@ from pathlib import PurePath
 
 import pandas as pd
 
+from maze_explorer.evaluate.caveats import caveats
 from maze_explorer.outputs.answers import STATUSES
 from maze_explorer.outputs.matching.choice import match_outputs
 from maze_explorer.outputs.matching.questions import NO_ROW
 from maze_explorer.outputs.reading import read_outputs
 from maze_explorer.outputs.record import Records, plain_name
 from maze_explorer.processes.workers import Progress, no_progress, stage
-from maze_explorer.runs.caveats import caveats
-from maze_explorer.runs.log_names import LogName, model_names
+from maze_explorer.runs.logs.names import LogName, model_names
 from maze_explorer.runs.run import COVERAGE, STATUS, Run
 from maze_explorer.runs.scorer import Scorer
 

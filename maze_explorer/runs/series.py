@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from maze_explorer.outputs.note import Note, warning
 from maze_explorer.plurals import counted
 from maze_explorer.runs.comparison import partners
-from maze_explorer.runs.log_names import LogName, free_name, model_names
-from maze_explorer.runs.logs import order
+from maze_explorer.runs.logs.names import LogName, free_name, model_names
+from maze_explorer.runs.logs.search import order
 from maze_explorer.runs.run import Run
 
 COURSES = NEVER, LEARNT, FORGOTTEN, ALWAYS = ("never solved", "learnt", "forgotten", "always solved")

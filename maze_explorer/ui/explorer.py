@@ -12,8 +12,8 @@ from maze_explorer import api
 from maze_explorer.drawing.elements import Node
 from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.processes.workers import no_progress
+from maze_explorer.reports.run_set import RunSet
 from maze_explorer.runs.run import Run
-from maze_explorer.runs.run_set import RunSet
 from maze_explorer.tasks import task_of
 from maze_explorer.ui import panel_fixes
 from maze_explorer.ui.display import Display

@@ -12,9 +12,9 @@ from panel.io.server import get_server
 from maze_explorer import api
 from maze_explorer.asking.settings import ChatSettings
 from maze_explorer.errors import SettingsError
+from maze_explorer.evaluate.many_runs import score_log, search
+from maze_explorer.evaluate.one_run import score_outputs
 from maze_explorer.processes.workers import Progress, no_progress, stage
-from maze_explorer.scoring.many_runs import score_log, search
-from maze_explorer.scoring.one_run import score_outputs
 from maze_explorer.ui import owner_token
 from maze_explorer.ui.explorer import Explorer
 from maze_explorer.ui.page import page

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maze_explorer.exits.scoring.replies import read_reply, reader
+from maze_explorer.exits.parse import read_reply
+from maze_explorer.exits.parse import reply as reader
 
 EXAMPLE = '{"annotation":[50,60],"answer":"D"}'
 PROMPT = f"Which exit is cut off?\nReply like this:\n{EXAMPLE}"

@@ -15,14 +15,14 @@ from maze_explorer.api import score
 from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import DataError, MazeExplorerError, SettingsError
 from maze_explorer.exits import generation
+from maze_explorer.exits import scorer as scoring
 from maze_explorer.exits.dataset.export import export_exits
 from maze_explorer.exits.dataset.opening import open_exits
 from maze_explorer.exits.generation import instance_at
-from maze_explorer.exits.scoring import scorer as scoring
 from maze_explorer.exits.settings import ExitSettings
+from maze_explorer.reports.text import report_text
+from maze_explorer.reports.verdicts import verdict_rows, write_jsonl
 from maze_explorer.runs.comparison import compare
-from maze_explorer.runs.export import verdict_rows, write_jsonl
-from maze_explorer.runs.report import report_text
 
 SETTINGS = ExitSettings(num_train=3, num_validation=3, num_test=6)
 TEST = [instance_at(SETTINGS, "test", index) for index in range(6)]

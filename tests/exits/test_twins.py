@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import maze_explorer as mx
-from maze_explorer.exits.scoring.pairs import BOTH_RIGHT, twin_in
+from maze_explorer.exits.judge.pairs import BOTH_RIGHT, twin_in
 from maze_explorer.exits.settings import CONSTRUCTIONS
 from maze_explorer.maze import FAMILIES
 from maze_explorer.randomness import MAX_SEED
-from maze_explorer.runs.intervals import wilson_interval
+from maze_explorer.runs.statistics.intervals import wilson_interval
 from tests.exits.mazes import SMALL, qualifying_labels, read_rows, room_graph, write_rows
 
 TWINS = replace(SMALL, twins=True, num_train=4, num_test=40)

@@ -12,9 +12,9 @@ from PIL import Image, ImageColor
 from maze_explorer.errors import SettingsError
 from maze_explorer.exits.dataset.opening import open_exits
 from maze_explorer.exits.generation import instance_at
+from maze_explorer.exits.judge.verdict import annotation_score, judge_reply
 from maze_explorer.exits.pictures.overlay import PREDICTED_COLOUR, TRUE_COLOUR, with_points
 from maze_explorer.exits.point_conventions import Convention
-from maze_explorer.exits.scoring.verdict import annotation_score, judge_reply
 from maze_explorer.exits.settings import ExitSettings
 
 INSTANCE = instance_at(ExitSettings(target="reachable", theme="light"), "test", 0)

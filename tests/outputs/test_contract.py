@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.outputs import raw_text
-from maze_explorer.runs.export import verdict_rows
+from maze_explorer.reports.verdicts import verdict_rows
 from tests.outputs.conftest import ROWS
 from tests.outputs.shapes import (
     CONTAINERS,

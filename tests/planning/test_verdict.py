@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from maze_explorer.maze.grid import Maze
-from maze_explorer.planning.scoring.bulk import NO_STEP, OUTCOMES, judge_all
-from maze_explorer.planning.scoring.ragged import Ragged
-from maze_explorer.planning.verdict import judge, token_name
+from maze_explorer.planning.judge.bulk import NO_STEP, OUTCOMES, judge_all
+from maze_explorer.planning.judge.ragged import Ragged
+from maze_explorer.planning.judge.verdict import judge, token_name
 from tests.oracles import grid_graph, solves
 
 # 0  1  2  3

@@ -6,8 +6,8 @@ import io
 import pytest
 
 import maze_explorer as mx
-from maze_explorer.runs.charts import side_curves, success_curves
-from maze_explorer.runs.report import report_text, runs_text
+from maze_explorer.reports.charts import side_curves, success_curves
+from maze_explorer.reports.text import report_text, runs_text
 
 
 def right(rows, indexes):

@@ -12,7 +12,7 @@ from scipy import stats
 import maze_explorer as mx
 from maze_explorer.planning.demo import demo_runs
 from maze_explorer.runs.finding import percent
-from maze_explorer.runs.significance import fisher_p
+from maze_explorer.runs.statistics.significance import fisher_p
 
 
 @pytest.fixture(scope="module")

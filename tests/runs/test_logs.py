@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 import maze_explorer as mx
 from maze_explorer.cli import main
-from maze_explorer.runs import logs
-from maze_explorer.scoring.many_runs import search
+from maze_explorer.evaluate.many_runs import search
+from maze_explorer.runs.logs import search as logs
 from tests.made_logs import arlm_line, write_log
 
 

@@ -16,8 +16,8 @@ import maze_explorer as mx
 from maze_explorer.cli import main
 from maze_explorer.planning.demo import TRAINING
 from maze_explorer.runs.comparison import differences_by, paired_difference
-from maze_explorer.runs.intervals import clustered_interval, difference_interval
 from maze_explorer.runs.series import Progression
+from maze_explorer.runs.statistics.intervals import clustered_interval, difference_interval
 from tests.made_logs import arlm_line, write_log
 
 SOLVED = {

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from maze_explorer.errors import SettingsError
+from maze_explorer.reports.verdicts import write_csv, write_jsonl
 from maze_explorer.runs.comparison import compare
-from maze_explorer.runs.export import write_csv, write_jsonl
-from maze_explorer.runs.intervals import clustered_interval, wilson_interval
 from maze_explorer.runs.run import Run
-from maze_explorer.runs.slices import slice_labels
+from maze_explorer.runs.statistics.intervals import clustered_interval, wilson_interval
+from maze_explorer.runs.statistics.slices import slice_labels
 
 
 def run_of(success, keys=None, **variables):

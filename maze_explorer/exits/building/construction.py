@@ -17,8 +17,8 @@ from maze_explorer.exits.floor_plan.plans import EFFORT, Plan, plans
 from maze_explorer.exits.floor_plan.regions import START_REGION
 from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.exits.solved_maze import Layout, Opening, gate_of, solve
-from maze_explorer.maze.families import FAMILY_LOOPS, Rooms
 from maze_explorer.maze.grid import Maze
+from maze_explorer.maze.loops import FAMILY_LOOPS, Rooms
 from maze_explorer.randomness import derive_seed
 
 

@@ -14,7 +14,7 @@ from maze_explorer.exits.instance import ExitInstance
 from maze_explorer.exits.records.writing import holds, metadata_row, solver_trace
 from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.exits.solved_maze import Layout
-from maze_explorer.maze.families import has_loops
+from maze_explorer.maze.loops import has_loops
 from maze_explorer.maze.search import count_cycles
 
 _POINT_TOLERANCE = 0.5

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
-from maze_explorer.exits.scoring.replies import read_reply
+from maze_explorer.exits.parse import read_reply
 from maze_explorer.outputs.answers import AnswerReader, Reply, Row
 from maze_explorer.outputs.envelopes import as_plain, as_text
 from maze_explorer.outputs.record import Record

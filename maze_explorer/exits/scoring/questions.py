@@ -13,9 +13,9 @@ from maze_explorer.exits.dataset.opening import ExitsDataset
 from maze_explorer.exits.dataset.splits import ExportedSplit
 from maze_explorer.exits.generation import instance_at, instance_id_at
 from maze_explorer.exits.instance import ExitInstance
+from maze_explorer.exits.parse import Reading, read_reply
 from maze_explorer.exits.questions import question_for
 from maze_explorer.exits.questions.question import Question
-from maze_explorer.exits.scoring.replies import Reading, read_reply
 from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.outputs.matching.questions import NO_ROW, Questions, Rows
 

@@ -13,7 +13,7 @@ from maze_explorer.datasets.folder import CARD
 from maze_explorer.datasets.layout import PLANNING_MANIFEST
 from maze_explorer.datasets.staging import staged_dataset
 from maze_explorer.errors import DataError, SettingsError
-from maze_explorer.maze.families import has_loops
+from maze_explorer.maze.loops import has_loops
 from maze_explorer.planning.dataset.card import planning_card
 from maze_explorer.planning.dataset.manifest import build_manifest
 from maze_explorer.planning.sampling import row_source, row_stream, split_lines

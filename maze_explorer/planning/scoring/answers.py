@@ -18,13 +18,13 @@ from maze_explorer.outputs.raw_text import RawTexts
 from maze_explorer.outputs.reading import Outputs
 from maze_explorer.outputs.record import Record, Records
 from maze_explorer.planning.example import TOKEN_OFFSET
-from maze_explorer.planning.scoring.decoding import Histories
+from maze_explorer.planning.judge.ragged import Ragged
+from maze_explorer.planning.parse.sequences import OBJECT_KEYS, is_one_sequence, pair_of, sequence_of
+from maze_explorer.planning.parse.written_tokens import UnreadableError, are_neighbours
+from maze_explorer.planning.replay.decoding import Histories
+from maze_explorer.planning.replay.history import HISTORY
 from maze_explorer.planning.scoring.entries import Entries
-from maze_explorer.planning.scoring.history import HISTORY
 from maze_explorer.planning.scoring.prompts import SubgoalField, find_subgoal_field
-from maze_explorer.planning.scoring.ragged import Ragged
-from maze_explorer.planning.scoring.sequences import OBJECT_KEYS, is_one_sequence, pair_of, sequence_of
-from maze_explorer.planning.scoring.written_tokens import UnreadableError, are_neighbours
 from maze_explorer.plurals import counted
 
 _MASK_KEYS = ("mask", "pred_mask")

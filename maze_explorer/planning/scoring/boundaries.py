@@ -10,10 +10,10 @@ from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.ids import NO_NUMBER, Id
 from maze_explorer.outputs.note import Note, warning
 from maze_explorer.outputs.reading import Outputs
+from maze_explorer.planning.dataset.targets import Targets
 from maze_explorer.planning.example import TOKEN_OFFSET
+from maze_explorer.planning.judge.ragged import Flags, Integers, Ragged
 from maze_explorer.planning.scoring.entries import Entries
-from maze_explorer.planning.scoring.ragged import Flags, Integers, Ragged
-from maze_explorer.planning.scoring.targets import Targets
 from maze_explorer.planning.tokens import BOS, CLS, EOS, PAD, UNK
 
 _FEWEST_NUMBERED = 5

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from maze_explorer.planning.scoring.ragged import Flags, Integers, Ragged
+from maze_explorer.planning.judge.ragged import Flags, Integers, Ragged
 
 
 @dataclass(frozen=True)

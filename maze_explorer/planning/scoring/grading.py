@@ -6,14 +6,14 @@ from itertools import takewhile
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.answers import Reply
+from maze_explorer.planning.judge.ragged import Ragged
+from maze_explorer.planning.judge.verdict import judge
+from maze_explorer.planning.parse.moves import walked
+from maze_explorer.planning.parse.sequences import sequence_of
+from maze_explorer.planning.parse.written_tokens import UnreadableError
 from maze_explorer.planning.scoring.answers import WalkReader
-from maze_explorer.planning.scoring.moves import walked
-from maze_explorer.planning.scoring.ragged import Ragged
-from maze_explorer.planning.scoring.sequences import sequence_of
 from maze_explorer.planning.scoring.values import to_cells
-from maze_explorer.planning.scoring.written_tokens import UnreadableError
 from maze_explorer.planning.tokens import EOS, PAD
-from maze_explorer.planning.verdict import judge
 from maze_explorer.task_interface import Grader
 
 

@@ -10,8 +10,8 @@ from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.answers import Row
 from maze_explorer.outputs.ids import HOLDER_KEYS
 from maze_explorer.planning.example import TOKEN_OFFSET
-from maze_explorer.planning.scoring.sequences import sequence_of
-from maze_explorer.planning.scoring.written_tokens import UnreadableError
+from maze_explorer.planning.parse.sequences import sequence_of
+from maze_explorer.planning.parse.written_tokens import UnreadableError
 
 _SUBGOAL_KEYS = ("subgoals", "subgoal_ids", "subgoal_cells")
 _PROMPT_KEYS = ("prompt_ids", "prompt_token_ids", "prompt")

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.ids import Id
 from maze_explorer.outputs.matching.questions import NO_ROW, Questions, Rows, within
+from maze_explorer.planning.dataset.targets import Targets
+from maze_explorer.planning.judge.ragged import Integers
+from maze_explorer.planning.parse.moves import is_move, shift_of
 from maze_explorer.planning.scoring.entries import Entries
-from maze_explorer.planning.scoring.moves import is_move, shift_of
-from maze_explorer.planning.scoring.ragged import Integers
-from maze_explorer.planning.scoring.targets import Targets
 
 _NO_CELL = -(2**40)
 

@@ -8,12 +8,12 @@ import numpy as np
 from maze_explorer.errors import SettingsError
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.note import Note, warning
+from maze_explorer.planning.dataset.targets import Targets
 from maze_explorer.planning.example import TOKEN_OFFSET
+from maze_explorer.planning.judge.ragged import Ragged
+from maze_explorer.planning.parse.moves import MOVES
+from maze_explorer.planning.parse.written_tokens import LARGEST, SETTLED
 from maze_explorer.planning.scoring.entries import Entries
-from maze_explorer.planning.scoring.moves import MOVES
-from maze_explorer.planning.scoring.ragged import Ragged
-from maze_explorer.planning.scoring.targets import Targets
-from maze_explorer.planning.scoring.written_tokens import LARGEST, SETTLED
 from maze_explorer.planning.tokens import BOS, EOS, PAD
 
 OFFSETS = {"cells": 0, "ids": TOKEN_OFFSET}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from maze_explorer.drawing.charts import bar_element
 from maze_explorer.drawing.elements import Node, tag
-from maze_explorer.runs.charts import change_bars
+from maze_explorer.reports.charts import change_bars
 from maze_explorer.runs.comparison import difference_sentence, differences_by, paired_difference, short_names
 from maze_explorer.runs.finding import points
 from maze_explorer.runs.run import Run

@@ -6,10 +6,10 @@ from dataclasses import replace
 from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.drawing.palette import Palette
 from maze_explorer.exits.instance import ExitInstance
+from maze_explorer.exits.judge.pairs import Twin
+from maze_explorer.exits.judge.verdict import ReplyVerdict
 from maze_explorer.exits.pictures.overlay import PREDICTED_COLOUR, TRUE_COLOUR
-from maze_explorer.exits.scene import exits_scene
-from maze_explorer.exits.scoring.pairs import Twin
-from maze_explorer.exits.scoring.verdict import ReplyVerdict
+from maze_explorer.exits.scenes import exits_scene
 from maze_explorer.exits.task import Exits
 from maze_explorer.ui.panels.case import Caption, Case, Row, verdict_line
 from maze_explorer.ui.widgets import blocks

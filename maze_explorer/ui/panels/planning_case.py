@@ -8,11 +8,11 @@ from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.drawing.palette import Palette
 from maze_explorer.drawing.scene import blend
 from maze_explorer.drawing.walk import MOST_STEPS
-from maze_explorer.planning.scoring.prediction import Prediction
-from maze_explorer.planning.scoring.replay import Replay
-from maze_explorer.planning.scoring.scene import STATUS_SHAPES, status_colour, verdict_scene
-from maze_explorer.planning.scoring.scorer import score_text
-from maze_explorer.planning.verdict import Verdict, token_name
+from maze_explorer.planning.judge.scene import STATUS_SHAPES, status_colour, verdict_scene
+from maze_explorer.planning.judge.verdict import Verdict, token_name
+from maze_explorer.planning.prediction import Prediction
+from maze_explorer.planning.replay.edits import Replay
+from maze_explorer.planning.scorer import score_text
 from maze_explorer.ui.panels.case import Caption, Case, Row, verdict_line
 from maze_explorer.ui.widgets import blocks, controls
 from maze_explorer.ui.widgets.blocks import words

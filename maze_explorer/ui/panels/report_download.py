@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from maze_explorer.html_report.page import report_html
 from maze_explorer.processes.workers import Progress
-from maze_explorer.runs.run_set import RunSet
+from maze_explorer.reports.html.page import report_html
+from maze_explorer.reports.run_set import RunSet
 from maze_explorer.ui.state.loaded_run import LoadedRun
 
 

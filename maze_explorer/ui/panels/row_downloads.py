@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from maze_explorer.drawing.elements import Node
 from maze_explorer.processes.workers import Progress
-from maze_explorer.runs.export import verdict_rows, write_csv, write_jsonl
+from maze_explorer.reports.verdicts import verdict_rows, write_csv, write_jsonl
 from maze_explorer.ui.panels.downloads import Downloads
 from maze_explorer.ui.panels.session import file_stem
 from maze_explorer.ui.state.selection import Selection

@@ -4,11 +4,11 @@ import pandas as pd
 
 from maze_explorer.drawing.charts import bar_element
 from maze_explorer.drawing.elements import Node, tag
-from maze_explorer.exits.scoring.pairs import BOTH_RIGHT
+from maze_explorer.exits.judge.pairs import BOTH_RIGHT
 from maze_explorer.outputs.note import Note
-from maze_explorer.runs.charts import kind_bars, slice_bars
-from maze_explorer.runs.findings import NO_PATTERN, lacks_pattern
-from maze_explorer.runs.report import baselines_text, further_rates
+from maze_explorer.reports.charts import kind_bars, slice_bars
+from maze_explorer.reports.text import baselines_text, further_rates
+from maze_explorer.runs.findings.summary import NO_PATTERN, lacks_pattern
 from maze_explorer.ui.state.selection import Selection
 from maze_explorer.ui.widgets import blocks, controls
 from maze_explorer.ui.widgets.blocks import words

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from maze_explorer.datasets import SPLITS
 from maze_explorer.drawing.elements import Actions, Node, tag
-from maze_explorer.maze.families import FAMILY_LOOPS
+from maze_explorer.maze.loops import FAMILY_LOOPS
 from maze_explorer.tasks import TASKS
 from maze_explorer.ui.panels import dataset_form
 from maze_explorer.ui.panels.count_range import count_range

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from maze_explorer.drawing.charts import Curve, curve_element, curve_key, short
 from maze_explorer.drawing.elements import Node, tag
-from maze_explorer.runs.charts import (
+from maze_explorer.reports.charts import (
     baseline_curves,
     found_curves,
     kind_curves,

@@ -8,11 +8,11 @@ from functools import partial
 
 from maze_explorer.datasets.text import stamp_of
 from maze_explorer.errors import MazeExplorerError
+from maze_explorer.evaluate.many_runs import problem_of
 from maze_explorer.processes.workers import Progress
-from maze_explorer.runs.findings import findings_of
-from maze_explorer.runs.logs import Log
+from maze_explorer.runs.findings.summary import findings_of
+from maze_explorer.runs.logs.search import Log
 from maze_explorer.runs.series import series_of
-from maze_explorer.scoring.many_runs import problem_of
 from maze_explorer.ui.state.background import Cancelled, Scheduler, explain
 from maze_explorer.ui.state.inspect import InspectState
 from maze_explorer.ui.state.loaded_run import LoadedRun

@@ -8,7 +8,7 @@ import param
 
 from maze_explorer.runs.comparison import CHANGES, NOT_IN_BOTH, compare, short_names
 from maze_explorer.runs.finding import Finding
-from maze_explorer.runs.findings import findings_of
+from maze_explorer.runs.findings.summary import findings_of
 from maze_explorer.runs.run import Run
 from maze_explorer.runs.series import COURSES
 from maze_explorer.ui.state.loaded_run import READING, LoadedRun

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from maze_explorer.runs.log_names import LogName, run_name
+from maze_explorer.runs.logs.names import LogName, run_name
 from maze_explorer.runs.run import Run
 from maze_explorer.ui.state.loaded_run import LoadedRun
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from maze_explorer.datasets.text import Stamp, stamp_of
 from maze_explorer.errors import DataError, MazeExplorerError
+from maze_explorer.evaluate.many_runs import score_log, search
 from maze_explorer.processes.workers import Progress
-from maze_explorer.runs.log_names import LogName
-from maze_explorer.runs.logs import Log, Search
+from maze_explorer.runs.logs.names import LogName
+from maze_explorer.runs.logs.search import Log, Search
 from maze_explorer.runs.run import Run
-from maze_explorer.scoring.many_runs import score_log, search
 from maze_explorer.ui.state.reference import Reference
 
 

@@ -8,7 +8,7 @@ import param
 
 from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.runs.comparison import share_rows
-from maze_explorer.runs.log_names import free_name
+from maze_explorer.runs.logs.names import free_name
 from maze_explorer.runs.run import Run
 from maze_explorer.runs.series import Series, dataset_key, series_of
 from maze_explorer.ui.state.labels import MODEL, NAME, labelled, with_label

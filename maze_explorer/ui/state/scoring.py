@@ -12,13 +12,13 @@ from maze_explorer import api
 from maze_explorer.datasets.folder import datasets_in
 from maze_explorer.datasets.text import Source, Upload
 from maze_explorer.errors import DataError, MazeExplorerError
+from maze_explorer.evaluate.many_runs import search
+from maze_explorer.evaluate.one_run import score_outputs
+from maze_explorer.evaluate.task_guess import guess_task
 from maze_explorer.outputs.containers.opening import first_rows
 from maze_explorer.outputs.note import OTHER_ROWS
 from maze_explorer.processes.workers import Progress, no_progress
-from maze_explorer.runs.log_names import UNNAMED_MODEL
-from maze_explorer.scoring.many_runs import search
-from maze_explorer.scoring.one_run import score_outputs
-from maze_explorer.scoring.task_guess import guess_task
+from maze_explorer.runs.logs.names import UNNAMED_MODEL
 from maze_explorer.task_interface import Task
 from maze_explorer.tasks import OPTION_OWNERS, TASKS
 from maze_explorer.ui.state.access import Access

@@ -8,7 +8,7 @@ from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.drawing.palette import Palette
 from maze_explorer.drawing.scene import Scene
 from maze_explorer.exits.instance import ExitInstance
-from maze_explorer.exits.scene import exit_near, exits_scene
+from maze_explorer.exits.scenes import exit_near, exits_scene
 from maze_explorer.exits.settings import CHOICES, DOOR_DISTANCES, TIER_CONFIGS, ExitSettings
 from maze_explorer.exits.twins import twin_index
 from maze_explorer.ui.panels import exits_details as details

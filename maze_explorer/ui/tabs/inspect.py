@@ -10,7 +10,7 @@ from maze_explorer.drawing.animation import gif_file
 from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.drawing.palette import Palette
 from maze_explorer.errors import MazeExplorerError
-from maze_explorer.exits.scoring.pairs import twin_in
+from maze_explorer.exits.judge.pairs import twin_in
 from maze_explorer.outputs.answers import CUT_OFF
 from maze_explorer.planning.demo import TRAINING_DESCRIPTION
 from maze_explorer.runs.run import STATUS, Run

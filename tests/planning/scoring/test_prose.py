@@ -5,8 +5,8 @@ import random
 import pytest
 
 from maze_explorer.maze.grid import Maze
-from maze_explorer.planning.scoring import prose, sequences
-from maze_explorer.planning.scoring.scorer import score_text
+from maze_explorer.planning.parse import prose, sequences
+from maze_explorer.planning.scorer import score_text
 
 OPEN = Maze.from_text(" ".join(["." * 21] * 21))
 WALK = (44, 45, 46, 67, 88, 89, 90, 91, 92, 113)

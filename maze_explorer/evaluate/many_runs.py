@@ -1,0 +1,128 @@
+"""Scoring many logs at once: files, folders of checkpoints, and runs by name."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from maze_explorer.datasets.text import Stamp, stamp_of
+from maze_explorer.errors import DataError, MazeExplorerError, SettingsError
+from maze_explorer.evaluate.one_run import score_outputs
+from maze_explorer.evaluate.task_guess import shows_a_task
+from maze_explorer.outputs.containers.opening import first_rows
+from maze_explorer.outputs.raw_text import holding_little
+from maze_explorer.processes.workers import Progress, no_progress, stage
+from maze_explorer.reports.run_set import RunSet
+from maze_explorer.runs.logs.names import SUFFIX, run_name
+from maze_explorer.runs.logs.search import Log, Search, find_logs
+from maze_explorer.runs.run import Run
+from maze_explorer.validation import is_folder, user_path
+
+_Work = tuple[str, Callable[[Progress], Run]]
+
+
+def search(paths: Sequence[Path], within: Path | None = None) -> Search:
+    return find_logs(paths, lambda path: _holds_outputs(path, stamp_of(path)), within)
+
+
+@lru_cache(maxsize=2**14)
+def _holds_outputs(path: Path, _: Stamp) -> bool:
+    try:
+        return shows_a_task(first_rows(path))
+    except MazeExplorerError:
+        return False
+
+
+def score_log(log: Log, dataset: Any, options: Mapping[str, str], progress: Progress = no_progress) -> Run:
+    """The split that a path names counts, unless the user gave both the file and another split."""
+    if log.split and not (log.was_named and "split" in options):
+        options = {**options, "split": log.split}
+    with holding_little():
+        run = score_outputs(log.path, dataset, options, log.name, progress)
+    return replace(run, model=log.model, step=log.step, series=log.series)
+
+
+def problem_of(place: object, error: Exception, explain: Callable[[Any], str]) -> str:
+    """A message that starts with the file."""
+    is_placed = isinstance(error, DataError) and error.source == str(place)
+    return explain(error) if is_placed else f"{place}: {explain(error)}"
+
+
+def score_many(
+    given: Any,
+    dataset: Any,
+    options: Mapping[str, str],
+    progress: Progress = no_progress,
+    explain: Callable[[MazeExplorerError], str] = str,
+) -> RunSet:
+    """`dataset` may be None if all are runs already. If nothing can be scored, that is an error."""
+    errors: list[tuple[object, MazeExplorerError]] = []
+    by_name = given.items() if isinstance(given, Mapping) else [(None, given)]
+    work = [each for name, value in by_name for each in _work(name, value, dataset, options, errors)]
+    runs = []
+    for done, (place, score) in enumerate(work):
+        try:
+            report = partial(_overall, progress, done, len(work))
+            runs.append(score(report).completed(stage(report, 100, 100)))
+        except MazeExplorerError as error:
+            errors.append((place, error))
+    if not runs:
+        if not errors:
+            raise SettingsError("predictions", "give at least one file, folder or run")
+        if len({str(each) for _, each in errors}) == 1:
+            raise errors[0][1]
+        raise MazeExplorerError(f"None of the logs can be scored. {problem_of(*errors[0], explain)}")
+    progress(100 * len(work), 100 * len(work))
+    return RunSet(runs, [problem_of(place, error, explain) for place, error in errors])
+
+
+def _overall(progress: Progress, before: int, logs: int, done: int, total: int) -> None:
+    progress(100 * before + 100 * done // max(total, 1), 100 * logs)
+
+
+def _work(
+    name: Any, value: Any, dataset: Any, options: Mapping[str, str], errors: list[tuple[object, Any]]
+) -> Iterator[_Work]:
+    # A glob gives its paths only once.
+    value = list(value) if isinstance(value, Iterator) else value
+    parts = _parts(value)
+    if name is None and parts is None:
+        raise SettingsError("predictions", "use paths or runs, or a dict of each model's outputs by its name")
+    if dataset is None and not (parts is not None and all(isinstance(part, Run) for part in parts)):
+        raise SettingsError("dataset", "give the dataset to score the outputs on")
+    if parts is None:
+        yield str(name), partial(score_outputs, value, dataset, options, str(name))
+        return
+    found = search([user_path("predictions", part) for part in parts if not isinstance(part, Run)])
+    errors += [(error.source, error) for error in found.problems]
+    has_models = len({log.series for log in found.logs}) > 1
+    for log in found.logs:
+        if name is not None:
+            model = f"{name}/{log.model}" if has_models else str(name)
+            title = run_name(model, log.step) if len(found.logs) > 1 else model
+            log = replace(log, name=title, model=model, series=(model,))
+        yield str(log.path), partial(score_log, log, dataset, options)
+    for run in (part for part in parts if isinstance(part, Run)):
+        if name is not None:
+            title = run_name(str(name), run.step) if len(parts) > 1 else str(name)
+            run = replace(run, name=title, model=str(name), series=(str(name),))
+        yield run.name, partial(lambda scored, _: scored, run)
+
+
+def _parts(value: Any) -> list[Any] | None:
+    """The paths and runs in it. None for outputs in memory, which may be texts too."""
+    if isinstance(value, str | PathLike | Run):
+        return [value]
+    if not isinstance(value, list | tuple | RunSet):
+        return None
+    items = [run for item in value for run in (item if isinstance(item, RunSet) else [item])]
+    if not all(isinstance(item, str | PathLike | Run) for item in items):
+        return None
+    texts = [item for item in items if isinstance(item, str)]
+    return items if not texts or any(map(_is_path, texts)) else None
+
+
+def _is_path(text: str) -> bool:
+    return bool(SUFFIX.search(text)) or (bool(text) and is_folder(user_path("predictions", text)))

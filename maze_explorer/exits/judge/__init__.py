@@ -1,0 +1,1 @@
+"""From a label and a point to a verdict."""

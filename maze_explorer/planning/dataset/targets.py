@@ -1,0 +1,152 @@
+"""The rows that predictions are scored against: a dataset's split, or the one that settings would give."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from weakref import WeakValueDictionary
+
+import numpy as np
+import orjson
+
+from maze_explorer.datasets import SPLITS
+from maze_explorer.datasets.jsonl import parse_line
+from maze_explorer.datasets.text import stamp_of
+from maze_explorer.errors import SettingsError
+from maze_explorer.outputs.matching.questions import unclear_split, usual_split
+from maze_explorer.planning.dataset.opening import SOURCE_ROW, PlanningDataset, Split
+from maze_explorer.planning.example import Example
+from maze_explorer.planning.judge.ragged import Integers
+from maze_explorer.planning.sampling.stream import MAX_BROWSED_ROWS, iter_examples, row_stream
+from maze_explorer.planning.settings import PlanningSettings
+from maze_explorer.processes.workers import Progress, no_progress
+from maze_explorer.validation import one_of
+
+Reference = PlanningDataset | PlanningSettings
+_Summary = tuple[tuple[int, ...], int]
+
+_REPORT_EVERY = 2000
+_PATH = '{"path":'
+_SUBGOALS = re.compile(r'"subgoals": ?\[([^\]]++)\]')
+
+
+@dataclass(frozen=True)
+class Targets:
+    """`subgoals` has each row's, or those of the first rows only where `size` is larger."""
+
+    split: str | None
+    size: int
+    subgoals: Sequence[tuple[int, ...]]
+    path_digests: Sequence[int]
+    example: Callable[[int], Example]
+
+    def __len__(self) -> int:
+        return len(self.subgoals)
+
+    @cached_property
+    def rows(self) -> dict[tuple[int, ...], int]:
+        """The first row that has these subgoals."""
+        return {subgoals: row for row, subgoals in reversed(list(enumerate(self.subgoals)))}
+
+    @cached_property
+    def ends(self) -> tuple[Integers, Integers]:
+        firsts, lasts = (np.array([own[end] for own in self.subgoals], np.int64) for end in (0, -1))
+        return firsts, lasts
+
+
+def path_digest(cells: Sequence[int] | Integers) -> int:
+    """Of the path as JSON, so that a file's paths need not be parsed."""
+    return hash(orjson.dumps(cells, option=orjson.OPT_SERIALIZE_NUMPY))
+
+
+_in_use: WeakValueDictionary[object, Targets] = WeakValueDictionary()
+"""The checkpoints of a run share one reading of their split."""
+
+
+def split_names(reference: Reference) -> list[str]:
+    if isinstance(reference, PlanningSettings):
+        return [split for split, size in reference.split_sizes.items() if size]
+    return list(reference.splits)
+
+
+def choose_split(reference: Reference, split: str | None) -> str | None:
+    """None where there are no rows at all, as with a bare maze.json."""
+    names = split_names(reference)
+    if split is not None:
+        one_of("split", split, SPLITS)
+    is_optional = isinstance(reference, PlanningDataset) and not reference.needs_rows
+    if not names or (is_optional and (split or usual_split(names, None)) not in names):
+        return None
+    if (chosen := usual_split(names, split)) is None:
+        raise unclear_split(names)
+    return chosen
+
+
+def load_targets(
+    reference: Reference, split: str | None, most: int, progress: Progress = no_progress
+) -> Targets:
+    """At most `most` rows are read or generated."""
+    if split is None:
+        return Targets(None, 0, (), (), ().__getitem__)
+    if isinstance(reference, PlanningSettings):
+        return _generated(reference, split, min(most, MAX_BROWSED_ROWS), progress)
+    rows = reference.splits[split]
+    key = rows, most, stamp_of(rows.path)
+    if (targets := _in_use.get(key)) is None:
+        subgoals, digests = zip(*islice(_summaries(rows, progress), most), strict=True)
+        size = len(subgoals) if len(subgoals) < most else len(rows)
+        targets = _in_use[key] = Targets(split, size, subgoals, digests, rows.__getitem__)
+    return targets
+
+
+def source_rows(reference: Reference, split: str | None) -> list[int]:
+    """For a probe that was made from test rows, each row's source. -1 where it names none."""
+    if isinstance(reference, PlanningSettings) or not reference.probe or split is None:
+        return []
+    given = [row.get(SOURCE_ROW) for _, row in reference.splits[split].file]
+    sources = [int(each) if type(each) in (int, float) and 0 <= each < 2**53 else -1 for each in given]
+    return sources if max(sources) >= 0 else []
+
+
+def _generated(settings: PlanningSettings, split: str, most: int, progress: Progress) -> Targets:
+    size = settings.split_sizes[split]
+    rows: list[_Summary] = []
+    try:
+        for example in islice(iter_examples(settings, split), most):
+            if len(rows) % _REPORT_EVERY == 0:
+                progress(len(rows), min(size, most))
+            rows.append(_summary(example))
+    except SettingsError:
+        # The maze cannot fill the split. The explorer shows the rows that exist, so those are scored.
+        rows = [*map(_summary, row_stream(settings, split).head(min(size, most)))]
+        size = len(rows)
+    subgoals, digests = zip(*rows, strict=True)
+    return Targets(split, size, subgoals, digests, lambda row: row_stream(settings, split).row(row))
+
+
+def _summary(example: Example) -> _Summary:
+    return example.subgoals, path_digest(example.path)
+
+
+def _summaries(split: Split, progress: Progress) -> Iterator[_Summary]:
+    """Checks the subgoals alone: to build every example would take longer than scoring."""
+    cells = {str(cell): cell for cell in range(split.maze.size)}
+    cells |= {f" {text}": cell for text, cell in cells.items()}
+    size = max(1, split.path.stat().st_size)
+    done = 0
+    for count, (line, text) in enumerate(split.file.lines()):
+        done += len(text)
+        if count % _REPORT_EVERY == 0:
+            progress(done, size)
+        # The path takes nearly all of a row's text, and is not parsed.
+        found = _SUBGOALS.match(text, text.rfind('"subgoals"'))
+        path = text[len(_PATH) : text.find("]") + 1]
+        try:
+            if found and text.startswith(_PATH) and text.endswith("}") and "." not in path:
+                digest = hash(path.replace(" ", "").encode())
+                yield tuple(map(cells.__getitem__, found[1].split(","))), digest
+                continue
+        except KeyError:
+            pass
+        yield _summary(split.parse(line, parse_line(split.path, line, text)))

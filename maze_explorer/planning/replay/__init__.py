@@ -1,0 +1,1 @@
+"""How a model decoded a walk, frame by frame."""

@@ -1,0 +1,105 @@
+"""The `history` that ILM and FlexMDM log: the sequence after each decoding step.
+
+A frame is `[text, number, step]` or its text alone, and the text is the whole sequence with its prompt.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import filterfalse, pairwise
+from operator import itemgetter
+from typing import Any
+
+from maze_explorer.maze.grid import Maze
+from maze_explorer.outputs.containers.json_records import parse_record
+from maze_explorer.planning.judge.verdict import is_too_long
+from maze_explorer.planning.parse.written_tokens import SETTLED, TOKENS, UnreadableError
+from maze_explorer.planning.tokens import UNK
+
+HISTORY = "history"
+
+_LEAD = re.compile(r"(?>\[(?:PAD|CLS|BOS)\] ?)*+(?:([\d ]++)(?>\[PAD\] )*+\[BOS\] ?)?", re.ASCII)
+_TOKENS_ALONE = re.compile(r"[\d ]*+(?>\[[A-Z]++\][\d ]*+)*+", re.ASCII)
+
+
+def frame_texts(history: Any) -> list[str] | None:
+    """None for a history of another shape."""
+    if not isinstance(history, list) or not history:
+        return None
+    try:
+        texts = list(map(itemgetter(0), history)) if type(history[0]) is list else history
+    except (TypeError, LookupError):
+        return None
+    if set(map(type, texts)) != {str} or not all(map(_TOKENS_ALONE.fullmatch, (texts[0], texts[-1]))):
+        return None
+    return texts
+
+
+def frames_in(raw: str) -> list[str] | None:
+    row = parse_record(0, raw).value
+    return frame_texts(row.get(HISTORY)) if isinstance(row, dict) else None
+
+
+def path_text(frame: str) -> str:
+    """After the prompt, and up to the token that stops it."""
+    start = lead.end() if (lead := _LEAD.match(frame)) else 0
+    # Most paths hold no special token, and a search for one character is the quickest.
+    end = frame.find("[", start)
+    if end >= 0 and not frame.startswith(("[PAD]", "[EOS]"), end):
+        return frame[start:].partition("[PAD]")[0].partition("[EOS]")[0]
+    return frame[start:] if end < 0 else frame[start:end]
+
+
+def cells_of(words: Sequence[str], offset: int) -> list[int]:
+    """Special tokens are below zero, as in a verdict."""
+    return [_cell(word, offset) for word in words]
+
+
+def _cell(word: str, offset: int) -> int:
+    try:
+        token = TOKENS[word]
+    except UnreadableError:
+        return UNK
+    return token - offset if token >= 0 else token - SETTLED
+
+
+def stated_subgoals(frames: Sequence[str]) -> tuple[int, ...]:
+    """The prompt or else, as for an anchored model, the first frame."""
+    lead = _LEAD.match(frames[0])
+    return tuple(cells_of(((lead and lead[1]) or path_text(frames[0])).split(), 0))
+
+
+def valid_frames(
+    frames: Sequence[str], maze: Maze, subgoals: Sequence[int], offset: int = 0, limit: int | None = None
+) -> Iterator[int]:
+    """The index of each frame that solves the row.
+
+    Most frames keep the fault of the one before, so a search for that fault's text spares splitting them.
+    """
+    moves, wanted = _moves(maze, offset), [str(cell + offset) for cell in subgoals]
+    # Where one [BOS] ends the prompt, this finds the cells after it several times quicker than `path_text`.
+    is_plain = bool(frames) and frames[0].count("[BOS]") == 1
+    fault = "\n"
+    for index, frame in enumerate(frames if subgoals else ()):
+        if fault in (frame.partition("[BOS]")[2].partition("[")[0] if is_plain else path_text(frame)):
+            continue
+        words = path_text(frame).split()
+        if bad := list(filterfalse(moves.__contains__, pairwise(words))):
+            # The middle one outlasts the most frames, whichever end the model starts from.
+            fault = " {} {} ".format(*bad[len(bad) // 2])
+        elif (
+            _in_order(wanted, words)
+            and maze.is_free(subgoals[0])
+            and not is_too_long(maze, len(words), subgoals, limit)
+        ):
+            yield index
+
+
+@lru_cache(maxsize=4)
+def _moves(maze: Maze, offset: int) -> set[tuple[str, str]]:
+    return {(str(a + offset), str(b + offset)) for a in maze.free_cells for b in maze.neighbours[a]}
+
+
+def _in_order(subgoals: Sequence[str], words: Sequence[str]) -> bool:
+    rest = iter(words)
+    return all(goal in rest for goal in subgoals)

@@ -1,0 +1,1 @@
+"""Runs as text, tables, charts, verdict files and HTML."""

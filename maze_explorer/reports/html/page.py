@@ -1,0 +1,227 @@
+"""The report's content, and its file."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from maze_explorer.datasets.whole_file import OutputFile, writing
+from maze_explorer.drawing import charts
+from maze_explorer.drawing.elements import Node, tag, to_html
+from maze_explorer.drawing.palette import DARK, LIGHT
+from maze_explorer.errors import SettingsError
+from maze_explorer.processes.workers import Progress, no_progress
+from maze_explorer.reports import charts as run_charts
+from maze_explorer.reports.html.gallery import Gallery
+from maze_explorer.reports.html.provenance import Provenance, without_paths
+from maze_explorer.reports.run_set import RunSet
+from maze_explorer.reports.tables import dataset_titles, side_titles
+from maze_explorer.reports.text import (
+    baselines_text,
+    finding_sentences,
+    further_rates,
+    grouped_caveats,
+    telling_variables,
+)
+from maze_explorer.runs.comparison import (
+    compare,
+    difference_sentence,
+    differences_by,
+    fixed_and_broken,
+    paired_difference,
+    short_names,
+)
+from maze_explorer.runs.finding import points
+from maze_explorer.runs.run import Run
+from maze_explorer.runs.series import Series, dataset_key
+
+MOST_MODELS = 8
+"""Those with a section of their own. The others are in the table and the curve."""
+_MARK = '<meta name="generator" content="Maze Explorer'
+_FOLDER = Path(__file__).parent
+
+
+def check_output(path: Path) -> OutputFile:
+    """A report replaces only an earlier report."""
+    output = OutputFile("output", path, (".html", ".htm"))
+    with writing(path):
+        if path.exists():
+            with path.open("rb") as file:
+                if (start := file.read(1000)) and _MARK.encode() not in start:
+                    raise SettingsError("output", f"{path} exists and is no report; use another name")
+    return output
+
+
+def write_report(runs: RunSet, sources: Sequence[Path], path: Path, progress: Progress = no_progress) -> None:
+    text = report_html(runs, sources, progress, path.name)
+    with check_output(path).replacing() as file:
+        file.write(text)
+
+
+def report_html(
+    runs: RunSet, sources: Sequence[Path], progress: Progress = no_progress, name: str = "report.html"
+) -> bytes:
+    """`sources` are the files and folders that gave the runs, if those are known."""
+    best = sorted(runs.series, key=lambda series: -series.runs[-1].success_rate)[:MOST_MODELS]
+    gallery, sections = Gallery(), []
+    for done, series in enumerate(best):
+        progress(done, len(best))
+        sections.append(_section(series, runs.series.index(series), gallery))
+    titles = dataset_titles(runs)
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_FOLDER),
+        autoescape=True,
+        finalize=lambda value: without_paths(value) if type(value) is str else value,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "percent": "{:.1%}".format,
+        "count": "{:,}".format,
+        "points": points,
+        "html": _html,
+    }
+    text = environment.get_template("report.html").render(
+        version=version("maze-explorer"),
+        light=Markup(LIGHT.css_variables + gallery.css_variables(dark=False)),
+        dark=Markup(DARK.css_variables + gallery.css_variables(dark=True)),
+        chart_style=Markup(charts.STYLE.read_text("utf-8")),
+        runs=runs,
+        datasets=list(dict.fromkeys(titles)),
+        rates=[_rates(run, title) for run, title in zip(runs, titles, strict=True)],
+        sides=side_titles(runs),
+        warnings=grouped_caveats(runs),
+        curves=_success_curves(runs),
+        comparisons=_comparisons([series.runs[-1] for series in best]),
+        sections=sections,
+        provenance=Provenance(runs, sources, name),
+    )
+    return text.encode(errors="replace")
+
+
+def _html(node: Node) -> Markup:
+    def scrubbed(node: Node) -> Node:
+        if not isinstance(node, list):
+            return node and without_paths(node)
+        name, attributes, *children = node
+        return [
+            name,
+            {key: without_paths(text) for key, text in attributes.items()},
+            *map(scrubbed, children),
+        ]
+
+    return Markup(to_html(scrubbed(node)))
+
+
+def _rates(run: Run, dataset: str) -> dict[str, Any]:
+    changes = fixed_and_broken(run, run.previous)
+    change = changes and "{:,} / {:,}".format(*changes)
+    return {"run": run, "dataset": dataset, "change": change}
+
+
+def _chart(curves: Sequence[charts.Curve], title: str) -> Node:
+    return tag("figure", tag("h3", title), charts.curve_element(curves, title), charts.curve_key(curves))
+
+
+def _success_curves(runs: RunSet) -> list[Node]:
+    """One chart for each dataset."""
+    names = {
+        dataset_key(run): title for run, title in zip(runs, dataset_titles(runs, splits=False), strict=True)
+    }
+    drawn = []
+    for key, name in names.items():
+        own = [
+            each for each in runs.series if each.runs[0].step is not None and dataset_key(each.runs[0]) == key
+        ]
+        if any(len(each.runs) > 1 for each in own):
+            title = f"Success by step{f' on {name}' * (len(names) > 1)}, with its 95% band"
+            curves = [
+                *run_charts.success_curves(own, runs.series),
+                *run_charts.side_curves(own, runs.series),
+                *run_charts.found_curves(own, runs.series),
+            ]
+            drawn.append(_chart([*curves, *run_charts.baseline_curves(own)], title))
+    return drawn
+
+
+def _comparisons(lasts: Sequence[Run]) -> list[dict[str, Any]]:
+    """The best on each dataset and split against each of the others."""
+    found = []
+    for place, other in enumerate(lasts):
+        run = next(
+            (
+                each
+                for each in lasts[:place]
+                if (dataset_key(each), each.split) == (dataset_key(other), other.split)
+            ),
+            None,
+        )
+        if run is None:
+            continue
+        difference, variable = paired_difference(other, run), next(iter(telling_variables(run)), None)
+        bars = run_charts.change_bars(compare(other, run)["change"], short_names(run, other))
+        found.append(
+            {
+                "run": run,
+                "other": other,
+                "names": short_names(run, other),
+                "sentence": difference and difference_sentence(difference),
+                "bars": tag("div.bars.named", *map(charts.bar_element, bars)),
+                "variable": variable and run.variables[variable],
+                "slices": differences_by(other, run, variable) if variable else {},
+            }
+        )
+    return found
+
+
+def _uncapitalised(text: str) -> str:
+    return text[:1].lower() + text[1:]
+
+
+def _section(series: Series, colour: int, gallery: Gallery) -> dict[str, Any]:
+    run = series.runs[-1]
+    variables = telling_variables(run)
+    bars = {run_charts.kinds_title(run): run_charts.kind_bars(run)}
+    bars |= {
+        f"Success by {run.variables[name].lower()}": run_charts.slice_bars(run, name) for name in variables
+    }
+    curves: dict[str, Sequence[charts.Curve]] = {}
+    if len(series.runs) > 1:
+        curves["Failure kinds by step"] = run_charts.kind_curves(series)
+        for name in variables[:1]:
+            curves[f"Success by {run.variables[name].lower()} and step"] = run_charts.slice_curves(
+                series, run, name
+            )
+    earlier = [
+        (each, finding)
+        for each in series.runs[:-1]
+        for finding in each.task_findings
+        if finding.type == "decode"
+    ]
+    own = max((each.strength for each in run.findings if each.type == "decode"), default=0)
+    strongest = max(
+        (each for each in earlier if each[1].strength > own),
+        key=lambda found: found[1].strength,
+        default=None,
+    )
+    return {
+        "run": run,
+        "swatch": charts.line_swatch(charts.series_colour(colour)),
+        "findings": finding_sentences(run),
+        "earlier": strongest and f"At step {strongest[0].step} it {_uncapitalised(strongest[1].sentence)}",
+        "baselines": baselines_text(run),
+        "rates": further_rates(run),
+        "curves": [_chart(each, title) for title, each in curves.items() if each],
+        "bars": [
+            tag("figure", tag("h3", title), tag("div.bars.named", *map(charts.bar_element, each)))
+            for title, each in bars.items()
+            if each
+        ],
+        "failures": gallery.failures(run),
+        "replays": gallery.replays(run),
+        "key": gallery.key(run),
+    }

@@ -1,0 +1,62 @@
+"""The few sentences that a run opens with."""
+
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary, ref
+
+from maze_explorer.plurals import counted
+from maze_explorer.runs.comparison import compare, paired_difference
+from maze_explorer.runs.finding import Finding, percent, points
+from maze_explorer.runs.findings.slices import slice_findings
+from maze_explorer.runs.run import Run
+
+MOST_FINDINGS = 5
+NO_PATTERN = "No pattern stands out among the failures."
+
+_known: WeakKeyDictionary[Run, tuple[ref[Run] | None, tuple[Finding, ...]]] = WeakKeyDictionary()
+
+
+def findings_of(run: Run, previous: Run | None) -> tuple[Finding, ...]:
+    """Strongest first. `previous` is the checkpoint before it. The result is kept while the run lives."""
+    against = None if previous is None else ref(previous)
+    known = _known.get(run)
+    if known is None or known[0] != against:
+        found = [*_baseline(run), *run.task_findings, *slice_findings(run), *_change(run, previous)]
+        known = _known[run] = against, tuple(sorted(found, key=lambda each: -each.strength)[:MOST_FINDINGS])
+    return known[1]
+
+
+def lacks_pattern(run: Run, findings: tuple[Finding, ...]) -> bool:
+    return run.successes < len(run) and not any(each.type in ("slice", "decode") for each in findings)
+
+
+def _baseline(run: Run) -> Iterator[Finding]:
+    """The first that the score does not clear, since the plainest comes first."""
+    for name in run.baselines:
+        if run.interval[0] <= run.figures[name]:
+            # That a model is below a baseline early in training says little.
+            is_below = run.interval[1] < run.figures[name]
+            verdict, strength = ("below", run.success_rate) if is_below else ("not clearly above", 1.0)
+            sentence = (
+                f"Solves {run.successes:,} of {counted(len(run), 'row')} ({percent(run.success_rate)}), "
+                f"which is {verdict} a baseline: {name.replace('_', ' ')}, at {percent(run.figures[name])}."
+            )
+            yield Finding("baseline", (), sentence, ~run.solved, "failures", strength)
+            return
+
+
+def _change(run: Run, previous: Run | None) -> Iterator[Finding]:
+    if previous is None or (difference := paired_difference(previous, run)) is None:
+        return
+    changes = compare(previous, run)["change"]
+    fixed, broken = ((changes == name).to_numpy() for name in ("fixed", "broken"))
+    if not (fixed | broken).any():
+        return
+    low, high = difference.interval
+    counts = f" it has fixed {counted(int(fixed.sum()), 'row')} and broken {broken.sum():,}"
+    sentence = (
+        f"Since step {previous.step}{'' if run.pass_at_k else counts}: "
+        f"{'' if low > 0 or high < 0 else 'no clear change, at '}"
+        f"{points(difference.value)} points (95% interval {points(low)} to {points(high)})."
+    )
+    strength = abs(int(fixed.sum()) - int(broken.sum())) / len(run)
+    yield Finding("change", (), sentence, fixed | broken, f"changed since step {previous.step}", strength)

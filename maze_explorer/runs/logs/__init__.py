@@ -1,0 +1,1 @@
+"""A training run's files, and what their names say."""
