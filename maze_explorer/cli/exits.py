@@ -13,6 +13,7 @@ from maze_explorer.cli.publishing import hub_options, published
 from maze_explorer.exits.settings import (
     CHOICES,
     DESCRIPTIONS,
+    DOOR_DISTANCES,
     REAL_NUMBER_RANGES,
     WHOLE_NUMBER_RANGES,
     ExitSettings,
@@ -71,3 +72,6 @@ def exits(
             export_exits(settings, folder, overwrite=overwrite, progress=progress, workers=workers)
         sizes = ", ".join(f"{size:,} {split}" for split, size in settings.split_sizes.items() if size)
         click.echo(f"Wrote {sizes} instances to {folder}")
+    fitted, usual = settings.fitted_door_distance, DOOR_DISTANCES[settings.tier]
+    if settings.door_distance is None and fitted not in (None, usual):
+        click.echo(f"Note: the door distance is {fitted}, because the tier's {usual} does not fit.", err=True)

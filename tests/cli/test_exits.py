@@ -68,6 +68,13 @@ def test_the_nearest_exit_has_its_flags_and_says_that_a_construction_changes_not
     assert "Nearest exit (perfect, easy, margin 4)" in run("check", tmp_path).stdout
 
 
+def test_a_lowered_door_distance_is_named(tmp_path):
+    flags = "--min-rows 4 --min-columns 4 --min-exits 3 --max-exits 3 --door-depth 1 --num-train 2"
+    sizes = ("--num-validation=0", "--num-test=0")
+    result = run("exits", "--output-dir", tmp_path, "--workers=1", *flags.split(), *sizes)
+    assert result.stderr == "Note: the door distance is 2, because the tier's 4 does not fit.\n"
+
+
 def test_the_defaults_are_those_of_the_settings(tmp_path):
     run(
         "exits",
