@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     )
     from maze_explorer.exits.settings import ExitSettings
     from maze_explorer.integrations.trainers.conversion import convert
+    from maze_explorer.outputs.reading import Reading
     from maze_explorer.planning.settings import PlanningSettings
     from maze_explorer.ui.explorer import Explorer
 
@@ -29,6 +30,7 @@ __all__ = [
     "Explorer",
     "MazeExplorerError",
     "PlanningSettings",
+    "Reading",
     "ask",
     "check",
     "convert",
@@ -47,6 +49,7 @@ _MODULES = {
     "Explorer": "ui.explorer",
     "ExitSettings": "exits.settings",
     "PlanningSettings": "planning.settings",
+    "Reading": "outputs.reading",
     "convert": "integrations.trainers.conversion",
 }
 

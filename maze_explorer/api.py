@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from io import IOBase
 from os import PathLike
 from pathlib import Path
@@ -14,10 +14,11 @@ from maze_explorer.datasets.check_report import CheckReport
 from maze_explorer.datasets.store import Store
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.exits.settings import ExitSettings
+from maze_explorer.outputs.reading import Reading
 from maze_explorer.planning.probes import DEFAULT_ROWS
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.processes.workers import Progress, no_progress, stage
-from maze_explorer.tasks import READING_OPTIONS, task_at, task_of
+from maze_explorer.tasks import task_at, task_of
 from maze_explorer.validation import is_folder, one_of, user_path
 
 if TYPE_CHECKING:
@@ -102,18 +103,14 @@ def score(
     split: str | None = None,
     *,
     name: str | None = None,
-    form: str | None = None,
-    field: str | None = None,
-    match: str | None = None,
-    values: str | None = None,
-    point_scale: str | None = None,
-    point_order: str | None = None,
-    prompt_variant: str | None = None,
+    reading: Reading | None = None,
+    parse: Callable[[Any], Any] | None = None,
     progress: Progress | None = None,
+    **options: Any,
 ) -> "Run":
     """Score a model's outputs: a file, a list, an array or a DataFrame. `run.table` is the DataFrame.
 
-    `split` defaults to test, or to the only split. The other options override what the reader would guess.
+    What `reading` leaves open is found from the outputs. `split`, `parse` and `options` override its parts.
     """
     from maze_explorer.evaluate.one_run import score_outputs
 
@@ -123,10 +120,8 @@ def score(
         predictions = user_path("predictions", predictions)
         if is_folder(predictions):
             raise DataError(predictions, "this is not a file. To score a folder of logs, use score_runs")
-    given = {"split": split, "form": form, "field": field, "match": match, "values": values}
-    given |= {"point_scale": point_scale, "point_order": point_order, "prompt_variant": prompt_variant}
-    report = progress or no_progress
-    run = score_outputs(predictions, _opened(dataset), reading_options(given), name, report)
+    given, report = Reading.of(reading, split=split, parse=parse, **options), progress or no_progress
+    run = score_outputs(predictions, _opened(dataset), given, name, report)
     return run.completed(stage(report, 100, 100))
 
 
@@ -136,7 +131,8 @@ def score_runs(
     split: str | None = None,
     *,
     progress: Progress | None = None,
-    **options: str | None,
+    reading: Reading | None = None,
+    **options: Any,
 ) -> "RunSet":
     """Score files, folders of logs, or a dict of these or of outputs by name. `options` are those of `score`.
 
@@ -144,7 +140,7 @@ def score_runs(
     """
     from maze_explorer.evaluate.many_runs import score_many
 
-    given = reading_options({**options, "split": split})
+    given = Reading.of(reading, split=split, **options)
     runs = score_many(predictions, _opened(dataset), given, progress or no_progress)
     for problem in runs.problems:
         logging.getLogger("maze_explorer").warning("Not scored: %s", problem)
@@ -258,12 +254,6 @@ def checked_settings(settings: Settings) -> Settings:
 
 def _opened(dataset: Any) -> Any:
     return open_dataset(dataset) if isinstance(dataset, str | PathLike) else dataset
-
-
-def reading_options(given: Mapping[str, str | None]) -> dict[str, str]:
-    return {
-        one_of("option", name, READING_OPTIONS): value for name, value in given.items() if value is not None
-    }
 
 
 def _located(location: "Location | Dataset") -> tuple[Path, Store | None]:

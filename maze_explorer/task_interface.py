@@ -5,11 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 
 from maze_explorer.datasets.check_report import CheckReport
 from maze_explorer.datasets.store import Store
 from maze_explorer.errors import SettingsError
+from maze_explorer.outputs.reading import PARTS, Reading
 from maze_explorer.processes.workers import Progress
 from maze_explorer.validation import one_of
 
@@ -19,8 +20,11 @@ if TYPE_CHECKING:
     from maze_explorer.drawing.animation import Animation
     from maze_explorer.drawing.palette import Palette
     from maze_explorer.drawing.scene import Scene
-    from maze_explorer.outputs.answers import AnswerReader, Reply
+    from maze_explorer.outputs.answers import AnswerShape, Reply
     from maze_explorer.runs.scorer import Scorer
+
+Row = TypeVar("Row")
+Case = TypeVar("Case")
 
 
 @dataclass(frozen=True)
@@ -58,15 +62,6 @@ class ChatPrompt:
 
 
 @dataclass(frozen=True)
-class Grader:
-    """Scores replies to one row, from 0 to 1."""
-
-    reader: "AnswerReader"
-    """For taking a reply out of its envelope."""
-    grade: "Callable[[Reply], float]"
-
-
-@dataclass(frozen=True)
 class _ChatPrompts(Sequence[ChatPrompt]):
     """Each is made when it is asked for."""
 
@@ -94,17 +89,17 @@ def require_rows(dataset: Any) -> None:
         raise SettingsError("dataset", "use an exported dataset that has rows, not settings or a bare maze")
 
 
-class Task(ABC):
-    """Each method imports its work when it is called, so that a script pays only for what it uses."""
+class Task(ABC, Generic[Row, Case]):
+    """A `Case` is one element of a run.
+
+    Each method imports its work when it is called, so that a script pays only for what it uses.
+    """
 
     name: ClassVar[str]
     settings_type: ClassVar[type]
     command: ClassVar[str]
     """The command that exports a dataset."""
     outputs_title: ClassVar[str]
-    matches: ClassVar[Sequence[str]]
-    reading_options: ClassVar[Mapping[str, Sequence[str]]]
-    """The options of `score` that only this task has, with their usual values."""
     signs: ClassVar[tuple[re.Pattern[str], re.Pattern[str]]]
     """What surely, and what probably, shows that a row of outputs is for this task."""
     picture_key: ClassVar[str]
@@ -113,7 +108,7 @@ class Task(ABC):
     """The columns that a short list of verdicts shows, with their titles."""
 
     @abstractmethod
-    def examples(self, settings: Any, split: str) -> Iterator[Any]: ...
+    def examples(self, settings: Any, split: str) -> Iterator[Row]: ...
 
     @abstractmethod
     def export(self, settings: Any, folder: Path, **options: Any) -> None: ...
@@ -134,37 +129,44 @@ class Task(ABC):
     def check(self, path: Path, progress: Progress) -> CheckReport: ...
 
     @abstractmethod
-    def scorer(self, dataset: Any, **options: str) -> "Scorer":
-        """For one run on a dataset, or on the settings that make one. It takes `reading_options`."""
+    def answer_shape(self, source: Any) -> "AnswerShape":
+        """For a dataset, its settings, or one of its rows."""
 
     @abstractmethod
-    def illustrate(self, case: Any, palette: "Palette") -> Illustration:
-        """`case` is one element of a run."""
+    def scorer(self, dataset: Any, count: int, is_one_of_many: bool) -> "Scorer":
+        """For one run of about `count` outputs, on a dataset or on the settings that make one."""
 
     @abstractmethod
-    def judge(self, row: Any, reply: str) -> Any:
-        """What a run would hold for this reply to this row."""
+    def judge(self, reply: "Reply", row: Row, reading: Reading) -> Case:
+        """What a run would hold for this reply. What the reading leaves open, the reply alone decides."""
+
+    @abstractmethod
+    def reward(self, case: Case) -> float:
+        """From 0 to 1."""
+
+    @abstractmethod
+    def illustrate(self, case: Case, palette: "Palette") -> Illustration: ...
 
     @abstractmethod
     def chat_prompt(
-        self, row: Any, prompt_variant: str | None = None, index: int | None = None
+        self, row: Row, prompt_variant: str | None = None, index: int | None = None
     ) -> ChatPrompt:
-        """`row` is one of `examples` or of a split, and `index` is its place there."""
+        """`index` is the row's place in its split."""
 
     @abstractmethod
-    def grader(self, ground_truth: Mapping[str, Any]) -> Grader:
-        """From a chat prompt's ground truth. It raises if a field is missing or misshapen."""
+    def read_ground_truth(self, fields: Mapping[str, Any]) -> Row:
+        """With all that a verdict depends on. It raises if a field is missing or misshapen."""
 
     def chat_prompts(
         self, dataset: Any, split: str, prompt_variant: str | None = None, **options: str | None
     ) -> Sequence[ChatPrompt]:
         """For one split of an opened dataset. A split or an option that it lacks is refused at once.
 
-        `options` are those of `reading_options` that a prompt can ask for. They go to `chat_prompt`.
+        `options` are the parts of a reading that a prompt can ask for. They go to `chat_prompt`.
         """
         rows = dataset.splits[one_of("split", split, dataset.splits)]
         given = {name: value for name, value in options.items() if value is not None}
-        if foreign := next((name for name in given if name not in self.reading_options), None):
+        if foreign := next((name for name in given if PARTS[name].task != self.name), None):
             raise SettingsError(foreign, f"does not apply to {self.name} datasets; leave it out")
         self.chat_prompt(rows[0], prompt_variant, 0, **given)
         return _ChatPrompts(rows, lambda row, index: self.chat_prompt(row, prompt_variant, index, **given))

@@ -9,8 +9,6 @@ from maze_explorer.planning.task import Planning
 from maze_explorer.task_interface import Task
 
 TASKS: Mapping[str, Task] = {task.name: task for task in (Planning(), Exits())}
-OPTION_OWNERS = {option: task.name for task in TASKS.values() for option in task.reading_options}
-READING_OPTIONS = ("split", "form", "field", "match", *OPTION_OWNERS)
 
 
 def task_of(source: object) -> Task:

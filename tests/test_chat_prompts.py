@@ -6,8 +6,8 @@ import pytest
 import maze_explorer as mx
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.example import Example
-from maze_explorer.planning.scorer import score_text
 from maze_explorer.tasks import TASKS, task_of
+from tests.scored import score_text
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EXITS, PLANNING = FIXTURES / "format-1/exits", FIXTURES / "format-1/planning-path-first"

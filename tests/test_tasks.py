@@ -5,7 +5,7 @@ import pytest
 
 from maze_explorer.datasets.text import Upload
 from maze_explorer.evaluate import task_guess
-from maze_explorer.outputs.containers.opening import first_rows
+from maze_explorer.outputs.files import first_rows
 
 WALK = [22, 23, 24, 45, 66, 67, 68]
 ROUTE = "(1, 1) -> (1, 2) -> (2, 2) -> (3, 2)"

@@ -13,7 +13,7 @@ from maze_explorer.asking.completion import Completion
 from maze_explorer.asking.reply_file import Questionnaire, ReplyFile, Request, open_replies
 from maze_explorer.asking.settings import MAX_CONCURRENCY, MAX_SAMPLES, ChatSettings
 from maze_explorer.errors import MazeExplorerError, SettingsError
-from maze_explorer.outputs.matching.questions import unclear_split, usual_split
+from maze_explorer.outputs.match import unclear_split, usual_split
 from maze_explorer.outputs.record import MAX_ROWS
 from maze_explorer.plurals import counted
 from maze_explorer.processes.event_loop import run_cancellably

@@ -31,8 +31,9 @@ def score(
 ) -> None:
     """Score a model's outputs and show why they fail.
 
-    PREDICTIONS are files or folders of logs: JSONL, JSON, CSV, TSV, Parquet, text or .npy, gzipped or not.
-    The dataset decides the task.
+    PREDICTIONS are files or folders of logs: JSONL, JSON, CSV, TSV, text, Parquet, Excel, .npy, .npz or .pt.
+    The dataset decides the task. How the outputs are read is found from the file, and the flags from --split
+    to --prompt-variant override that.
     """
     from maze_explorer import api
     from maze_explorer.cli.verdict_file import verdict_file, write_verdicts

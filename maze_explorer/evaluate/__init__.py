@@ -1,1 +1,1 @@
-"""From a model's outputs to runs, for whichever task."""
+"""From a model's outputs to verdicts and runs, for whichever task."""

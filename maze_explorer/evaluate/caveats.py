@@ -1,48 +1,42 @@
-"""What is said of every run, whatever its task: how it was matched, and what lowers its score."""
+"""What is said of every run, whatever its task: how it was read, and what lowers its score."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from maze_explorer.evaluate.requests import request_keys
 from maze_explorer.outputs.answers import ANSWERED, CUT_OFF, REQUEST_FAILED
-from maze_explorer.outputs.matching.questions import BY_CONTENT, BY_LINE, NO_ROW, Matching
+from maze_explorer.outputs.collect import Outputs
+from maze_explorer.outputs.match import BY_LINE, NO_ROW, Matching
 from maze_explorer.outputs.note import Note, warning
-from maze_explorer.outputs.reading import Outputs
 from maze_explorer.plurals import counted
 from maze_explorer.runs.run import STATUS
-from maze_explorer.runs.scorer import Judgement
 
 
 def caveats(
-    outputs: Outputs, matching: Matching, judged: Judgement, table: pd.DataFrame, counts: Mapping[str, int]
+    outputs: Outputs,
+    matching: Matching,
+    table: pd.DataFrame,
+    own: pd.DataFrame,
+    of_reading: Sequence[Note],
+    of_task: Sequence[Note],
 ) -> tuple[Note, ...]:
     """The likeliest cause of a wrong score comes first."""
+    counts = matching.counts
     return (
+        Note("reading", f"Read {counted(len(table), 'output')} as with {matching.reading.flags}"),
         *outputs.notes,
-        *_copied_truth(outputs, judged),
+        *of_reading,
         *_unreadable(outputs, matching, table),
         _match_note(matching, counts),
         *matching.notes,
-        *judged.notes,
+        *of_task,
         *_statuses(outputs, matching, table),
-        *_gaps(table, counts),
         *_leftovers(outputs, matching, counts),
-        *_repeats(outputs, matching, counts),
+        *_gaps(table, counts),
+        *_repeats(outputs, matching, own, counts),
     )
-
-
-def _copied_truth(outputs: Outputs, judged: Judgement) -> Iterator[Note]:
-    fields = outputs.fields
-    if not fields.alternatives or fields.rivals or not judged.copies_truth():
-        return
-    text = f"The outputs under {fields.outputs[0]!r} equal the dataset's targets."
-    if others := [key for key in fields.alternatives if key.rpartition(".")[2] != "error"]:
-        purpose = f"If the model's are under {' or '.join(map(repr, others[:5]))}"
-        yield warning("copied_truth", text, purpose, field=others[0])
-    else:
-        yield warning("copied_truth", f"{text} The rows have an 'error', so the model's may all be missing.")
 
 
 def _unreadable(outputs: Outputs, matching: Matching, table: pd.DataFrame) -> Iterator[Note]:
@@ -59,13 +53,10 @@ def _unreadable(outputs: Outputs, matching: Matching, table: pd.DataFrame) -> It
         (table["kind"] == "unparseable") & answered & ~problems.astype(bool) & table["row"].notna()
     ]
     if 2 * len(unread) > answered.sum():
-        others = outputs.fields.alternatives
         yield warning(
             "mostly_unparseable",
             f"Most outputs hold no answer that can be read, and count as failures. The first is on line "
-            f"{unread.iloc[0]:,}. Check the form and the field.",
-            f"If the model's answers, and not the targets, are under {others[0]!r}" if others else "",
-            **({"field": others[0]} if others else {}),
+            f"{unread.iloc[0]:,}. Check the form and the field, or give a parse function.",
         )
 
 
@@ -119,7 +110,7 @@ def _leftovers(outputs: Outputs, matching: Matching, counts: Mapping[str, int]) 
             f"{counts['missing']:,} without one to be the last. A line lost earlier would shift the rest.",
         )
     lines = outputs.lines[matching.kept & (matching.rows == NO_ROW) & ~outputs.problems.astype(bool)]
-    if matching.method != BY_CONTENT and len(lines):
+    if len(lines) and not matching.has_own_questions:
         yield warning(
             "unmatched",
             f"Outputs that match no {matching.split} row count as failures, through no fault of the model: "
@@ -127,7 +118,9 @@ def _leftovers(outputs: Outputs, matching: Matching, counts: Mapping[str, int]) 
         )
 
 
-def _repeats(outputs: Outputs, matching: Matching, counts: Mapping[str, int]) -> Iterator[Note]:
+def _repeats(
+    outputs: Outputs, matching: Matching, own: pd.DataFrame, counts: Mapping[str, int]
+) -> Iterator[Note]:
     if not counts["repeated"]:
         return
     placed = matching.kept & (matching.rows != NO_ROW)
@@ -141,7 +134,7 @@ def _repeats(outputs: Outputs, matching: Matching, counts: Mapping[str, int]) ->
             f"{counted(counts['repeated'], 'output repeats', 'outputs repeat')} a row, as when a second "
             "evaluation is appended to a log. All of them count.",
         )
-    elif starts_over and not _are_told_apart(outputs, matching, placed):
+    elif starts_over and not _are_told_apart(outputs, matching, own):
         yield warning(
             "repeated",
             f"The rows start over, so each has {samples[0]:,} outputs, and all of them count. That is right "
@@ -152,8 +145,7 @@ def _repeats(outputs: Outputs, matching: Matching, counts: Mapping[str, int]) ->
         yield Note("samples", f"Each row has {samples[0]:,} samples, and all of them count.")
 
 
-def _are_told_apart(outputs: Outputs, matching: Matching, placed: NDArray[np.bool_]) -> bool:
+def _are_told_apart(outputs: Outputs, matching: Matching, own: pd.DataFrame) -> bool:
     """Whether a sample's number, in a field or within the id, makes each request a new one."""
-    columns = outputs.request_columns(matching.field)
-    rows = dict(zip(outputs.records[placed].tolist(), matching.rows[placed].tolist(), strict=True))
-    return len({(row, *(column[record] for column in columns)) for record, row in rows.items()}) == len(rows)
+    requests = dict(zip(outputs.keys.turns.tolist(), request_keys(outputs, matching, own), strict=True))
+    return len(set(requests.values())) == len(requests)

@@ -9,10 +9,11 @@ from typing import Any
 
 from maze_explorer.datasets.text import Stamp, stamp_of
 from maze_explorer.errors import DataError, MazeExplorerError, SettingsError
-from maze_explorer.evaluate.one_run import score_outputs
+from maze_explorer.evaluate.one_run import Shards, score_outputs
 from maze_explorer.evaluate.task_guess import shows_a_task
-from maze_explorer.outputs.containers.opening import first_rows
-from maze_explorer.outputs.raw_text import holding_little
+from maze_explorer.outputs.files import first_rows
+from maze_explorer.outputs.match import BY_LINE
+from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress, no_progress, stage
 from maze_explorer.reports.run_set import RunSet
 from maze_explorer.runs.logs.names import SUFFIX, run_name
@@ -23,8 +24,31 @@ from maze_explorer.validation import is_folder, user_path
 _Work = tuple[str, Callable[[Progress], Run]]
 
 
-def search(paths: Sequence[Path], within: Path | None = None) -> Search:
-    return find_logs(paths, lambda path: _holds_outputs(path, stamp_of(path)), within)
+def search(
+    paths: Sequence[Path], within: Path | None = None, dataset: Any = None, given: Reading | None = None
+) -> Search:
+    """With a dataset, files that are the shards of one run are one log."""
+
+    def are_shards(files: tuple[Path, ...]) -> bool:
+        parts = (files[:2], files) if dataset is not None else ()
+        return bool(parts) and all(
+            _answer_different_rows(each, tuple(map(stamp_of, each)), dataset, given) for each in parts
+        )
+
+    return find_logs(paths, lambda path: _holds_outputs(path, stamp_of(path)), within, are_shards)
+
+
+@lru_cache(maxsize=256)
+def _answer_different_rows(
+    files: tuple[Path, ...], _: tuple[Stamp, ...], dataset: Any, given: Reading | None
+) -> bool:
+    """A distributed sampler evens its shards out with a few rows twice."""
+    try:
+        run = score_outputs(Shards(files), dataset, given or Reading(), is_one_of_many=True)
+    except MazeExplorerError:
+        return False
+    shards = run.table.get("shard", run.table["line"] * 0).groupby(run.question_keys).nunique()
+    return run.reading.match != BY_LINE and (shards > 1).sum() < min(len(files), len(shards) / 4)
 
 
 @lru_cache(maxsize=2**14)
@@ -35,12 +59,25 @@ def _holds_outputs(path: Path, _: Stamp) -> bool:
         return False
 
 
-def score_log(log: Log, dataset: Any, options: Mapping[str, str], progress: Progress = no_progress) -> Run:
-    """The split that a path names counts, unless the user gave both the file and another split."""
-    if log.split and not (log.was_named and "split" in options):
-        options = {**options, "split": log.split}
-    with holding_little():
-        run = score_outputs(log.path, dataset, options, log.name, progress)
+def score_log(
+    log: Log,
+    dataset: Any,
+    given: Reading,
+    leads: dict[tuple[str, ...], Run],
+    progress: Progress = no_progress,
+) -> Run:
+    """`leads` keeps the first log of each series that is scored, which should be its last checkpoint.
+
+    The split that a path names counts, unless the user gave both the file and another split.
+    """
+    if log.split and not (log.was_named and given.split):
+        given = replace(given, split=log.split)
+    lead = leads.get(log.series)
+    lead = None if lead and lead.file == str(log.path) else lead
+    run = score_outputs(
+        Shards(log.shards), dataset, given, log.name, progress, is_one_of_many=True, lead=lead
+    )
+    leads[log.series] = lead or run
     return replace(run, model=log.model, step=log.step, series=log.series)
 
 
@@ -53,7 +90,7 @@ def problem_of(place: object, error: Exception, explain: Callable[[Any], str]) -
 def score_many(
     given: Any,
     dataset: Any,
-    options: Mapping[str, str],
+    options: Reading,
     progress: Progress = no_progress,
     explain: Callable[[MazeExplorerError], str] = str,
 ) -> RunSet:
@@ -83,7 +120,7 @@ def _overall(progress: Progress, before: int, logs: int, done: int, total: int) 
 
 
 def _work(
-    name: Any, value: Any, dataset: Any, options: Mapping[str, str], errors: list[tuple[object, Any]]
+    name: Any, value: Any, dataset: Any, options: Reading, errors: list[tuple[object, Any]]
 ) -> Iterator[_Work]:
     # A glob gives its paths only once.
     value = list(value) if isinstance(value, Iterator) else value
@@ -95,15 +132,21 @@ def _work(
     if parts is None:
         yield str(name), partial(score_outputs, value, dataset, options, str(name))
         return
-    found = search([user_path("predictions", part) for part in parts if not isinstance(part, Run)])
+    found = search(
+        [user_path("predictions", part) for part in parts if not isinstance(part, Run)],
+        None,
+        dataset,
+        options,
+    )
     errors += [(error.source, error) for error in found.problems]
     has_models = len({log.series for log in found.logs}) > 1
-    for log in found.logs:
+    leads: dict[tuple[str, ...], Run] = {}
+    for log in reversed(found.logs):
         if name is not None:
             model = f"{name}/{log.model}" if has_models else str(name)
             title = run_name(model, log.step) if len(found.logs) > 1 else model
             log = replace(log, name=title, model=model, series=(model,))
-        yield str(log.path), partial(score_log, log, dataset, options)
+        yield str(log.path), partial(score_log, log, dataset, options, leads)
     for run in (part for part in parts if isinstance(part, Run)):
         if name is not None:
             title = run_name(str(name), run.step) if len(parts) > 1 else str(name)

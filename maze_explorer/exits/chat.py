@@ -1,7 +1,8 @@
 """An exits instance as a question for a chat model."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -78,6 +79,20 @@ def ground_truth(instance: ExitInstance, convention: Convention) -> str:
         **convention.options,
     }
     return orjson.dumps(fields).decode()
+
+
+def question_of(instance: ExitInstance) -> tuple[Hashable, ...]:
+    """What tells an instance from others, and its ground truth holds too."""
+    exits = tuple(sorted((label, *point) for label, point in instance.exit_points.items()))
+    return exits, instance.answer, *instance.point, instance.target, instance.prompt.partition("\n")[0]
+
+
+def question_logged(value: Any) -> tuple[Hashable, ...] | None:
+    """Of a ground truth that a harness has logged."""
+    if isinstance(value, dict) or (isinstance(value, str) and value.startswith('{"task"')):
+        with suppress(LookupError, TypeError, ValueError, AttributeError):
+            return question_of(read_ground_truth(value if isinstance(value, dict) else orjson.loads(value)))
+    return None
 
 
 def read_ground_truth(fields: Mapping[str, Any]) -> ExitInstance:

@@ -1,48 +1,51 @@
-"""A model's replies, scored against a dataset or against the settings that make one."""
+"""Scoring a model's outputs on an exits dataset."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from maze_explorer.errors import SettingsError
 from maze_explorer.exits.baselines import CHANCE, CONSTANT_LABEL, BaselineTally
-from maze_explorer.exits.dataset.opening import ExitsDataset
+from maze_explorer.exits.chat import question_logged
+from maze_explorer.exits.dataset.catalogue import ExitsCatalogue
 from maze_explorer.exits.instance import ExitInstance
-from maze_explorer.exits.judge.misreads import (
-    Aim,
-    convention_warnings,
-    match_remarks,
-    missing_point_warnings,
-)
+from maze_explorer.exits.judge.misreads import Aim, convention_warnings, match_remarks, missing_point_warnings
 from maze_explorer.exits.judge.pairs import BOTH_RIGHT, both_right, pair_notes
 from maze_explorer.exits.judge.variables import VARIABLES
 from maze_explorer.exits.judge.verdict import (
     KINDS,
     ReplyVerdict,
     asks_for_point,
-    judge_reply,
+    convention_of,
+    judge,
     marker_of,
-    without_instance,
-    without_reply,
+    unmatched,
 )
-from maze_explorer.exits.point_conventions import PIXELS, Convention
-from maze_explorer.exits.scoring.answers import ReplyReader
-from maze_explorer.exits.scoring.questions import ExitQuestions
-from maze_explorer.exits.settings import PROMPT_VARIANTS, ExitSettings
-from maze_explorer.outputs.matching.questions import NO_ROW, Matching
-from maze_explorer.outputs.note import Note
-from maze_explorer.outputs.reading import Outputs
+from maze_explorer.exits.parse.shape import REPLY_SHAPE, Said, said_in
+from maze_explorer.exits.point_conventions import Convention
+from maze_explorer.exits.questions import question_for
+from maze_explorer.exits.settings import ExitSettings
+from maze_explorer.outputs.answers import Reply
+from maze_explorer.outputs.collect import Outputs
+from maze_explorer.outputs.ids import paths_in
+from maze_explorer.outputs.match import BY_LINE, NO_ROW, Flags, Key, Matching, Question
+from maze_explorer.outputs.note import Note, Sniffed
+from maze_explorer.outputs.reading import Reading
+from maze_explorer.outputs.record import Record, fields_of, value_at
+from maze_explorer.outputs.sniff_match import Logged
 from maze_explorer.processes.workers import Progress
-from maze_explorer.runs.scorer import Judgement, Scorer
-from maze_explorer.validation import one_of
+from maze_explorer.runs.scorer import Judgement, Sample, Scorer
 
 NO_ANSWER, OTHER_ANSWER = "none", "other"
 BASELINE_SAMPLE = 2000
 
 _ROWS_PER_REPORT = 100
+_SAMPLE_ROWS = 20
+_LONGEST_RAW = 2**14
 
 
 class _Scored(NamedTuple):
@@ -67,56 +70,65 @@ _TYPES: dict[str, Any] = {
 }
 
 
-class ExitsScorer(Scorer):
-    task = "exits"
+class ExitsScorer(ExitsCatalogue, Scorer[Said]):
+    task, shape = "exits", REPLY_SHAPE
     detail_names = ("instance_id", "sentence", "how", "point", "true_point", "answer_score", "raw")
-    reader: ReplyReader
 
-    def __init__(
-        self,
-        dataset: ExitsDataset | ExitSettings,
-        point_scale: str = PIXELS,
-        point_order: str = "xy",
-        prompt_variant: str | None = None,
-    ) -> None:
-        self.dataset, self.reader = dataset, ReplyReader()
-        self._convention = Convention(point_scale, point_order)
-        self._variant = prompt_variant and one_of("prompt_variant", prompt_variant, PROMPT_VARIANTS)
-        self._questions = ExitQuestions(dataset, self.reader.texts)
-
-    def questions(self, outputs: Outputs, split: str | None, progress: Progress) -> ExitQuestions:
-        if not self._questions.sizes:
+    def sniff(self, samples: Sequence[Sample], reading: Reading) -> Sniffed:
+        """Points are never rescaled unasked, since only the right answers could show their scale."""
+        if not self.stated_sizes:
             raise SettingsError("num_test", "these settings make no instances; use 1 or more")
-        return self._questions
+        convention = convention_of(reading)
+        return Sniffed(reading.completed(point_scale=convention.scale, point_order=convention.order))
 
-    def judge(self, outputs: Outputs, matching: Matching, progress: Progress) -> Judgement:
-        questions, split, variant = self._questions, str(matching.split), self._variant
-        instance_at = lru_cache(maxsize=64)(lambda row: questions.instance(split, row).as_asked(variant))
-        replies = [
-            _Reply(
-                self.reader.texts[position],
-                row,
-                outputs.problems[position],
-                _stray(outputs, matching, position),
-            )
-            for position, row in enumerate(matching.rows.tolist())
-            if matching.kept[position]
-        ]
-        judge = _Judge(replies, instance_at, self._convention)
+    def logged(self, samples: Sequence[Sample], reading: Reading) -> Logged | None:
+        rows = [fields_of(each.record.value) for each in samples]
+        paths = (
+            path
+            for row in rows[:_SAMPLE_ROWS]
+            for path in paths_in(row)
+            if question_logged(value_at(row, path))
+        )
+        field = next(paths, None)
+        return Logged(field, [question_logged(value_at(row, field)) for row in rows]) if field else None
+
+    def parse(self, reply: Reply, record: Record, reading: Reading) -> Said:
+        said = said_in(reply, fields_of(record.value) if reading.field else {}, reading)
+        return said._replace(raw=record.raw[:_LONGEST_RAW]) if said.problem and not said.raw else said
+
+    def question(self, value: Any, answer: Said, reading: Reading) -> Question | None:
+        return question_logged(value)
+
+    def _judge(self, outputs: Outputs[Said], matching: Matching) -> "_Judge":
+        kept = np.flatnonzero(matching.kept).tolist()
+        replies = [_Reply(outputs.answers[at], int(matching.rows[at]), outputs.keys.keys[at]) for at in kept]
+        return _Judge(replies, partial(self.instance, str(matching.split)), matching)
+
+    def successes(self, outputs: Outputs[Said], matching: Matching) -> Flags:
+        judged = self._judge(outputs, matching)
+        return np.array([judged(position).success for position in range(len(judged.replies))])
+
+    def judge(
+        self, outputs: Outputs[Said], matching: Matching, is_vouched: bool, progress: Progress
+    ) -> Judgement:
+        judge, convention = self._judge(outputs, matching), convention_of(matching.reading)
         scored, aims, guesses = _score_all(judge, progress)
         figures = _figures(scored, guesses)
         notes = (
-            *convention_warnings(aims, self._convention),
-            *match_remarks(
-                scored, aims, self._convention, matching, questions.stated_sizes, figures.get(CHANCE)
+            *convention_warnings(aims, convention),
+            *(
+                ()
+                if is_vouched
+                else match_remarks(scored, aims, convention, matching, self.stated_sizes, figures.get(CHANCE))
             ),
-            *(() if variant else missing_point_warnings(scored)),
+            *(() if matching.reading.prompt_variant else missing_point_warnings(scored)),
             *pair_notes(scored),
-            *_notes(scored, self._convention),
+            *_notes(scored, convention),
         )
         ids, pairs = scored["instance_id"], scored["pair_id"]
         has_pairs = bool(pairs.notna().any())
-        variables = {name: each for name, each in VARIABLES.items() if name not in questions.kind.lacks}
+        kind = question_for(self.dataset) if isinstance(self.dataset, ExitSettings) else self.dataset.question
+        variables = {name: each for name, each in VARIABLES.items() if name not in kind.lacks}
         titles = {name: each.title for name, each in variables.items()} | {"answer": "Answer given"}
         return Judgement(
             table=scored[
@@ -142,15 +154,13 @@ class ExitsScorer(Scorer):
             clusters=pairs if has_pairs else ids if ids.dropna().duplicated().any() else None,
             case=judge,
             details=judge.details,
-            copies_truth=lambda: bool(scored["success"].all()),
         )
 
 
 class _Reply(NamedTuple):
-    text: str
+    said: Said
     row: int
-    problem: str | None
-    stray: str
+    key: Key
 
 
 @dataclass(frozen=True)
@@ -159,27 +169,20 @@ class _Judge:
 
     replies: list[_Reply]
     instance_at: Callable[[int], ExitInstance]
-    convention: Convention
+    matching: Matching
 
     def __call__(self, position: int) -> ReplyVerdict:
-        text, row, problem, stray = self.replies[position]
-        instance = None if row == NO_ROW else self.instance_at(row)
-        if problem:
-            return without_reply(instance, text, problem)
-        return judge_reply(instance, text, self.convention) if instance else without_instance(text, stray)
+        said, row, key = self.replies[position]
+        if row != NO_ROW:
+            return judge(said, self.instance_at(row), self.matching.reading)
+        split = f"the {self.matching.split} split"
+        if self.matching.method == BY_LINE:
+            return unmatched(said, f"comes after the last instance of {split}")
+        named = "a ground truth" if isinstance(key, tuple) else f"the id {key!r}"
+        return unmatched(said, "has no id" if key is None else f"has {named}, which {split} lacks")
 
     def details(self, positions: Iterable[int]) -> Iterator[dict[str, Any]]:
         return (self(position).to_dict() for position in positions)
-
-
-def _stray(outputs: Outputs, matching: Matching, position: int) -> str:
-    """Why an output has no instance. It continues "This row ..."."""
-    if matching.rows[position] != NO_ROW:
-        return ""
-    if matching.field is None:
-        return f"comes after the last instance of the {matching.split} split"
-    value = outputs.ids[matching.field][outputs.records[position]]
-    return "has no id" if value is None else f"has the id {value!r}, which the {matching.split} split lacks"
 
 
 def _score_all(judge: _Judge, progress: Progress) -> tuple[pd.DataFrame, list[Aim], dict[str, float]]:
@@ -192,7 +195,7 @@ def _score_all(judge: _Judge, progress: Progress) -> tuple[pd.DataFrame, list[Ai
         if done % _ROWS_PER_REPORT == 0:
             progress(done, len(rows))
         verdict = judge(position)
-        instance, reading = verdict.instance, verdict.reading
+        instance, choice = verdict.instance, verdict.choice
         scored[position] = (
             *_table_row(verdict),
             *(instance and each.read(instance) for each in VARIABLES.values()),
@@ -200,11 +203,11 @@ def _score_all(judge: _Judge, progress: Progress) -> tuple[pd.DataFrame, list[Ai
         # Trace's flat export shows only where the right exit is.
         if (
             instance
-            and reading.point
+            and choice.point
             and asks_for_point(instance)
             and (instance.exit_points or verdict.success)
         ):
-            aims.append(Aim(reading.point, marker_of(instance, reading.label), instance.size))
+            aims.append(Aim(choice.point, marker_of(instance, choice.label), instance.size))
         if instance and rows[position] in unseen:
             unseen.remove(rows[position])
             tally.add(instance)
@@ -215,8 +218,8 @@ def _score_all(judge: _Judge, progress: Progress) -> tuple[pd.DataFrame, list[Ai
 
 
 def _table_row(verdict: ReplyVerdict) -> _Scored:
-    instance, reading = verdict.instance, verdict.reading
-    answer = OTHER_ANSWER if verdict.kind == "unknown_label" else reading.label or NO_ANSWER
+    instance, choice = verdict.instance, verdict.choice
+    answer = OTHER_ANSWER if verdict.kind == "unknown_label" else choice.label or NO_ANSWER
     if instance is None:
         return _Scored(False, verdict.kind, answer, False, None, 0.0)
     with_point = asks_for_point(instance)
@@ -224,7 +227,7 @@ def _table_row(verdict: ReplyVerdict) -> _Scored:
         success=verdict.success,
         kind=verdict.kind,
         answer=answer,
-        followed_format=reading.followed_format,
+        followed_format=choice.followed_format,
         annotation_score=verdict.annotation_score if with_point else None,
         overall=verdict.overall,
         instance_id=instance.instance_id,

@@ -1,34 +1,30 @@
 """The exits task, as shared code sees it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_explorer.datasets.check_report import CheckReport
 from maze_explorer.datasets.store import Store
-from maze_explorer.exits.point_conventions import POINT_ORDERS, POINT_SCALES, Convention
-from maze_explorer.exits.settings import PROMPT_VARIANTS, ExitSettings
+from maze_explorer.exits.point_conventions import Convention
+from maze_explorer.exits.settings import ExitSettings
+from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress
-from maze_explorer.task_interface import ChatPrompt, Grader, Illustration, Task
+from maze_explorer.task_interface import ChatPrompt, Illustration, Task
 
 if TYPE_CHECKING:
     from maze_explorer.drawing.palette import Palette
     from maze_explorer.exits.dataset.opening import ExitsDataset
     from maze_explorer.exits.instance import ExitInstance
     from maze_explorer.exits.judge.verdict import ReplyVerdict
+    from maze_explorer.outputs.answers import AnswerShape, Reply
     from maze_explorer.runs.scorer import Scorer
 
 
-class Exits(Task):
+class Exits(Task["ExitInstance", "ReplyVerdict"]):
     name, settings_type, command = "exits", ExitSettings, "exits"
     outputs_title = "exit replies"
-    matches = ("id", "line")
-    reading_options: ClassVar[Mapping[str, Sequence[str]]] = {
-        "point_scale": POINT_SCALES,
-        "point_order": POINT_ORDERS,
-        "prompt_variant": PROMPT_VARIANTS,
-    }
     signs = (
         re.compile(r"""exits-[0-9a-f]{16}|\d\.png|annotation\\?["']"""),
         re.compile(r"""(?:(?i:answer|exit)\W{1,9}|\bis |\*\*|boxed\{|^|["',\t])[A-Z](?![\w'-]| [a-z])"""),
@@ -75,21 +71,30 @@ class Exits(Task):
 
         return check_exits(path, progress)
 
-    def scorer(self, dataset: "ExitsDataset | ExitSettings", **options: str) -> "Scorer":
+    def answer_shape(self, source: object) -> "AnswerShape":
+        from maze_explorer.exits.parse.shape import REPLY_SHAPE
+
+        return REPLY_SHAPE
+
+    def scorer(self, dataset: "ExitsDataset | ExitSettings", count: int, is_one_of_many: bool) -> "Scorer":
         from maze_explorer.exits.scorer import ExitsScorer
 
-        return ExitsScorer(dataset, **options)
+        return ExitsScorer(dataset)
+
+    def judge(self, reply: "Reply", row: "ExitInstance", reading: Reading) -> "ReplyVerdict":
+        from maze_explorer.exits.judge.verdict import judge
+        from maze_explorer.exits.parse.shape import said_in
+
+        return judge(said_in(reply, {}, reading), row, reading)
+
+    def reward(self, case: "ReplyVerdict") -> float:
+        return case.overall
 
     def illustrate(self, case: "ReplyVerdict", palette: "Palette") -> Illustration:
         from maze_explorer.exits.scenes import exits_scene
 
-        scene = exits_scene(case.instance, (), palette, case.reading.label or "") if case.instance else None
+        scene = exits_scene(case.instance, (), palette, case.choice.label or "") if case.instance else None
         return Illustration(case.sentence, case.raw, scene, case.picture)
-
-    def judge(self, row: "ExitInstance", reply: str) -> "ReplyVerdict":
-        from maze_explorer.exits.judge.verdict import judge_reply
-
-        return judge_reply(row, reply)
 
     def chat_prompt(
         self, row: "ExitInstance", prompt_variant: str | None = None, index: int | None = None, **points: str
@@ -108,8 +113,7 @@ class Exits(Task):
             options={"prompt_variant": asked.prompt_variant, **convention.options},
         )
 
-    def grader(self, ground_truth: Mapping[str, Any]) -> Grader:
+    def read_ground_truth(self, fields: Mapping[str, Any]) -> "ExitInstance":
         from maze_explorer.exits.chat import read_ground_truth
-        from maze_explorer.exits.scoring.grading import grader
 
-        return grader(read_ground_truth(ground_truth), Convention.of(ground_truth))
+        return read_ground_truth(fields)

@@ -5,16 +5,16 @@ and it defines no dataclass.
 """
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from itertools import chain, repeat
 from typing import Any
 
 import orjson
 
-from maze_explorer.outputs.envelopes import replies_of
-from maze_explorer.outputs.open_thoughts import is_unclosed
-from maze_explorer.task_interface import Grader
+from maze_explorer.evaluate.one_reply import reply_in
+from maze_explorer.outputs.reading import Reading
+from maze_explorer.task_interface import Task
 from maze_explorer.tasks import TASKS
 
 __all__ = ["easyr1_reward", "trl_reward", "verl_reward"]
@@ -26,8 +26,10 @@ REWARD_TYPE = "batch"
 MAX_REPLY_CHARACTERS = 1_000_000
 """Above any trainer's reply. Reading takes time in proportion to the length, so this bounds it."""
 
-_REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
+_Options = Reading | Mapping[str, Any] | None
+_Parse = Callable[[Any], Any] | None
 
+_OPEN = Reading()
 _warned: set[str] = set()
 
 
@@ -38,19 +40,25 @@ def verl_reward(
     extra_info: Any = None,
     *,
     prompt_opens_reasoning: bool = False,
+    reading: _Options = None,
+    parse: _Parse = None,
     **_: Any,
 ) -> float:
-    """Set `prompt_opens_reasoning` if the chat template ends the prompt with <think>."""
-    return _reward(solution_str, ground_truth, prompt_opens_reasoning)
+    """`reading` is a run's, or its parts by name. The other two options override it."""
+    return _reward(solution_str, ground_truth, _reading(reading, prompt_opens_reasoning, parse))
 
 
 def easyr1_reward(
-    reward_inputs: Iterable[Mapping[str, Any]], *, prompt_opens_reasoning: bool = False
+    reward_inputs: Iterable[Mapping[str, Any]],
+    *,
+    prompt_opens_reasoning: bool = False,
+    reading: _Options = None,
+    parse: _Parse = None,
 ) -> list[dict[str, float]]:
     """Each input has a `response` and a `ground_truth`."""
+    given = _reading(reading, prompt_opens_reasoning, parse)
     return [
-        {"overall": _reward(each.get("response"), each.get("ground_truth"), prompt_opens_reasoning)}
-        for each in reward_inputs
+        {"overall": _reward(each.get("response"), each.get("ground_truth"), given)} for each in reward_inputs
     ]
 
 
@@ -60,17 +68,26 @@ def trl_reward(
     ground_truth: Iterable[str],
     *,
     prompt_opens_reasoning: bool = False,
+    reading: _Options = None,
+    parse: _Parse = None,
     **_: Any,
 ) -> list[float]:
     """A completion is text, or a list of messages of which the model's last one counts."""
-    truths = chain(ground_truth, repeat(None))
-    return [_reward(completion, next(truths), prompt_opens_reasoning) for completion in completions]
+    truths, given = chain(ground_truth, repeat(None)), _reading(reading, prompt_opens_reasoning, parse)
+    return [_reward(completion, next(truths), given) for completion in completions]
 
 
-def _reward(completion: Any, ground_truth: Any, prompt_opens_reasoning: bool) -> float:
+def _reading(reading: _Options, prompt_opens_reasoning: bool, parse: _Parse) -> Reading:
+    """A bad option raises, at the first step. It would spoil every reward."""
+    if reading is None and parse is None and not prompt_opens_reasoning:
+        return _OPEN
+    return Reading.of(reading, prompt_opens_reasoning=prompt_opens_reasoning or None, parse=parse)
+
+
+def _reward(completion: Any, ground_truth: Any, reading: Reading) -> float:
     # An exception would end a training run that may have taken days.
     try:
-        grader = _grader(ground_truth)
+        task, row, reading = _asked(ground_truth, reading)
     except Exception as error:
         _warn_once(
             "A reward is 0 because its ground truth is not one that `maze-explorer convert` wrote",
@@ -83,33 +100,28 @@ def _reward(completion: Any, ground_truth: Any, prompt_opens_reasoning: bool) ->
                 "A reward is 0 because its reply is too long", f"over {MAX_REPLY_CHARACTERS:,} characters"
             )
             return 0.0
-        *others, reply = replies_of(completion, grader.reader, "messages")
-        if reply.starts_in_reasoning and not prompt_opens_reasoning:
+        reply = reply_in(completion, task, row, reading)
+        if reply.starts_in_reasoning and reading.prompt_opens_reasoning is None:
             _warn_once(
                 "A reply closes reasoning that it never opened",
                 "if the prompt ends with <think>, give the reward prompt_opens_reasoning=True, "
                 "or reasoning that is cut off counts as an answer",
             )
-        is_open = prompt_opens_reasoning and not _has_separate_reasoning(completion)
-        if others or reply.problem or (is_open and is_unclosed(reply)):
-            return 0.0
-        return grader.grade(reply)
+        if reply.problem and reading.parse:
+            _warn_once("A reward is 0 because parse gave no answer", f"the reply {reply.problem}")
+        return task.reward(task.judge(reply, row, reading))
     except Exception as error:
         _warn_once("A reward is 0 because its reply could not be read", f"{error!r:.200}")
         return 0.0
 
 
-def _has_separate_reasoning(completion: Any) -> bool:
-    """TRL splits it off where it knows the chat template, and the closing mark goes with it."""
-    messages = completion if isinstance(completion, list) else [completion]
-    said = [each for each in messages if isinstance(each, dict) and each.get("role") == "assistant"]
-    return bool(said) and any(isinstance(said[-1].get(key), str) for key in _REASONING_KEYS)
-
-
 @lru_cache(maxsize=256)
-def _grader(ground_truth: str) -> Grader:
+def _asked(ground_truth: str, reading: Reading) -> tuple[Task, Any, Reading]:
+    """The ground truth says which convention of points its prompt asks for."""
     fields = orjson.loads(ground_truth)
-    return TASKS[fields["task"]].grader(fields)
+    task = TASKS[fields["task"]]
+    asked = {name: fields[name] for name in ("point_scale", "point_order") if name in fields}
+    return task, task.read_ground_truth(fields), reading.completed(**asked)
 
 
 def _warn_once(problem: str, detail: str) -> None:

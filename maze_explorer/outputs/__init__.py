@@ -1,4 +1,5 @@
-"""The one reader of a model's outputs: file, records, replies, final answers, matched rows.
+"""From a model's file to its replies and their rows, in the same steps for every task.
 
-A task comes in at two points: its `AnswerReader` reads an answer, and its `Questions` describe the rows.
+`files` gives records, `sniff` finds the `Reading`, `replies` applies it to one record, and `match` finds the
+rows. A task comes in by its `AnswerShape` and its `Catalogue`.
 """

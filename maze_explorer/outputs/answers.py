@@ -1,15 +1,11 @@
-"""The one step of reading that belongs to a task: from text or values to its kind of answer."""
+"""A reply, and what the shared reader must know of a task's answers to find one."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
-
-from maze_explorer.outputs.note import Note
-from maze_explorer.outputs.record import Record, Records
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 STATUSES = ANSWERED, CUT_OFF, REQUEST_FAILED = ("answered", "cut_off", "request_failed")
-
-Row = Mapping[str, Any]
 
 
 class Reply(NamedTuple):
@@ -22,54 +18,29 @@ class Reply(NamedTuple):
     problem: str | None = None
     """Why there is nothing to read. It continues "This row ..."."""
     is_finished: bool = False
-    """Its envelope says that the model ended it."""
+    """Its envelope says that the model ended it, or holds its reasoning apart."""
     starts_in_reasoning: bool = False
 
 
-class AnswerReader(ABC):
-    """Collects the answers of one run. Keys are plain names."""
+@dataclass(frozen=True, kw_only=True)
+class AnswerShape:
+    """Keys are plain names."""
 
-    output_keys: ClassVar[Sequence[str]] = ()
+    output_keys: Sequence[str] = ()
     """The task's own names for an output, which rank above the shared ones."""
-    neutral_keys: ClassVar[Sequence[str]] = ()
+    neutral_keys: Sequence[str]
     """Names that a target can have too, which rank below them."""
-    object_keys: ClassVar[Collection[str]] = ()
+    object_keys: Sequence[str]
     """An object with one of these is an answer, not an envelope."""
-    dataset_keys: ClassVar[Collection[str]] = ()
-    """What a row may have copied from the dataset."""
-    array_layout: ClassVar[str]
+    dataset_keys: Sequence[str]
+    """The other keys that are the task's, such as those copied from the dataset."""
+    step_columns: re.Pattern[str] | None = None
+    """Together they are one answer."""
+    array_layout: str
     """What an array of outputs should hold. It continues "Use ..."."""
-
-    @abstractmethod
-    def is_one_answer(self, items: Sequence[Any], *, alone: bool = False) -> bool:
-        """As opposed to several samples or, if the list stands `alone`, to the rows of a run."""
-
-    @abstractmethod
-    def holds_answer(self, value: Any) -> bool:
-        """Whether the value looks like an answer, right or wrong."""
-
-    @abstractmethod
-    def same_answer(self, one: Any, other: Any) -> bool: ...
-
-    @abstractmethod
-    def answer_columns(self, names: Sequence[str]) -> tuple[str, ...]:
-        """The keys that together make one answer, if a row has such."""
-
-    def columns_with(self, key: str, rows: Sequence[Row]) -> tuple[str, ...]:
-        """`key` and the keys that complete its answer, if the rows have such."""
-        return ()
-
-    @abstractmethod
-    def from_columns(self, cells: Row) -> Any: ...
-
-    def start(self, records: Records, output_keys: Sequence[str]) -> Collection[str]:
-        """Called before the first `add`. Returns the other keys that it will read from each row."""
-        return ()
-
-    @abstractmethod
-    def add(self, reply: Reply, row: Row, record: Record) -> str | None:
-        """Takes the next output. Returns why its answer cannot be read, if that is already clear."""
-
-    def notes(self) -> Sequence[Note]:
-        """Called after the last `add`."""
-        return ()
+    is_one_answer: Callable[[Sequence[Any]], bool]
+    """Of a list, as opposed to several samples."""
+    is_lone_answer: Callable[[Sequence[Any]], bool]
+    """Of a list that is all that the user gave, as opposed to the rows of a run."""
+    holds_answer: Callable[[Any], bool]
+    """Whether a value looks like an answer, right or wrong."""

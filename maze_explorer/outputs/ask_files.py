@@ -1,11 +1,12 @@
 """What `ask` records with each reply, so that its file scores alike wherever it goes, and owns up to gaps."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from maze_explorer.errors import DataError
 from maze_explorer.outputs.note import Note, warning
+from maze_explorer.outputs.reading import Reading
 from maze_explorer.outputs.record import Record, Records
 from maze_explorer.plurals import counted
 
@@ -25,26 +26,27 @@ def asked_in(row: Any) -> dict[str, Any] | None:
 class AskFile:
     """`records` must be read to their end before `warnings`. Any other file passes through untouched."""
 
-    def __init__(self, records: Records, options: Mapping[str, str]) -> None:
-        self._name, self._given = records.name, options
+    def __init__(self, records: Records, given: Reading) -> None:
+        self._name, self._given = records.name, given
         self._recorded: dict[str, str | None] = {}
         self._planned = self._only_reasoning = 0
         self._models: set[tuple[str, str]] = set()
         for record in records.head:
             self._note(record)
+        self._is_ours = bool(self._recorded) or any(asked_in(record.value) for record in records.head[:1])
         self.records = replace(records, rest=map(self._note, records.rest)) if self._planned else records
 
     @property
-    def options(self) -> dict[str, str]:
-        """Those that the user gave come first."""
-        return {**{name: value for name, value in self._recorded.items() if value}, **self._given}
+    def reading(self) -> Reading:
+        """What the user gave, and then what the file records. Its format is known, so nothing is guessed."""
+        return self._given.completed(**self._recorded, field=RESPONSE) if self._is_ours else self._given
 
     def _note(self, record: Record) -> Record:
         if (asked := asked_in(row := record.value)) is None:
             return record
         for name in ("split", *PROMPT_OPTIONS):
             value = given if isinstance(given := asked.get(name), str) else None
-            if name not in self._given and self._recorded.setdefault(name, value) != value:
+            if getattr(self._given, name) is None and self._recorded.setdefault(name, value) != value:
                 what, earlier = name.replace("_", " "), self._recorded[name] or "unset"
                 problem = (
                     f"its {what} is {value or 'unset'}, and that of earlier lines {earlier}. Score them apart"

@@ -4,14 +4,13 @@ The names are those of OpenAI (chat, Responses and batches), Anthropic, Gemini a
 Ollama and transformers, in lower case.
 """
 
-import json
 import re
 from collections.abc import Sequence
 from typing import Any
 
-from maze_explorer.outputs.answers import ANSWERED, CUT_OFF, REQUEST_FAILED, AnswerReader, Reply, Row
+from maze_explorer.outputs.answers import ANSWERED, CUT_OFF, REQUEST_FAILED, AnswerShape, Reply
 from maze_explorer.outputs.final_answer import final_answer
-from maze_explorer.outputs.record import with_plain_keys
+from maze_explorer.outputs.record import Fields, as_plain, as_text, fields_of, with_plain_keys
 
 OUTPUT_KEYS = (
     *("response", "output", "prediction", "reply", "completion", "pred", "model_response", "model_output"),
@@ -43,6 +42,7 @@ _SAMPLE_LISTS = frozenset({"choices", "candidates", "outputs", "results", "gener
 _PART_LISTS = frozenset({"content", "parts"})
 _MODEL_ROLES = ("assistant", "model", "gpt")
 _PROMPT_ROLES = ("user", "human", "system", "developer")
+_REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
 _REASONING_TYPES = ("thinking", "redacted_thinking", "reasoning", "reasoning_text", "summary_text")
 
 _CALL_KEYS = ("tool_calls", "function_call", "functioncall", "tooluse", "function")
@@ -51,8 +51,9 @@ _ARGUMENT_KEYS = ("arguments", "args", "input")
 
 FINISH_KEYS = (
     *("finish_reason", "finishreason", "stop_reason", "stopreason", "done_reason", "completionreason"),
-    "incomplete_details",
+    *("incomplete_details", "meta_info"),
 )
+_ABOUT_THE_REPLY = frozenset((*FINISH_KEYS, "status", *_CALL_KEYS))
 _TOKEN_LIMITS = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
 _FAILED_STATES = ("error", "errored", "failed", "expired", "canceled", "cancelled", "timeout", REQUEST_FAILED)
 _WITHHELD = (
@@ -79,13 +80,15 @@ _DEEPEST = 16
 _LONGEST_ERROR = 200
 
 
-def replies_in(row: Row, key: str, reader: AnswerReader) -> list[Reply]:
-    """The outputs under one key of a row, whose other keys may say how the request ended."""
-    return _from_object(row, key, reader, None, 0)
+def replies_in(row: Fields, key: str, value: Any, shape: AnswerShape) -> list[Reply]:
+    """The outputs in `value`, from under `key`. The row's other keys may say how the request ended."""
+    if type(value) is list and value and type(value[0]) is int and row.keys().isdisjoint(_ABOUT_THE_REPLY):
+        return [Reply(value, value)]
+    return _from_object(row, key, value, shape, None, 0)
 
 
 def replies_of(
-    value: Any, reader: AnswerReader, key: str = "", status: str | None = None, depth: int = 0
+    value: Any, shape: AnswerShape, key: str = "", status: str | None = None, depth: int = 0
 ) -> list[Reply]:
     """One for each sample, and never none. `status` is what an outer envelope says, if anything."""
     if isinstance(value, str):
@@ -96,14 +99,14 @@ def replies_of(
         value = as_plain(value)
     if value is None or value == {} or depth > _DEEPEST:
         return [Reply(None, None, status or ANSWERED, "has no reply")]
-    if isinstance(value, list) and (found := _from_list(value, key, reader, status, depth + 1)):
+    if isinstance(value, list) and (found := _from_list(value, key, shape, status, depth + 1)):
         return found
     if isinstance(value, dict):
         fields = with_plain_keys(value)
-        if is_envelope(fields, reader):
+        if is_envelope(fields, shape):
             inner = next((name for name in REPLY_KEYS if fields.get(name) is not None), "")
-            return _from_object(fields, inner, reader, status, depth + 1)
-        if found := _beside_the_target(fields, key, reader, status, depth + 1):
+            return _from_object(fields, inner, fields.get(inner), shape, status, depth + 1)
+        if found := _beside_the_target(fields, key, shape, status, depth + 1):
             return found
     return [Reply(value, value, status or ANSWERED)]
 
@@ -119,47 +122,26 @@ def _failed(reason: str) -> Reply:
 
 
 def _beside_the_target(
-    fields: Row, key: str, reader: AnswerReader, status: str | None, depth: int
+    fields: Fields, key: str, shape: AnswerShape, status: str | None, depth: int
 ) -> list[Reply]:
     """As in a row, a named output beats `answer` or `path`. A model may put a remark there."""
     inner = next((name for name in OUTPUT_KEYS if name in fields), None)
-    if inner is None or not any(name in fields and name != inner for name in reader.object_keys):
+    if inner is None or not any(name in fields and name != inner for name in shape.object_keys):
         return []
-    found = _from_object(fields, inner, reader, status, depth)
+    found = _from_object(fields, inner, fields[inner], shape, status, depth)
     may_be_the_models = key in (*OUTPUT_KEYS, "content") and found[0].status == ANSWERED
-    return [] if may_be_the_models and not reader.holds_answer(found[0].answer) else found
+    return [] if may_be_the_models and not shape.holds_answer(found[0].answer) else found
 
 
-def is_envelope(fields: Row, reader: AnswerReader) -> bool:
-    if any(fields.get(key) is not None for key in reader.object_keys):
+def is_envelope(fields: Fields, shape: AnswerShape) -> bool:
+    if any(fields.get(key) is not None for key in shape.object_keys):
         return False
     return any(key in fields for key in (*REPLY_KEYS, *_CALL_KEYS, *FINISH_KEYS, "role")) or bool(
         failure_of(fields) or _calls(fields)
     )
 
 
-def as_plain(value: Any) -> Any:
-    """A tuple, an array or a client's response object as JSON would hold it."""
-    for method in ("tolist", "model_dump", "to_dict"):
-        if hasattr(value, method):
-            return getattr(value, method)()
-    if isinstance(value, tuple | range):
-        return list(value)
-    if hasattr(value, "outputs") or hasattr(value, "finish_reason"):
-        return vars(value)  # vLLM's
-    return None if isinstance(value, float) and value != value else value
-
-
-def as_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    try:
-        return json.dumps(value, ensure_ascii=False, skipkeys=True, default=_as_json)
-    except (ValueError, RecursionError):
-        return ""
-
-
-def failure_of(fields: Row) -> str | None:
+def failure_of(fields: Fields) -> str | None:
     """What an envelope gives as the reason that its request failed."""
     error = fields.get("error") or fields.get("promptfeedback") or fields.get("prompt_feedback")
     for _ in range(3):
@@ -172,7 +154,7 @@ def failure_of(fields: Row) -> str | None:
     return str(error)[:_LONGEST_ERROR].rstrip(".") if error else None
 
 
-def _failed_state(fields: Row) -> str | None:
+def _failed_state(fields: Fields) -> str | None:
     if isinstance(code := fields.get("status_code"), int) and code >= 400:
         body = fields.get("body")
         return (failure_of(body) if isinstance(body, dict) else None) or f"status {code}"
@@ -183,9 +165,14 @@ def _failed_state(fields: Row) -> str | None:
     return str(fields.get("status") or "") or None if "processed_time" in fields else None
 
 
-def _from_object(fields: Row, key: str, reader: AnswerReader, status: str | None, depth: int) -> list[Reply]:
+def _from_object(
+    fields: Fields, key: str, value: Any, shape: AnswerShape, status: str | None, depth: int
+) -> list[Reply]:
     status = _status(fields) or status
-    found = replies_of(fields.get(key) if key else None, reader, key, status, depth)
+    found = replies_of(value, shape, key, status, depth)
+    # The mark that closes the reasoning went with it.
+    if any(isinstance(fields.get(name), str) for name in _REASONING_KEYS):
+        found = [reply._replace(is_finished=reply.status == ANSWERED) for reply in found]
     if calls := _calls(fields):
         found = [_joined([*found, *(Reply(call, call) for call in calls)], status)]
     # Beside a reply, a row's own `status` or `error` may be its script's verdict on that reply.
@@ -197,7 +184,7 @@ def _from_object(fields: Row, key: str, reader: AnswerReader, status: str | None
     return found
 
 
-def _status(fields: Row) -> str | None:
+def _status(fields: Fields) -> str | None:
     if fields.keys().isdisjoint((*FINISH_KEYS, "status")):
         return None
     names = _finish_reasons(fields)
@@ -206,14 +193,22 @@ def _status(fields: Row) -> str | None:
     return ANSWERED if names else None
 
 
-def _finish_reasons(fields: Row) -> list[str]:
+def _finish_reasons(fields: Fields) -> list[str]:
     reasons = [fields.get(key) for key in FINISH_KEYS]
-    reasons = [reason.get("reason") if isinstance(reason, dict) else reason for reason in reasons]
+    # SGLang has {"meta_info": {"finish_reason": {"type": "length"}}}.
+    for _ in range(2):
+        reasons = [
+            next(filter(None, map(fields_of(each).get, ("reason", "finish_reason", "type"))), None)
+            if fields_of(each)
+            else each
+            for each in reasons
+            if each
+        ]
     # An enumeration prints as FinishReason.MAX_TOKENS.
     return [reason.lower().rpartition(".")[2] for reason in reasons if isinstance(reason, str) and reason]
 
 
-def _calls(fields: Row, depth: int = 0) -> list[Any]:
+def _calls(fields: Fields, depth: int = 0) -> list[Any]:
     """The arguments of each tool call."""
     is_call = depth or str(fields.get("type")) in _CALL_TYPES
     if is_call and (arguments := [fields[key] for key in _ARGUMENT_KEYS if fields.get(key) is not None]):
@@ -230,13 +225,11 @@ def _calls(fields: Row, depth: int = 0) -> list[Any]:
     ]
 
 
-def _from_list(
-    items: list[Any], key: str, reader: AnswerReader, status: str | None, depth: int
-) -> list[Reply]:
+def _from_list(items: list[Any], key: str, shape: AnswerShape, status: str | None, depth: int) -> list[Reply]:
     """Nothing, if the list is itself an answer."""
     if not items and key in ("choices", "candidates", "messages", *_PART_LISTS):
-        return replies_of(None, reader, key, status)
-    if reader.is_one_answer(items):
+        return replies_of(None, shape, key, status)
+    if shape.is_one_answer(items):
         return []
     items = [as_plain(item) for item in items]
     objects = [item for item in items if isinstance(item, dict)]
@@ -250,22 +243,22 @@ def _from_list(
         ]
         # A chat that ends with the user's turn is only a prompt, whatever examples it holds.
         said = turns[-1][1] if turns and turns[-1][0] in _MODEL_ROLES else None
-        return replies_of(said, reader, "", status, depth)
+        return replies_of(said, shape, "", status, depth)
     are_typed = bool(objects) and "" not in types and (key == "output" or types != {"message"})
     if key in _PART_LISTS or (are_typed and key not in _SAMPLE_LISTS):
-        parts = [item for item in items if _is_said(item, reader)]
+        parts = [item for item in items if _is_said(item, shape)]
         return [
-            _joined([each for part in parts for each in replies_of(part, reader, "", status, depth)], status)
+            _joined([each for part in parts for each in replies_of(part, shape, "", status, depth)], status)
         ]
-    return [reply for item in items for reply in replies_of(item, reader, "", status, depth)]
+    return [reply for item in items for reply in replies_of(item, shape, "", status, depth)]
 
 
-def _is_said(part: Any, reader: AnswerReader) -> bool:
+def _is_said(part: Any, shape: AnswerShape) -> bool:
     if not isinstance(part, dict):
         return isinstance(part, str)
     if str(part.get("type")) in _REASONING_TYPES or part.get("thought") is True:
         return False
-    return is_envelope(with_plain_keys(part), reader)
+    return is_envelope(with_plain_keys(part), shape)
 
 
 def _joined(parts: Sequence[Reply], status: str | None) -> Reply:
@@ -275,7 +268,3 @@ def _joined(parts: Sequence[Reply], status: str | None) -> Reply:
         return _from_text("\n".join(as_text(part.whole) for part in said), status)
     reply = said[0] if said else Reply(None, problem="has no reply")
     return reply._replace(status=status) if status and reply.status == ANSWERED else reply
-
-
-def _as_json(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else str(value)

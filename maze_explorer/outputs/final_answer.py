@@ -21,6 +21,14 @@ _MODEL_TURN = re.compile(
     rf"|<{_BAR}assistant{_BAR}>|\[/INST\]",
     re.IGNORECASE,
 )
+_PLAIN_USER = (
+    r"(?:(?<![a-z ])|(?<=[\d.!?)\]}>A-Z] ))"
+    r"(?:(?:Human|HUMAN|User|USER):|### (?:Human|User|Instruction)\b)|(?:\A|\n)user\n"
+)
+_PLAIN_MODEL = re.compile(r"(?:Assistant|ASSISTANT|AI):|### (?:Assistant|Response):?|\n(?:assistant|model)\n")
+_PLAIN_ECHO = re.compile(rf"\s*+(?:{_PLAIN_USER}|System:|system\n|A chat between|Below is an instruction)")
+_INVENTED_TURN = re.compile(rf"{_PLAIN_USER}|(?:(?<=[\d)\]}}])|(?<=\b[A-Z]))\.?\s*\n(?=\nQ(?:uestion)?: )")
+"""With its special tokens stripped, a base model runs on into a question of its own."""
 _LEFT_PADDING = re.compile(r"(?>\s*+(?:<\|(?:endoftext|end_of_text|eot_id|im_end)\|>|</s>|<eos>|<pad>))++")
 
 _THOUGHT = r"(?:seed:think|think|thinking|thoughts?|reason|reasoning|analysis|scratchpad|reflection)"
@@ -32,8 +40,20 @@ _REASONING_MARK = re.compile(
     r"|<\|channel\|>(?:final|commentary to=\S++)|<channel\|>|assistantfinal)",
     re.IGNORECASE,
 )
-_PARTS_OF_MARKS = ("<", "◁", "think]", "[inst]", "analysis", "assistantfinal")
+_PARTS_OF_MARKS = (
+    "<",
+    "◁",
+    "think]",
+    "[inst]",
+    "analysis",
+    "assistantfinal",
+    "user",
+    "human",
+    "### ",
+    "\n\nq",
+)
 """Every mark above holds one of these, and a search for them is many times quicker."""
+_MAY_ANSWER = re.compile(r"\d|\b[A-HJ-Z]\b(?! [a-z]{3})|\b(?:up|down|left|right)\b")
 _CLOSING_ANSWER = re.compile(r"<answer>(?>(?!</?answer>).)*+</answer>\s*+\Z", re.IGNORECASE | re.DOTALL)
 _WORDS = re.compile(r"[^\W\d]{2}[,.]? [^\W\d]++[,.]? [^\W\d]|[\u4e00-\u9fff]{4}")
 _TOKENS_ONLY = re.compile(r"(?>[\s\d,]++|</?(?:s|eos|bos|pad|cls|mask|sep|unk)>)*+", re.IGNORECASE)
@@ -50,7 +70,11 @@ class FinalAnswer(NamedTuple):
 def final_answer(reply: str) -> FinalAnswer:
     if not any(map(reply.lower().__contains__, _PARTS_OF_MARKS)) or _TOKENS_ONLY.fullmatch(reply):
         return FinalAnswer(reply)
-    return _without_reasoning(_own_turn(reply))
+    final = _without_reasoning(_own_turn(reply))
+    invented = _INVENTED_TURN.search(final.text)
+    return (
+        FinalAnswer(final.text[: invented.start()], False, final.starts_in_reasoning) if invented else final
+    )
 
 
 def may_be_a_thought(reply: str) -> bool:
@@ -65,18 +89,20 @@ def may_be_a_thought(reply: str) -> bool:
 def _own_turn(text: str) -> str:
     if padding := _LEFT_PADDING.match(text):
         text = text[padding.end() :]
-    end, prompt = _END_OF_TURN.search(text), _PROMPT_TURN.search(text)
-    if prompt and (end is None or prompt.start() < end.start() or not text[: prompt.start()].strip()):
-        text = _after_echoed_prompt(text)
-        end = _END_OF_TURN.search(text)
-    return text[: end.start()] if end else text
+    prompt = _PROMPT_TURN.search(text)
+    # What stands before an echoed prompt is at most a system prompt's words, which give no answer.
+    if prompt and not _MAY_ANSWER.search(text, 0, prompt.start()):
+        text = _after_echoed_prompt(text, _PROMPT_TURN, _MODEL_TURN)
+    elif _PLAIN_ECHO.match(text):
+        text = _after_echoed_prompt(text, re.compile(_PLAIN_USER), _PLAIN_MODEL)
+    ends = (end.start() for pattern in (_END_OF_TURN, _PROMPT_TURN) if (end := pattern.search(text)))
+    return text[: min(ends, default=len(text))]
 
 
-def _after_echoed_prompt(text: str) -> str:
+def _after_echoed_prompt(text: str, user: re.Pattern[str], model: re.Pattern[str]) -> str:
     """The prompt may hold worked examples, so the reply follows its last turn."""
-    last_prompt = max(turn.end() for turn in _PROMPT_TURN.finditer(text))
-    starts = [turn.end() for turn in _MODEL_TURN.finditer(text)]
-    if not starts:
+    last_prompt = max((turn.end() for turn in user.finditer(text)), default=0)
+    if not (starts := [turn.end() for turn in model.finditer(text)]):
         return text
     return text[next((start for start in starts if start > last_prompt), starts[-1]) :]
 

@@ -1,32 +1,23 @@
-"""The fields that may say which row an output answers, and the row numbers within their values."""
+"""The fields that may say which row an output answers, and the ids in them."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from maze_explorer.outputs.record import LABEL, Fields, as_plain, fields_of, value_at
 
-from maze_explorer.outputs.answers import Row
-from maze_explorer.outputs.envelopes import as_plain
-from maze_explorer.outputs.record import UNNAMED, with_plain_keys
-
-NO_NUMBER = -1
-INDEX_KEYS = ("__index_level_0__", "unnamed:_0", UNNAMED)
-"""A pandas index, in Parquet, in a CSV that was read again, and anywhere else."""
-PICTURE_KEYS = ("file_name", "filename", "file", "image_path", "image_file", "image", "images")
+_PICTURE_KEYS = ("file_name", "filename", "file", "image_path", "image_file", "image", "images")
 ID_KEYS = (
-    *("instance_id", "custom_id", "key", "recordid", "record_id", *PICTURE_KEYS, "question_id", "doc_id"),
+    *("instance_id", "custom_id", "key", "recordid", "record_id", *_PICTURE_KEYS, "question_id", "doc_id"),
     *("row", "row_index", "row_id", "example_index", "example_id", "example", "index", "idx", "id"),
-    *("sample_id", "uid", "request_id", *INDEX_KEYS),
+    *("sample_id", "uid", "request_id", LABEL),
 )
 """Best first. The last few are often a provider's own, or count something else."""
 HOLDER_KEYS = (
     *("doc", "extra_info", "metadata", "meta", "info", "instance", "item", "example", "sample", "data"),
-    *("request", "modelinput", "input", "labels", "body"),
+    *("request", "modelinput", "input", "labels", "body", "reward_model"),
 )
 """Where harnesses keep the dataset's row, and providers echo the request."""
 _REQUEST_KEYS = (*HOLDER_KEYS, "messages", "contents", "prompt", "arguments")
@@ -45,73 +36,12 @@ _ID_LIKE = re.compile(
     r"(?:[qpu]?id|uuid|no|nr|num|number)$|(?:idx|index)$"
 )
 _PICTURE = re.compile(r"[^\n]{1,999}\.(?:png|jpe?g|webp)(?:\?\S*)?", re.IGNORECASE)
+_HASH = re.compile(r"[0-9a-f]{16,}")
 _DIGITS = re.compile(r"([0-9]+)")
 _LONGEST_ID = 1000
-_MOST_ID_FIELDS = 12
-_MOST_GUESSES = 50
 _DEEPEST = 8
 
 Id = int | str | None
-
-
-@dataclass(frozen=True)
-class IdField:
-    """`path` leads to the id or, with `is_picture`, to a request that names a picture somewhere within."""
-
-    path: tuple[str, ...]
-    is_known: bool = True
-    """False if only its name's ending suggests an id."""
-    is_picture: bool = False
-    is_guess: bool = False
-    """Only its values suggest an id, so it is no fault to leave it unused."""
-
-    @property
-    def name(self) -> str:
-        return ".".join(self.path)
-
-    @property
-    def title(self) -> str:
-        if self.is_picture:
-            return f"the picture named in {self.name!r}"
-        return "the index" if self.name in INDEX_KEYS else repr(self.name)
-
-    def read(self, row: Row) -> Id:
-        value = row.get(self.path[0])
-        for key in self.path[1:]:
-            value = with_plain_keys(value).get(key) if isinstance(value, dict) else None
-        if type(value) is int:
-            return value
-        return _picture_in(value, 0) if self.is_picture else _as_id(value)
-
-    def salvage(self, raw: str) -> Id:
-        """From the text of a row that is not valid JSON."""
-        pattern = (
-            rf"""["']{re.escape(self.path[-1])}["']\s{{0,9}}:\s{{0,9}}(?:["']([^"']{{1,999}})["']|(\d+),)"""
-        )
-        found = re.search(pattern, raw, re.IGNORECASE)
-        return found and (found[1] or found[2])
-
-
-def find_id_fields(rows: Sequence[Row], taken: Sequence[str], asked: str | None) -> tuple[IdField, ...]:
-    """Best first. `taken` are the keys of the output, and `asked` is a field that the user named."""
-    paths = dict.fromkeys(path for row in rows for path in _paths(row, ()) if path[0] not in taken)
-    known = sorted(
-        (path for path in paths if id_rank(path[-1]) is not None),
-        key=lambda path: (len(path) == 1 or path[0] != "doc", id_rank(path[-1])),
-    )
-    others = [path for path in paths if path not in known]
-    fields = [
-        *(IdField(path) for path in others if ".".join(path) == asked),
-        *map(IdField, known),
-        *(IdField(path, is_picture=True) for path in others if len(path) == 1 and path[0] in _REQUEST_KEYS),
-        *(IdField(path, is_known=False) for path in others if _ID_LIKE.search(path[-1])),
-        *(
-            IdField(path, is_known=False, is_guess=True)
-            for path in others[:_MOST_GUESSES]
-            if not _ID_LIKE.search(path[-1]) and ".".join(path) != asked and _are_ids(IdField(path), rows)
-        ),
-    ]
-    return tuple(field for field in fields if _has_ids(field, rows))[:_MOST_ID_FIELDS]
 
 
 def id_rank(key: str) -> int | None:
@@ -119,87 +49,85 @@ def id_rank(key: str) -> int | None:
     return _RANKS.get(key.replace("_", ""))
 
 
-def row_numbers(ids: Sequence[Id]) -> list[NDArray[np.int64]]:
-    """Each way to read the ids as numbers: `row-7-sample-2` has two. An id without one has NO_NUMBER."""
-    if all(each is None or type(each) is int for each in ids):
-        return [np.array([_number(each) for each in ids], np.int64)]
-    pieces = [_DIGITS.split(file_stem(each).removesuffix(".0")) if each is not None else [] for each in ids]
-    given = [parts for parts in pieces if parts]
-    length, count = Counter(map(len, given)).most_common(1)[0]
-    alike = [parts for parts in given if len(parts) == length]
-    # The letters of a hash differ from id to id too.
-    frames = {tuple(parts[2::2]) for parts in alike}
-    if length == 1 or 2 * count <= len(given) or len(frames) > 1:
-        return []
-    varying = [at for at in range(1, length, 2) if len({parts[at] for parts in alike}) > 1]
-    plain = [1] if length == 3 and frames == {("",)} else []
-    return [
-        np.array(
-            [
-                _number(parts[at]) if len(parts) == length and parts[0] != "-" else NO_NUMBER
-                for parts in pieces
-            ],
-            np.int64,
-        )
-        for at in (varying or plain)[:3]
-    ]
-
-
-def file_stem(name: object) -> str:
-    """An id in lower case, and a picture's name without its folders and its ending."""
-    text = str(name).lower()
-    if not _PICTURE.fullmatch(text):
-        return text
-    return text.partition("?")[0].replace("\\", "/").rpartition("/")[2].rpartition(".")[0]
-
-
-def _number(value: Id) -> int:
-    text = str(value) if not isinstance(value, int) or value.bit_length() < 60 else ""
-    return int(text) if text.isdecimal() and len(text) < 16 else NO_NUMBER
-
-
-def _paths(row: Row, above: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+def paths_in(row: Fields, above: str = "") -> Iterator[str]:
+    """Its keys, and those within the dataset's row or the request that it holds."""
     for key, value in row.items():
-        yield (*above, key)
-        if key in HOLDER_KEYS and isinstance(value, dict) and len(above) < 2:
-            yield from _paths(with_plain_keys(value), (*above, key))
+        yield above + key
+        if key in HOLDER_KEYS and above.count(".") < 2 and not isinstance(value, list):
+            yield from paths_in(fields_of(value), f"{above}{key}.")
 
 
-def _has_ids(field: IdField, rows: Sequence[Row]) -> bool:
-    """A model's name is the same in every row, and so is no id, though its key may be `model_id`."""
-    values = {field.read(row) for row in rows} - {None}
-    return len(values) > (0 if field.is_known else 1)
+def id_fields(rows: Sequence[Fields], paths: Sequence[str]) -> list[str]:
+    """Those of `paths` that hold ids, by their names or by their values. Best first."""
+
+    def rank(path: str) -> tuple[int, int] | None:
+        key, first = path.rpartition(".")[2], id_in(value_at(rows[0], path))
+        if isinstance(first, str) and ROW_NAME.fullmatch(first) and not _PICTURE.fullmatch(first):
+            return 0, id_rank(key) or 0
+        if (known := id_rank(key)) is not None:
+            return 1 if path.startswith("doc.") else 4 if key == LABEL else 2, known
+        is_picture = isinstance(first, str) and _PICTURE.fullmatch(first)
+        return (
+            (3, 0)
+            if _ID_LIKE.search(key) or (is_picture and (key in _REQUEST_KEYS or "." not in path))
+            else None
+        )
+
+    ranks = {path: place for path in paths if (place := rank(path))}
+    return sorted(ranks, key=ranks.__getitem__)
 
 
-def _are_ids(field: IdField, rows: Sequence[Row]) -> bool:
-    """Names of rows, or the numbers of all the rows in another order."""
-    first = field.read(rows[0])
-    if _number(first) == NO_NUMBER:
-        return isinstance(first, str) and bool(ROW_NAME.fullmatch(first))
-    numbers = [_number(field.read(row)) for row in rows]
-    return numbers != sorted(numbers) and min(numbers) in (0, 1) and max(numbers) <= len(set(numbers)) > 5
-
-
-def _as_id(value: Any) -> Id:
-    value = as_plain(value)
-    if isinstance(value, list) and len(value) == 1:
-        value = value[0]
-    if isinstance(value, dict):
-        value = value.get("path") or value.get("image")
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    if isinstance(value, PathLike):
-        value = str(value)
+def id_in(value: Any, depth: int = 0) -> Id:
+    """The value itself or, in a request, the last picture's name, since worked examples come first."""
+    if type(value) is int and not depth:
+        return value
+    value = str(value) if isinstance(value, PathLike) else as_plain(value)
+    if isinstance(value, str) and value.startswith(("{", "[")) and not depth:
+        value = fields_of(value if value[0] == "{" else f'{{"items": {value}}}')
+    if isinstance(value, dict | list):
+        items = list(value.values()) if isinstance(value, dict) else value
+        if isinstance(value, list) and len(items) == 1 and not depth:
+            return id_in(items[0])
+        return next(filter(None, (id_in(item, depth + 1) for item in items[::-1] if depth < _DEEPEST)), None)
     if isinstance(value, str) and len(value) <= _LONGEST_ID:
-        return value.strip() or None
-    return value if type(value) is int else None
+        return (value.strip() or None) if not depth or _PICTURE.fullmatch(value) else None
+    return int(value) if type(value) in (int, float) and value % 1 == 0 and not depth else None
 
 
-def _picture_in(value: Any, depth: int) -> str | None:
-    """The last one, since worked examples come before the question."""
-    if isinstance(value, str):
-        return value if len(value) <= _LONGEST_ID and _PICTURE.fullmatch(value) else None
-    if depth > _DEEPEST or not isinstance(value, dict | list):
+def id_in_broken(raw: str, path: str) -> Id:
+    """From the text of a row that is not valid JSON."""
+    key = re.escape(path.rpartition(".")[2])
+    found = re.search(rf"""["']{key}["']\s{{0,9}}:\s{{0,9}}(?:["']([^"']{{1,999}})["']|(\d+),)""", raw, re.I)
+    return found and (found[1] or found[2])
+
+
+def name_in(value: object) -> str:
+    """A picture's name without folders and ending, or an id's hash without what a script put round it."""
+    text = str(value).lower()
+    if _PICTURE.fullmatch(text):
+        text = text.partition("?")[0].replace("\\", "/").rpartition("/")[2].rpartition(".")[0]
+    return found[0] if (found := _HASH.search(text)) else text
+
+
+def number_in(value: Id, part: int) -> int:
+    """Its `part`-th number, as `row-7-sample-2` has two. -1 if it has none."""
+    if type(value) is int:
+        return value if 0 <= value < 10**15 else -1
+    pieces = _pieces(value)
+    digits = pieces[2 * part - 1] if len(pieces) > 2 * part and pieces[0] != "-" else ""
+    return int(digits) if 0 < len(digits) < 16 else -1
+
+
+def row_part(ids: Sequence[Id]) -> int | None:
+    """Which of the ids' numbers tells the most rows apart. None if they are no numbered names, as hashes."""
+    given = [pieces for pieces in map(_pieces, ids) if pieces]
+    frames = Counter(tuple(pieces[2::2]) for pieces in given).most_common(1)
+    if not frames or not frames[0][0] or 2 * frames[0][1] <= len(given):
         return None
-    items = reversed(value.values() if isinstance(value, dict) else value)
-    return next(filter(None, (_picture_in(item, depth + 1) for item in items)), None)
+    alike = [pieces for pieces in given if tuple(pieces[2::2]) == frames[0][0]]
+    counts = [len({pieces[at] for pieces in alike}) for at in range(1, len(alike[0]), 2)]
+    return counts.index(max(counts)) + 1 if max(counts) > 1 else len(counts)
+
+
+def _pieces(value: Id) -> list[str]:
+    return [] if value is None else _DIGITS.split(name_in(value).removesuffix(".0"))

@@ -1,13 +1,17 @@
 """The user's own scalar fields, such as a temperature or a model's name, as columns."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import pandas as pd
 
-from maze_explorer.outputs.answers import Row
-from maze_explorer.outputs.fields import GIVEN_WORD
+from maze_explorer.outputs.answers import AnswerShape
+from maze_explorer.outputs.ids import SAMPLE_KEYS, id_rank
+from maze_explorer.outputs.reading import Reading
+from maze_explorer.outputs.record import Fields
+from maze_explorer.outputs.sniff import GIVEN_WORD
 
 MAX_FIELDS = 50
 MAX_CHARACTERS = 200
@@ -16,9 +20,9 @@ _TRUTHS = {"true": True, "false": False}
 
 
 class OwnFields:
-    """`taken` are the keys that were read for another purpose."""
+    """Those that the reading has no use for."""
 
-    def __init__(self, sample: Sequence[Row], taken: Collection[str]) -> None:
+    def __init__(self, sample: Sequence[Fields], reading: Reading, shape: AnswerShape) -> None:
         # A copy of each prompt or target would take as much memory as the outputs.
         copies = {
             key
@@ -26,22 +30,27 @@ class OwnFields:
             for key, value in row.items()
             if isinstance(value, str) and len(value) > MAX_CHARACTERS and GIVEN_WORD.search(key)
         }
-        self._taken = {*taken, *copies}
+        taken = {*(reading.field or "").split(","), reading.match, *shape.dataset_keys, *copies}
+
+        def is_own(key: str) -> bool:
+            is_id = id_rank(key) is not None and not SAMPLE_KEYS.fullmatch(key)
+            is_step = not reading.field and shape.step_columns and shape.step_columns.fullmatch(key)
+            return not (key in taken or is_id or is_step)
+
+        self._is_own = cache(is_own)
         self._values: dict[str, dict[int, Any]] = {}
 
-    def add(self, place: int, row: Row) -> None:
-        if row.keys() <= self._taken:
-            return
-        for key, value in row.items():
-            if key in self._taken or not isinstance(value, str | int | float):
-                continue
+    def add(self, place: int, row: Fields) -> None:
+        for key in filter(self._is_own, row):
+            value = row[key]
             if isinstance(value, str) and len(value) > MAX_CHARACTERS:
                 value = value[: MAX_CHARACTERS - 1] + "…"
-            if value != "" and (key in self._values or len(self._values) < MAX_FIELDS):
+            is_scalar = isinstance(value, str | int | float) and value != ""
+            if is_scalar and (key in self._values or len(self._values) < MAX_FIELDS):
                 self._values.setdefault(key, {})[place] = value
 
     def table(self, count: int, *, from_text: bool) -> pd.DataFrame:
-        """A row for each record. `from_text` is for a CSV, which gives its numbers as text."""
+        """A row for each output. `from_text` is for a CSV, which gives its numbers as text."""
         columns = {key: _column(values, from_text) for key, values in self._values.items()}
         return pd.DataFrame(columns, pd.RangeIndex(count))
 

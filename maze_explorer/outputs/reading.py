@@ -1,205 +1,155 @@
-"""From records to outputs: one for each sample, with its ids, its status and the user's own fields."""
+"""Every choice that is made for a whole file of outputs, as one value."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from dataclasses import field as dataclass_field
+from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
+from maze_explorer.datasets import SPLITS
+from maze_explorer.errors import SettingsError
+from maze_explorer.validation import one_of, whole_number
 
-from maze_explorer.errors import DataError
-from maze_explorer.outputs.answers import ANSWERED, REQUEST_FAILED, STATUSES, AnswerReader, Reply, Row
-from maze_explorer.outputs.envelopes import replies_in, replies_of
-from maze_explorer.outputs.fields import Fields, choose_fields, known_output_keys
-from maze_explorer.outputs.ids import SAMPLE_KEYS, Id, IdField, find_id_fields
-from maze_explorer.outputs.note import Note, warning
-from maze_explorer.outputs.open_thoughts import OpenThoughts
-from maze_explorer.outputs.own_fields import OwnFields
-from maze_explorer.outputs.record import (
-    BLANK,
-    MAX_ROWS,
-    Form,
-    Record,
-    Records,
-    plain_name,
-    too_many_rows,
-    with_plain_keys,
-)
-from maze_explorer.outputs.stored_values import with_stored_values
-from maze_explorer.outputs.tuples import with_named_items
-from maze_explorer.plurals import counted
-from maze_explorer.processes.workers import Progress
-
-_REPORT_EVERY = 2000
-_REPORT_EVERY_CHARACTERS = 2**24
-_SAMPLE_RECORDS = 200
-_FROM_A_REQUEST = re.compile("resp|reply|completion")
-_NO_ROW: Row = {}
-_CODES = {status: code for code, status in enumerate(STATUSES)}
+FORMS = ("jsonl", "json", "csv", "tsv", "text", "fairseq", "parquet", "xlsx", "npy", "npz", "pt")
+LINES = WRITTEN, ALL, READABLE, BATCHES, PASSES = ("written", "all", "readable", "batches", "passes")
+VALUES = CELLS, IDS = ("cells", "ids")
+NONE = "none"
+_LARGEST_ID = 2**28
 
 
-@dataclass(frozen=True)
-class Outputs:
-    """The arrays have an element for each output. `ids` and `own` have one for each record."""
+class Part(NamedTuple):
+    """One field of a reading, as an option. `usual` goes without saying, and only `task` has it."""
 
-    name: str
-    fields: Fields
-    lines: NDArray[np.int64]
-    records: NDArray[np.int64]
-    """The place of the output's record, which the samples in one list share."""
-    statuses: NDArray[np.int8]
-    """Places in STATUSES."""
-    problems: NDArray[np.object_]
-    """Why there is no reply, or None."""
-    readable: NDArray[np.bool_]
-    blank: NDArray[np.bool_]
-    ids: Mapping[IdField, list[Id]]
-    own: pd.DataFrame
-    notes: tuple[Note, ...]
-
-    def __len__(self) -> int:
-        return len(self.lines)
-
-    def request_columns(self, id_field: IdField | None) -> list[Sequence[Id]]:
-        """For each record, the values that tell one request for a row from another."""
-        ids = [ids for each, ids in self.ids.items() if each == id_field or SAMPLE_KEYS.fullmatch(each.name)]
-        return [
-            *ids,
-            *(self.own[key].astype(str).tolist() for key in self.own if SAMPLE_KEYS.fullmatch(str(key))),
-        ]
+    help: str
+    choices: Sequence[str] = ()
+    bounds: tuple[int, int] | None = None
+    usual: Any = None
+    task: str | None = None
+    is_of_series: bool = False
+    """All the checkpoints of a model share it, since an early one may be too weak to show it."""
 
 
-def read_outputs(
-    records: Records, reader: AnswerReader, field: str | None, id_field: str | None, progress: Progress
-) -> Outputs:
-    """`reader` gets each answer in turn. `field` and `id_field` are keys that the user named."""
-    is_table = records.form.is_text_table
-    records, field, item_notes = with_named_items(with_stored_values(records, reader), reader, field)
-    records = _with_nested_field(records, plain_name(field or ""))
-    sample = [record.value for record in records.head if isinstance(record.value, dict)]
-    readable_rows = sum(not record.problem and record.value is not BLANK for record in records.head)
-    # Among rows that are each an output, a few objects are outputs too.
-    are_few = field is None and 2 * len(sample) < readable_rows
-    fields = choose_fields([] if are_few else sample, field, reader)
-    ids: dict[IdField, list[Id]] = {each: [] for each in find_id_fields(sample, fields.keys, id_field)}
-    used_as_ids = (each.name for each in ids if each.is_known and not each.is_picture)
-    own = OwnFields(sample, (*fields.keys, *reader.start(records, fields.keys), *used_as_ids))
-    keys = fields.outputs or known_output_keys(reader)
-    spread = records.head[:: 1 + len(records.head) // _SAMPLE_RECORDS]
-    thoughts = OpenThoughts(reply for record in spread for reply in _replies(record, fields, keys, reader))
-    # A table writes a missing value as an empty cell, and many scripts do so for a request that fails.
-    empty_is_lost = is_table or any(map(_FROM_A_REQUEST.search, fields.outputs))
+def _part(*description: Any, **more: Any) -> Any:
+    return dataclass_field(default=None, metadata={"part": Part(*description, **more)})
 
-    table, notes = [], list(item_notes)
-    count = unreported = 0
-    for record in records:
-        if record.unfinished and count:
-            notes.append(
-                Note("unfinished_line", f"Line {record.line:,} is only half written, and is left out.")
+
+def _vocabulary(text: str) -> Any:
+    return _part(text, bounds=(0, _LARGEST_ID), task="planning", is_of_series=True)
+
+
+_BOOLEAN = ("true", "false")
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Reading:
+    """A part that is None is found from the file. Each takes its value as text too, as a flag gives it."""
+
+    split: str | None = _part("The split that the outputs answer.", SPLITS, usual="test")
+    form: str | None = _part("The file's format, if its extension does not say.", FORMS)
+    field: str | None = _part("The key or column that holds the model's output.", usual="")
+    match: str | None = _part("The field that says which row an output answers, or id, subgoals or line.")
+    first_id: int | None = _part("The number that ids give the first row.", bounds=(0, 10**9), usual=0)
+    id_part: int | None = _part("Which of the numbers in an id is the row, from 1.", bounds=(1, 99), usual=1)
+    lines: str | None = _part("By line: which lines take a row.", LINES, usual=WRITTEN)
+    samples: int | None = _part("By line: how many lines in turn share a row.", bounds=(1, 10**6), usual=1)
+    prompt_opens_reasoning: bool | None = _part(
+        "The prompt ends with <think>, so prose without </think> was cut off.",
+        _BOOLEAN,
+        usual=False,
+        is_of_series=True,
+    )
+
+    values: str | None = _part("What the numbers in a walk are.", VALUES, task="planning", is_of_series=True)
+    subgoal_values: str | None = _part("What the logged subgoals are.", VALUES, usual=CELLS, task="planning")
+    token_offset: int | None = _vocabulary("What an id exceeds its cell by, if not 7.")
+    pad_id: int | None = _vocabulary("The id of [PAD], if not 0.")
+    bos_id: int | None = _vocabulary("The id of [BOS], if not 4.")
+    eos_id: int | None = _vocabulary("The id of [EOS], if not 3.")
+    skip_start: bool | None = _part(
+        "Start tokens, and a prompt before [BOS], are no part of the walk.",
+        _BOOLEAN,
+        usual=True,
+        task="planning",
+        is_of_series=True,
+    )
+    padding: str | None = _part("The number that fills rows up, or none.", usual=NONE, task="planning")
+    mask: str | None = _part("The field that is 0 at tokens to drop, or none.", usual=NONE, task="planning")
+
+    point_scale: str | None = _part(
+        "The points' unit: pixels, 0-1, 0-100, 0-1000, or the size that the model saw, as WxH.",
+        usual="pixels",
+        task="exits",
+    )
+    point_order: str | None = _part("Which axis comes first.", ("xy", "yx"), usual="xy", task="exits")
+    prompt_variant: str | None = _part(
+        "The prompt that the model was given, if not the dataset's.",
+        ("answer_and_annotation", "answer_only"),
+        task="exits",
+    )
+
+    parse: Callable[[Any], Any] | None = None
+    """The user's own function from a raw reply to a walk or an answer, or to None."""
+
+    def __post_init__(self) -> None:
+        for name, part in PARTS.items():
+            object.__setattr__(self, name, _checked(name, part, getattr(self, name)))
+        if self.padding not in (None, NONE) and not re.fullmatch(r"-?\d{1,9}", self.padding or "", re.ASCII):
+            raise SettingsError("padding", f"use a whole number or {NONE}, not {self.padding!r}")
+        if self.parse is not None and not callable(self.parse):
+            raise SettingsError("parse", f"use a function, not {type(self.parse).__name__}")
+
+    @classmethod
+    def of(cls, reading: "Reading | Mapping[str, Any] | None" = None, /, **options: Any) -> "Reading":
+        """`options` override the parts of `reading`, unless they are None."""
+        if not isinstance(reading, Reading | Mapping | None):
+            raise SettingsError(
+                "reading", f"use a Reading, such as run.reading, not {type(reading).__name__}"
             )
-            continue
-        unreported += len(record.raw)
-        if count % _REPORT_EVERY == 0 or unreported > _REPORT_EVERY_CHARACTERS:
-            # A JSON array on one line does not say how many rows are still to come.
-            progress(record.line, records.last_line if record.line <= records.last_line else 2 * record.line)
-            unreported = 0
-        row = record.value if isinstance(record.value, dict) else _NO_ROW
-        for reply in _replies(record, fields, keys, reader):
-            blank = record.value is BLANK
-            if thoughts.are_possible:
-                reply = thoughts.settle(reply)
-            if (
-                empty_is_lost
-                and reply.whole == ""
-                and reply.status == ANSWERED
-                and not (blank or reply.is_finished)
-            ):
-                reply = reply._replace(status=REQUEST_FAILED)
-            fault = reader.add(reply, row, record)
-            table.append(
-                (
-                    record.line,
-                    count,
-                    _CODES[reply.status],
-                    reply.problem,
-                    not (fault or reply.problem or blank),
-                    blank,
-                )
-            )
-        for each, column in ids.items():
-            column.append(each.salvage(record.raw) if record.problem else each.read(row))
-        own.add(count, row)
-        count += 1
-        if len(table) > MAX_ROWS:
-            raise too_many_rows(records.name)
-    if all(output[-1] for output in table):
-        raise DataError(records.name, "holds no predictions")
-    kinds = (np.int64, np.int64, np.int8, object, bool, bool)
-    lines, places, statuses, problems, readable, blanks = map(np.array, zip(*table, strict=True), kinds)
-    notes += [*thoughts.notes(), *reader.notes()]
-    told = (_form_note(records.form, count - int(blanks.sum()), fields), *notes, *_field_warnings(fields))
-    own_table = own.table(count, from_text=is_table)
-    return Outputs(
-        records.name, fields, lines, places, statuses, problems, readable, blanks, ids, own_table, told
+        parts = vars(reading) if isinstance(reading, Reading) else reading or {}
+        given = {**parts, **{name: value for name, value in options.items() if value is not None}}
+        return cls(**{one_of("option", name, (*PARTS, "parse")): value for name, value in given.items()})
+
+    def completed(self, **found: Any) -> "Reading":
+        """With these in the place of the parts that are None."""
+        return replace(self, **{name: value for name, value in found.items() if getattr(self, name) is None})
+
+    @property
+    def options(self) -> dict[str, str]:
+        """The parts that are set, as text."""
+        return {name: as_option(value) for name in PARTS if (value := getattr(self, name)) is not None}
+
+    @property
+    def flags(self) -> str:
+        """Those that repeat it on the command line."""
+        return as_flags({name: text for name, text in self.options.items() if self._is_unusual(name)})
+
+    def _is_unusual(self, name: str) -> bool:
+        return getattr(self, name) not in (None, PARTS[name].usual)
+
+    def __repr__(self) -> str:
+        names = [*filter(self._is_unusual, PARTS), *["parse"] * bool(self.parse)]
+        return f"Reading({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+
+
+PARTS: Mapping[str, Part] = {each.name: each.metadata["part"] for each in fields(Reading) if each.metadata}
+
+
+def as_option(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def as_flags(options: Mapping[str, str]) -> str:
+    return shlex.join(
+        word for name, text in options.items() for word in (f"--{name.replace('_', '-')}", text)
     )
 
 
-def _with_nested_field(records: Records, field: str) -> Records:
-    """Gives each row a key such as `result.reply`, if that was asked for."""
-    outer, _, inner = field.partition(".")
-    if not inner:
-        return records
-
-    def lifted(record: Record) -> Record:
-        held = with_plain_keys(record.value.get(outer)) if isinstance(record.value, dict) else None
-        is_there = isinstance(held, dict) and inner in held
-        return record._replace(value={**record.value, field: held[inner]}) if held and is_there else record
-
-    return replace(records, head=list(map(lifted, records.head)), rest=map(lifted, records.rest))
-
-
-def _replies(record: Record, fields: Fields, keys: tuple[str, ...], reader: AnswerReader) -> list[Reply]:
-    value = record.value
-    if record.problem:
-        # Among lines that are each a reply, one that is no JSON is a reply in prose.
-        if (fields.columns or not fields.outputs) and not record.raw.startswith(("{", "[")):
-            return replies_of(record.raw, reader)
-        return [Reply(None, problem=f"cannot be read: {record.problem}")]
-    if value is BLANK:
-        return [Reply("", "")]
-    if not isinstance(value, dict):
-        return replies_of(value, reader)
-    if fields.columns and any(key in value for key in fields.columns):
-        whole = reader.from_columns({key: value[key] for key in fields.columns if key in value})
-        return replies_in({**value, "output": whole}, "output", reader)
-    if fields.are_samples and (given := [key for key in keys if key in value]):
-        return [reply for key in given for reply in replies_in(value, key, reader)]
-    # A key that is there but empty does not hand over to the next, which may hold the target.
-    for key in keys:
-        if key in value:
-            return replies_in(value, key, reader)
-    return replies_in(value, "", reader) if fields.keys else replies_of(value, reader)
-
-
-def _form_note(form: Form, count: int, fields: Fields) -> Note:
-    text = f"Read {counted(count, 'row')} from {form.title}"
-    if len(fields.columns) > 1:
-        first, *_, last = fields.columns
-        text += f", with the answer in the columns {first!r} to {last!r}"
-    elif fields.are_samples:
-        text += f", with samples under {fields.outputs[0]!r} to {fields.outputs[-1]!r}"
-    elif fields.keys:
-        text += f", with the output under {' or '.join(map(repr, fields.keys))}"
-    return Note("form", f"{text}.")
-
-
-def _field_warnings(fields: Fields) -> Iterator[Note]:
-    if fields.rivals:
-        yield warning(
-            "rival_field",
-            f"The rows have {' and '.join(map(repr, fields.rivals))} beside {fields.outputs[0]!r}, "
-            "which was scored.",
-            f"If {fields.outputs[0]!r} is the target or another run's output",
-            field=fields.rivals[0],
-        )
+def _checked(name: str, part: Part, value: Any) -> Any:
+    if value is None or (isinstance(value, str) and value == "auto"):
+        return None
+    if part.bounds:
+        is_written = isinstance(value, str) and re.fullmatch(r"\d{1,12}", value, re.ASCII)
+        return whole_number(name, int(value) if is_written else value, *part.bounds)
+    text = one_of(name, as_option(value), part.choices) if part.choices else str(value)
+    return text == "true" if part.choices == _BOOLEAN else text

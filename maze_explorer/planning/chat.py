@@ -1,5 +1,6 @@
 """A planning row as a question in words, for a chat model."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -27,6 +28,8 @@ Each step goes one cell up, down, left or right, onto a free cell. The walk may 
 {limit}\
 End your reply with one line that lists every cell of the walk, from its start to its end, in this form:
 Final answer: (row, column), (row, column), (row, column)"""
+_IN_PROMPT = re.compile(r"Subgoal \d+ is \((\d{1,4}), (\d{1,4})\)")
+_IN_TRUTH = re.compile(r"""planning\\*+", ?\\*+"subgoals\\*+": ?\[(\d{1,9}(?:, ?\d{1,9})*)\]""")
 
 
 def prompt_text(row: Example) -> str:
@@ -50,12 +53,22 @@ def ground_truth(row: Example) -> str:
     return orjson.dumps({"task": "planning", **fields}).decode()
 
 
-def read_ground_truth(fields: Mapping[str, Any]) -> tuple[Maze, list[int], int | None]:
+def read_ground_truth(fields: Mapping[str, Any]) -> Example:
+    """A row without its target."""
     maze, subgoals = _maze(" ".join(fields["maze"])), fields["subgoals"]
     if not subgoals or not all(type(cell) is int and maze.is_free(cell) for cell in subgoals):
         raise ValueError("the subgoals must be free cells of the maze")
     limit = fields.get("length_limit")
-    return maze, subgoals, None if limit is None else whole_number("length_limit", limit, 1, 2**31)
+    return Example(maze, (), tuple(subgoals), (), limit and whole_number("length_limit", limit, 1, 2**31))
+
+
+def subgoals_asked(text: str, maze: Maze) -> tuple[int, ...] | None:
+    """Those of a prompt or a ground truth that a harness has logged. Worked examples come first."""
+    if truths := _IN_TRUTH.findall(text):
+        return tuple(map(int, truths[-1].split(",")))
+    pairs = [tuple(map(int, pair)) for pair in _IN_PROMPT.findall(text, max(0, text.rfind("Subgoal 1 is (")))]
+    cells = (maze.cell(row, column) if column < maze.width else maze.size for row, column in pairs)
+    return tuple(cells) if pairs and "visits these subgoals in order" in text else None
 
 
 @lru_cache(maxsize=64)

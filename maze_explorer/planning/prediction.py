@@ -1,7 +1,7 @@
 """One prediction in full."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 
@@ -9,13 +9,22 @@ from maze_explorer.datasets.whole_file import OutputFile
 from maze_explorer.drawing.animation import Animation, gif_file
 from maze_explorer.drawing.palette import Palette, palette_for
 from maze_explorer.drawing.walk import MOST_STEPS
+from maze_explorer.outputs.answers import Reply
+from maze_explorer.outputs.reading import CELLS, Reading
+from maze_explorer.outputs.record import as_text
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.judge.scene import verdict_scene
-from maze_explorer.planning.judge.verdict import Verdict
+from maze_explorer.planning.judge.verdict import Verdict, judge, unparseable
+from maze_explorer.planning.parse.sniff import Written, sniff_numbers
+from maze_explorer.planning.parse.walks import cells_for, offset_of, walk_of, written_tokens
+from maze_explorer.planning.parse.written_tokens import LARGEST, UnreadableError
 from maze_explorer.planning.replay.edits import Replay
 from maze_explorer.planning.replay.history import HISTORY, frames_in
 from maze_explorer.planning.replay.scene import add_replay, frame_caption, shade_by_order
+from maze_explorer.planning.tokens import EOS, PAD, token_name
 from maze_explorer.validation import user_path
+
+_STOP_REASONS = {EOS: "EOS", PAD: "padding"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,32 @@ class Prediction:
     _read_raw: Callable[[], str] = field(repr=False, compare=False)
     _offset: int = field(default=0, repr=False)
     """What the row's numbers exceed their cells by."""
+
+    @classmethod
+    def of(
+        cls,
+        cells: Sequence[int],
+        tail: Sequence[int],
+        problem: str | None,
+        row: Example,
+        line: int,
+        read_raw: Callable[[], str],
+        offset: int,
+    ) -> "Prediction":
+        """`row` has no path if only its subgoals are known."""
+        if problem:
+            verdict = unparseable(row.maze, row.subgoals, problem)
+        else:
+            verdict = judge(row.maze, cells, row.subgoals, row.length_limit)
+        return cls(
+            line=line,
+            verdict=replace(verdict, length_limit=row.length_limit, target=row.path or None),
+            target=row if row.path else None,
+            stop_reason=_STOP_REASONS[tail[0]] if tail else "end of output",
+            after_stop=tuple(token_name(token) for token in tail[1:] if token != PAD),
+            _read_raw=read_raw,
+            _offset=offset,
+        )
 
     @cached_property
     def raw(self) -> str:
@@ -70,3 +105,17 @@ class Prediction:
 
     def _repr_png_(self) -> bytes:
         return self.verdict._repr_png_()
+
+
+def predicted(reply: Reply, row: Example, reading: Reading) -> Prediction:
+    """For a reply that stands alone. Numbers that could be either cells or ids are cells."""
+    try:
+        written = written_tokens(reply, row.maze)
+    except UnreadableError as error:
+        return Prediction.of((), (), str(error), row, 1, lambda: as_text(reply.whole), 0)
+    if written.max(initial=-LARGEST) > -LARGEST:
+        alone = [Written(written.tolist(), (), row.subgoals[0] if row.subgoals else None)]
+        reading = sniff_numbers(alone, "", (), row.maze, reading, unclear=CELLS).reading
+    walk = walk_of(written, {}, reading)
+    cells, offset = cells_for(walk, row.subgoals, row.maze).tolist(), offset_of(reading.values, reading)
+    return Prediction.of(cells, walk.tail.tolist(), None, row, 1, lambda: as_text(reply.whole), offset)

@@ -1,7 +1,7 @@
 """Subgoal planning, as shared code sees it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -9,24 +9,23 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from maze_explorer.datasets.check_report import CheckReport
 from maze_explorer.datasets.store import Store
 from maze_explorer.errors import SettingsError
+from maze_explorer.outputs.reading import Reading
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.settings import PlanningSettings
-from maze_explorer.planning.tokens import VALUES
 from maze_explorer.processes.workers import Progress
-from maze_explorer.task_interface import ChatPrompt, Grader, Illustration, Task
+from maze_explorer.task_interface import ChatPrompt, Illustration, Task
 
 if TYPE_CHECKING:
     from maze_explorer.drawing.palette import Palette
+    from maze_explorer.outputs.answers import AnswerShape, Reply
     from maze_explorer.planning.dataset.opening import PlanningDataset
     from maze_explorer.planning.prediction import Prediction
     from maze_explorer.runs.scorer import Scorer
 
 
-class Planning(Task):
+class Planning(Task[Example, "Prediction"]):
     name, settings_type, command = "planning", PlanningSettings, "generate"
     outputs_title = "planning outputs"
-    matches = ("subgoals", "index", "line")
-    reading_options: ClassVar[Mapping[str, Sequence[str]]] = {"values": VALUES}
     signs = (
         re.compile(r"subgoals|\[[BE]OS\]"),
         re.compile(r"(?<![\w.])(?:\d{1,6}+[^\w.:/]{1,6}+){5}\d|(?:\b(?:up|down|left|right)\W{1,6}+){6}"),
@@ -73,10 +72,25 @@ class Planning(Task):
 
         return check_planning(path, progress)
 
-    def scorer(self, dataset: "PlanningDataset | PlanningSettings", **options: str) -> "Scorer":
+    def answer_shape(self, source: "PlanningDataset | PlanningSettings | Example") -> "AnswerShape":
+        from maze_explorer.planning.parse.shape import walk_shape
+
+        return walk_shape(source.maze)
+
+    def scorer(
+        self, dataset: "PlanningDataset | PlanningSettings", count: int, is_one_of_many: bool
+    ) -> "Scorer":
         from maze_explorer.planning.scorer import PlanningScorer
 
-        return PlanningScorer(dataset, **options)
+        return PlanningScorer(dataset, count, is_one_of_many)
+
+    def judge(self, reply: "Reply", row: Example, reading: Reading) -> "Prediction":
+        from maze_explorer.planning.prediction import predicted
+
+        return predicted(reply, row, reading)
+
+    def reward(self, case: "Prediction") -> float:
+        return float(case.verdict.success)
 
     def illustrate(self, case: "Prediction", palette: "Palette") -> Illustration:
         from maze_explorer.planning.judge.scene import verdict_scene
@@ -88,13 +102,6 @@ class Planning(Task):
             scene,
             replay=lambda: case.animation(palette) if case.replay else None,
         )
-
-    def judge(self, row: Example, reply: str) -> "Prediction":
-        from maze_explorer.planning.scorer import score_text
-
-        judged = score_text(reply, row.maze, row.subgoals, row.length_limit)
-        verdict = replace(judged.verdict, target=row.path)
-        return replace(judged, verdict=verdict, target=row, _read_raw=lambda: reply)
 
     def chat_prompt(
         self, row: Example, prompt_variant: str | None = None, index: int | None = None
@@ -114,8 +121,7 @@ class Planning(Task):
             earlier_text=prompt_text(replace(row, length_limit=None)),
         )
 
-    def grader(self, ground_truth: Mapping[str, Any]) -> Grader:
+    def read_ground_truth(self, fields: Mapping[str, Any]) -> Example:
         from maze_explorer.planning.chat import read_ground_truth
-        from maze_explorer.planning.scoring.grading import grader
 
-        return grader(*read_ground_truth(ground_truth))
+        return read_ground_truth(fields)

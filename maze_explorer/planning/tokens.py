@@ -7,8 +7,6 @@ SPECIAL_TOKENS = {
     for token_id, name in enumerate(("[PAD]", "[CLS]", "[MASK]", "[EOS]", "[BOS]", "[SEP]", "[UNK]"))
 }
 PAD, CLS, MASK, EOS, BOS, SEP, UNK = SPECIAL_TOKENS.values()
-VALUES = ("auto", "cells", "ids")
-"""What a model's numbers can be."""
 _NAMES = {cell: name for name, cell in SPECIAL_TOKENS.items()}
 
 

@@ -29,6 +29,7 @@ def report_dict(run: Run) -> dict[str, Any]:
         ],
         "figures": {name: float(share) for name, share in run.figures.items()},
         "baselines": {name: run.figures[name] for name in run.baselines},
+        "reading": run.reading.options,
         "counts": {name: int(count) for name, count in run.counts.items()},
         "failures": run.kind_counts,
         "slices": {variable: _slices(run, variable) for variable in run.variables},

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from maze_explorer.errors import SettingsError
 from maze_explorer.outputs.note import Note
+from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress, no_progress
 from maze_explorer.runs.finding import Finding
 from maze_explorer.runs.statistics.intervals import clustered_interval, wilson_interval
@@ -61,8 +62,10 @@ class Run(Generic[Case]):
     dataset: Any = None
     """What it was scored on: an opened dataset, or settings."""
     split: str | None = None
+    reading: Reading
+    """How its outputs were read. Given to `score` or to a reward, it reads others alike."""
     options: Mapping[str, str] = field(default_factory=dict)
-    """The reading options that were given."""
+    """The parts of the reading that the user gave."""
     table: pd.DataFrame
     variables: Mapping[str, str]
     """The columns to slice by, most telling first, with their titles."""

@@ -1,19 +1,29 @@
 """What a task does to score one run."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, NamedTuple
 
 import pandas as pd
 
-from maze_explorer.outputs.answers import AnswerReader
-from maze_explorer.outputs.matching.questions import Matching, Questions
-from maze_explorer.outputs.note import Note
-from maze_explorer.outputs.reading import Outputs
+from maze_explorer.outputs.answers import AnswerShape, Reply
+from maze_explorer.outputs.collect import Answer, Outputs
+from maze_explorer.outputs.match import Catalogue, Flags, Matching, Question
+from maze_explorer.outputs.note import Note, Sniffed
+from maze_explorer.outputs.reading import Reading
+from maze_explorer.outputs.record import Record
+from maze_explorer.outputs.sniff_match import Logged
 from maze_explorer.processes.workers import Progress
 from maze_explorer.runs.finding import Finding
 from maze_explorer.runs.run import Rate, Run
+
+
+class Sample(NamedTuple):
+    """One of a file's first outputs."""
+
+    reply: Reply
+    record: Record
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,21 +45,40 @@ class Judgement:
     clusters: pd.Series | None
     case: Callable[[int], Any]
     details: Callable[[Iterable[int]], Iterator[dict[str, Any]]]
-    copies_truth: Callable[[], bool]
-    """Whether every answer is the dataset's own."""
 
 
-class Scorer(ABC):
-    """`reader` collects the answers, `questions` offers rows for them, and `judge` gives the verdicts."""
+class Scorer(Catalogue, Generic[Answer]):
+    """In the order of use: it completes the reading, parses each reply, and judges the answers."""
 
     task: ClassVar[str]
     detail_names: ClassVar[Sequence[str]]
     """The keys that `Judgement.details` gives."""
     dataset: Any
-    reader: AnswerReader
+    shape: AnswerShape
 
     @abstractmethod
-    def questions(self, outputs: Outputs, split: str | None, progress: Progress) -> Questions: ...
+    def sniff(self, samples: Sequence[Sample], reading: Reading) -> Sniffed:
+        """The task's own parts, from the outputs' structure and the maze."""
 
     @abstractmethod
-    def judge(self, outputs: Outputs, matching: Matching, progress: Progress) -> Judgement: ...
+    def logged(self, samples: Sequence[Sample], reading: Reading) -> Logged | None:
+        """Where the records carry their questions, if they do."""
+
+    @abstractmethod
+    def parse(self, reply: Reply, record: Record, reading: Reading) -> Answer: ...
+
+    @abstractmethod
+    def question(self, value: Any, answer: Answer, reading: Reading) -> Question | None: ...
+
+    def observe(self, position: int, record: Record) -> None:
+        """Hears of each output that `judge` will get, to keep what else it needs of the record."""
+
+    @abstractmethod
+    def successes(self, outputs: Outputs[Answer], matching: Matching) -> Flags:
+        """For each output that the match keeps, as `judge` would find."""
+
+    @abstractmethod
+    def judge(
+        self, outputs: Outputs[Answer], matching: Matching, is_vouched: bool, progress: Progress
+    ) -> Judgement:
+        """`is_vouched` says that a better checkpoint has shown the outputs to be for this dataset."""

@@ -11,6 +11,7 @@ import panel as pn
 from maze_explorer import api
 from maze_explorer.drawing.elements import Node
 from maze_explorer.errors import MazeExplorerError, SettingsError
+from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import no_progress
 from maze_explorer.reports.run_set import RunSet
 from maze_explorer.runs.run import Run
@@ -29,7 +30,7 @@ from maze_explorer.ui.state.scoring import Against, best_fit
 from maze_explorer.ui.state.workspace import TABS, Workspace
 from maze_explorer.validation import is_folder, one_of, user_path
 
-_FILE = re.compile(r".+\.(jsonl?|[ct]sv|txt|log|npy|parquet|gz)", re.IGNORECASE)
+_FILE = re.compile(r".+\.(jsonl?|[ct]sv|txt|log|np[yz]|pt|xlsx|parquet|gz)", re.IGNORECASE)
 _COLUMNS = {"subgoals", "prompt_ids", "index", "instance_id", "file_name", "custom_id"}
 
 
@@ -155,7 +156,8 @@ class Explorer(pn.viewable.Viewer):
 
         def score(reference: Reference) -> LoadedRun:
             if are_logs:
-                folder = LogFolder(source, reference, api.reading_options(options))
+                parts = {name: value for name, value in options.items() if name != "reading"}
+                folder = LogFolder(source, reference, Reading.of(options.get("reading"), **parts))
                 return LoadedRun.of_log(*folder.first(None, progress), link)
             run = api.score(source, reference.source, name=name, progress=progress, **options)
             return LoadedRun(run, source, link, reference, named_options(run.options))

@@ -14,6 +14,7 @@ from maze_explorer.asking.settings import ChatSettings
 from maze_explorer.errors import SettingsError
 from maze_explorer.evaluate.many_runs import score_log, search
 from maze_explorer.evaluate.one_run import score_outputs
+from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress, no_progress, stage
 from maze_explorer.ui import owner_token
 from maze_explorer.ui.explorer import Explorer
@@ -43,7 +44,7 @@ def start_server(
     """An unlocked page starts with the dataset and the runs in `paths`. The caller starts its `io_loop`."""
     access = Access.under(root)
     opened = None if dataset is None else Reference(dataset, name, access.link_to(name))
-    runs = _first_runs(paths, opened, {"split": split} if split else {}, access, progress) if opened else []
+    runs = _first_runs(paths, opened, Reading(split=split), access, progress) if opened else []
 
     def new_page() -> pn.viewable.Viewable:
         explorer = Explorer(root=access.root)
@@ -69,12 +70,12 @@ def start_server(
 
 
 def _first_runs(
-    paths: Sequence[Path], opened: Reference, options: dict[str, str], access: Access, progress: Progress
+    paths: Sequence[Path], opened: Reference, options: Reading, access: Access, progress: Progress
 ) -> list[LoadedRun]:
     """Of a folder, only one log. The page shows it while the others are scored."""
     files = [path for path in paths if not is_folder(path)]
-    logs = {log.path: log for log in search(files).logs} if len(files) > 1 else {}
-    runs = []
+    found = search(files, None, opened.source, options).logs if len(files) > 1 else ()
+    logs, runs = {path: log for log in found for path in log.shards}, []
     for number, path in enumerate(paths):
         link, own = (
             access.link_to(path),
@@ -83,8 +84,10 @@ def _first_runs(
         if is_folder(path):
             runs.append(LoadedRun.of_log(*LogFolder(path, opened, options).first(None, own), link))
             continue
+        if path in logs and logs[path].path != path:
+            continue
         if path in logs:
-            run = score_log(logs[path], opened.source, options, own)
+            run = score_log(logs[path], opened.source, options, {}, own)
         else:
             run = score_outputs(path, opened.source, options, None, own)
         runs.append(LoadedRun(run, path, link, opened, named_options(run.options)))

@@ -8,8 +8,9 @@ import zipfile
 from playwright.sync_api import expect
 
 import maze_explorer as mx
-from maze_explorer.planning.demo import FOLDER, demo_runs
+from maze_explorer.planning.demo import FOLDER
 from tests.browser.driver import explorer_command, free_port, running
+from tests.scored import demo_runs
 
 EARLY, LATE = demo_runs()
 FAILED = LATE.table.index[~LATE.table["success"]].tolist()

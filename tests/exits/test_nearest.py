@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import maze_explorer as mx
-from maze_explorer.exits.parse import read_reply
+from maze_explorer.exits.parse.reply import read_reply
 from maze_explorer.maze import FAMILIES, TIERS
 from maze_explorer.randomness import MAX_SEED
 from tests.exits.mazes import SMALL, room_graph

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maze_explorer.exits.parse import read_reply
 from maze_explorer.exits.parse import reply as reader
+from maze_explorer.exits.parse.reply import read_reply
 
 EXAMPLE = '{"annotation":[50,60],"answer":"D"}'
 PROMPT = f"Which exit is cut off?\nReply like this:\n{EXAMPLE}"

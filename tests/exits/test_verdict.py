@@ -12,10 +12,12 @@ from PIL import Image, ImageColor
 from maze_explorer.errors import SettingsError
 from maze_explorer.exits.dataset.opening import open_exits
 from maze_explorer.exits.generation import instance_at
-from maze_explorer.exits.judge.verdict import annotation_score, judge_reply
+from maze_explorer.exits.judge.verdict import annotation_score
 from maze_explorer.exits.pictures.overlay import PREDICTED_COLOUR, TRUE_COLOUR, with_points
 from maze_explorer.exits.point_conventions import Convention
 from maze_explorer.exits.settings import ExitSettings
+from maze_explorer.outputs.reading import Reading
+from tests.scored import judge_reply
 
 INSTANCE = instance_at(ExitSettings(target="reachable", theme="light"), "test", 0)
 RIGHT, (X, Y) = INSTANCE.answer, INSTANCE.point
@@ -52,7 +54,7 @@ def test_an_answer_only_prompt_needs_no_point():
     for text in (instance.answer, reply(instance.answer, [0, 0])):
         verdict = judge_reply(instance, text)
         assert (verdict.kind, verdict.overall) == ("ok", 1)
-    assert judge_reply(instance, json.dumps({"answer": instance.answer})).reading.followed_format
+    assert judge_reply(instance, json.dumps({"answer": instance.answer})).choice.followed_format
 
 
 def test_an_echo_of_our_prompt_is_no_answer():
@@ -72,14 +74,19 @@ def test_the_distance_that_halves_the_score(size, half):
 @pytest.mark.parametrize(("scale", "full"), [("0-1", 1), ("0-100", 100), ("0-1000", 1000)])
 def test_a_scaled_point_is_rescaled_only_on_request(scale, full):
     text, convention = reply(RIGHT, [X / 1200 * full, Y / 900 * full]), Convention(scale)
-    as_written, rescaled = judge_reply(INSTANCE, text), judge_reply(INSTANCE, text, convention)
+    as_written, rescaled = (
+        judge_reply(INSTANCE, text),
+        judge_reply(INSTANCE, text, Reading(**convention.options)),
+    )
     assert as_written.kind == "point_off_marker"
     assert as_written.sentence.endswith(f"It looks like a point in {scale} coordinates.")
     assert (rescaled.kind, rescaled.point) == ("ok", pytest.approx((X, Y)))
     assert "looks like" not in rescaled.sentence
-    assert judge_reply(INSTANCE, reply(RIGHT, [X, Y]), convention).sentence.endswith("in pixels.")
+    assert judge_reply(INSTANCE, reply(RIGHT, [X, Y]), Reading(**convention.options)).sentence.endswith(
+        "in pixels."
+    )
     with pytest.raises(SettingsError, match="point_scale"):
-        judge_reply(replace(INSTANCE, size=None), text, convention)
+        judge_reply(replace(INSTANCE, size=None), text, Reading(**convention.options))
 
 
 @given(st.floats(), st.floats())
@@ -98,7 +105,7 @@ def test_scores_equal_traces_wherever_both_read_the_same(reference):
             case[f"{key}_gt"]["value"] for key in ("answer", "annotation")
         ]
         verdict = judge_reply(instance, case["response"])
-        assert verdict.reading.label == case["intended_answer"], case["name"]
+        assert verdict.choice.label == case["intended_answer"], case["name"]
         # In these two Trace reads an earlier point and the example's.
         if case["annotation_score"] and case["name"] not in (
             "two_fences_last_right",

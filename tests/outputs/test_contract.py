@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import MazeExplorerError, SettingsError
-from maze_explorer.outputs import raw_text
+from maze_explorer.outputs.files import raw_text
 from maze_explorer.reports.verdicts import verdict_rows
 from tests.outputs.conftest import ROWS
 from tests.outputs.shapes import (
@@ -207,10 +207,9 @@ def test_rows_beyond_the_budget_are_read_again_from_the_file(tasks, container, t
         CONTAINERS[container]([{**row, "note": "é" * n} for n, row in enumerate(plain_rows(task))]).content
     )
     held = [case.raw for case in task.score(path)]
-    monkeypatch.setattr(raw_text, "_HELD_OF_ONE_AMONG_MANY", 0)
+    monkeypatch.setattr(raw_text, "_HELD_OF_SHORT_ROWS", 0)
     monkeypatch.setattr(raw_text, "_BOOKMARK_EVERY", 500)
-    with raw_text.holding_little():
-        run = task.score(path)
+    run = task.score(path)
     assert (
         [row["raw"] for row in verdict_rows(run, ORDER)]
         == [held[n] for n in ORDER]

@@ -244,4 +244,4 @@ def test_a_mask_is_noted_and_doubted_if_it_breaks_the_walks(tasks):
 )
 def test_a_passing_remark_does_not_replace_a_json_answer(tasks, remark, label):
     run = tasks["exits"].score([f'{{"annotation": [5, 6], "answer": "B"}}\n{remark}'])
-    assert run[0].reading.label == label
+    assert run[0].choice.label == label

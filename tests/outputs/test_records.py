@@ -10,13 +10,15 @@ from hypothesis import strategies as st
 
 from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import DataError, MazeExplorerError, SettingsError
-from maze_explorer.outputs.containers import files, json_records
-from maze_explorer.outputs.containers.files import FORMS, text_file_records
+from maze_explorer.exits.parse.shape import REPLY_SHAPE
+from maze_explorer.outputs.files import lines as files
+from maze_explorer.outputs.files import open_records
+from maze_explorer.outputs.reading import FORMS, Reading
 
 
-def read(text, name="outputs", columns=("path", "response"), **options):
+def read(text, name="outputs", **options):
     content = text if isinstance(text, bytes) else text.encode()
-    return text_file_records(Upload(name, content), columns=columns, **options)
+    return open_records(Upload(name, content), Reading(**{"field": "path"} | options), REPLY_SHAPE)
 
 
 def values(text, **options):

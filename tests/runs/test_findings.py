@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import maze_explorer as mx
-from maze_explorer.planning.demo import demo_runs
 from maze_explorer.runs.finding import percent
 from maze_explorer.runs.statistics.significance import fisher_p
+from tests.scored import demo_runs
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ import pandas as pd
 
 from maze_explorer.exits.geometry import Box, Point
 from maze_explorer.exits.point_conventions import USUAL_CONVENTIONS, Convention
-from maze_explorer.outputs.matching.questions import Matching
-from maze_explorer.outputs.note import Note, warning
+from maze_explorer.outputs.match import Matching
+from maze_explorer.outputs.note import UNPROVEN_MATCH, Note, warning
 from maze_explorer.runs.statistics.intervals import wilson_interval
 
 _LEAST_GAIN = 0.1
@@ -122,4 +122,4 @@ def match_remarks(
         signs.append(
             f"The number of replies is the size of {' and '.join(alike)}, and not of {matching.split}."
         )
-    yield warning("unproven_match", " ".join([unproven, *signs, "Give each reply its instance_id."]))
+    yield warning(UNPROVEN_MATCH, " ".join([unproven, *signs, "Give each reply its instance_id."]))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from maze_explorer.exits.dataset.catalogue import ExitsCatalogue
 from maze_explorer.exits.instance import ExitInstance, twin_of
 from maze_explorer.exits.judge.verdict import ReplyVerdict
-from maze_explorer.exits.scoring.questions import ExitQuestions
 from maze_explorer.exits.twins import twin_index
 from maze_explorer.outputs.note import Note, warning
 from maze_explorer.runs.run import Run
@@ -45,9 +45,9 @@ def twin_in(run: Run[ReplyVerdict], position: int, instance: ExitInstance | None
     """The other twin of the instance at a position. Of several samples, the n-th goes with the n-th."""
     if instance is None or instance.pair_id is None:
         return None
-    rows, questions, split = run.table["row"], ExitQuestions(run.dataset, ()), str(run.split)
+    rows, catalogue, split = run.table["row"], ExitsCatalogue(run.dataset), str(run.split)
     row = int(rows.iloc[position])
-    twin = twin_of(instance, row, questions.sizes[split], partial(questions.instance, split))
+    twin = twin_of(instance, row, catalogue.size(split), partial(catalogue.instance, split))
     if twin is None:
         return None
     own, others = (rows.index[(rows == each).fillna(False)].tolist() for each in (row, twin_index(row)))

@@ -9,10 +9,12 @@ from PIL.Image import Image
 from maze_explorer.exits.chat import reworded_prompt
 from maze_explorer.exits.geometry import Box, Point
 from maze_explorer.exits.instance import ExitInstance
-from maze_explorer.exits.parse import Reading, read_reply
+from maze_explorer.exits.parse.reply import Choice, read_reply
+from maze_explorer.exits.parse.shape import Said
 from maze_explorer.exits.pictures.overlay import with_points
 from maze_explorer.exits.point_conventions import USUAL_CONVENTIONS, Convention
 from maze_explorer.maze.picture import png_bytes
+from maze_explorer.outputs.reading import Reading
 
 RIGHT_KINDS = ("ok", "point_missing", "point_off_marker", "point_on_other_exit")
 KINDS = (*RIGHT_KINDS, "wrong_exit", "unknown_label", "unparseable", "unmatched")
@@ -24,11 +26,11 @@ _MARKER_RADIUS_WITHOUT_BOX = 28.0
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ReplyVerdict:
-    """`success` is about the label alone. `point` is in pixels, and `reading.point` is as it was written."""
+    """`success` is about the label alone. `point` is in pixels, and `choice.point` is as it was written."""
 
     instance: ExitInstance | None
     raw: str
-    reading: Reading
+    choice: Choice
     point: Point | None
     kind: str
     annotation_score: float = 0.0
@@ -52,17 +54,17 @@ class ReplyVerdict:
 
     @property
     def sentence(self) -> str:
-        instance, label = self.instance, self.reading.label
+        instance, label = self.instance, self.choice.label
         if self.problem or instance is None:
             return f"This row {self.problem}."
         truth = f"{instance.question.phrase} is {instance.answer}"
         if label is None:
-            return f"The reply {self.reading.how}; {truth}."
+            return f"The reply {self.choice.how}; {truth}."
         if self.kind == "unknown_label":
             return f"The reply names {label}, and this maze has no such exit; {truth}."
         if self.kind == "wrong_exit":
             return f"The reply names {label}, but {truth}. {instance.explain(label)}".rstrip()
-        likely = _likely_convention(instance, self.reading, self.convention)
+        likely = _likely_convention(instance, self.choice, self.convention)
         hint = f" It looks like a point in {likely.title}." if likely else ""
         return f"{label} is right{self._on_the_point(instance)}.{hint}"
 
@@ -75,7 +77,7 @@ class ReplyVerdict:
         return {
             "instance_id": self.instance.instance_id if self.instance else None,
             "sentence": self.sentence,
-            "how": self.reading.how,
+            "how": self.choice.how,
             "point": list(self.point) if self.point else None,
             "true_point": list(self.instance.point) if self.instance else None,
             "answer_score": self.answer_score,
@@ -102,41 +104,47 @@ class ReplyVerdict:
         return png_bytes(picture) if (picture := self.picture) else None
 
 
-def judge_reply(instance: ExitInstance, text: str, convention: Convention = _AS_WRITTEN) -> ReplyVerdict:
+def judge(said: Said, instance: ExitInstance, reading: Reading) -> ReplyVerdict:
+    instance, convention = instance.as_asked(reading.prompt_variant), convention_of(reading)
+    if said.problem:
+        return _without_choice(instance, said, "unparseable", said.problem)
     convention.require_size(instance.size)
     # A model may keep to its convention unasked, so it may have been given either prompt.
-    is_echoed = convention != _AS_WRITTEN and (reworded := reworded_prompt(instance, convention)) in text
-    reading = read_reply(
-        text,
+    is_echoed = convention != _AS_WRITTEN and (reworded := reworded_prompt(instance, convention)) in said.text
+    choice = read_reply(
+        said.text,
         instance.exit_points.keys() if len(instance.exit_points) > 1 else (),
         target=instance.question.sought,
         prompt=reworded if is_echoed else instance.prompt,
         asks_for_point=asks_for_point(instance),
     )
-    point = reading.point and convention.in_pixels(reading.point, instance.size)
+    point = choice.point and convention.in_pixels(choice.point, instance.size)
     return ReplyVerdict(
         instance=instance,
-        raw=text,
-        reading=reading,
+        raw=said.raw,
+        choice=choice,
         point=point,
-        kind=_kind(instance, reading.label, point),
+        kind=_kind(instance, choice.label, point),
         annotation_score=annotation_score(point, instance.point, instance.size),
         convention=convention,
     )
 
 
-def without_reply(instance: ExitInstance | None, raw: str, problem: str) -> ReplyVerdict:
-    """For a row that cannot be read, or whose request failed. `problem` continues "This row ..."."""
-    reading = Reading(None, None, False, "is missing")
-    return ReplyVerdict(
-        instance=instance, raw=raw, reading=reading, point=None, kind="unparseable", problem=problem
+def convention_of(reading: Reading) -> Convention:
+    return Convention(reading.point_scale or _AS_WRITTEN.scale, reading.point_order or _AS_WRITTEN.order)
+
+
+def unmatched(said: Said, problem: str) -> ReplyVerdict:
+    """`problem` continues "This row ..."."""
+    return _without_choice(
+        None, said, *(("unparseable", said.problem) if said.problem else ("unmatched", problem))
     )
 
 
-def without_instance(text: str, problem: str) -> ReplyVerdict:
-    reading = read_reply(text)
+def _without_choice(instance: ExitInstance | None, said: Said, kind: str, problem: str) -> ReplyVerdict:
+    choice = Choice(None, None, False, "is missing")
     return ReplyVerdict(
-        instance=None, raw=text, reading=reading, point=None, kind="unmatched", problem=problem
+        instance=instance, raw=said.raw, choice=choice, point=None, kind=kind, problem=problem
     )
 
 
@@ -188,12 +196,12 @@ def _half_score_distance(size: tuple[int, int] | None) -> float:
     return min(max(0.035 * math.hypot(*size), 20), 80) if size else _HALF_SCORE_DISTANCE_WITHOUT_SIZE
 
 
-def _likely_convention(instance: ExitInstance, reading: Reading, used: Convention) -> Convention | None:
+def _likely_convention(instance: ExitInstance, choice: Choice, used: Convention) -> Convention | None:
     """The one that puts the point on the exit that the reply names, if the one used does not."""
-    if reading.point is None or not asks_for_point(instance):
+    if choice.point is None or not asks_for_point(instance):
         return None
     for each in (used, *USUAL_CONVENTIONS):
-        if marker_at(instance, each.in_pixels(reading.point, instance.size)) == reading.label:
+        if marker_at(instance, each.in_pixels(choice.point, instance.size)) == choice.label:
             return None if each == used else each
-    is_fraction = min(reading.point) >= 0 and 0 < max(reading.point) <= 1
+    is_fraction = min(choice.point) >= 0 and 0 < max(choice.point) <= 1
     return Convention("0-1") if is_fraction and used.scale != "0-1" else None

@@ -1,5 +1,1 @@
-"""Reading a model's reply: the label that it gives, its point, and whether it kept to the format."""
-
-from maze_explorer.exits.parse.reply import Reading, read_reply
-
-__all__ = ["Reading", "read_reply"]
+"""From a reply to the label and the point that it gives."""

@@ -36,7 +36,7 @@ _Example = tuple[str, Point | None] | None
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Choice:
     """What a reply says. `label` is a capital letter, which need not be one of the maze's."""
 
     label: str | None
@@ -54,7 +54,7 @@ def read_reply(
     target: str | None = None,
     prompt: str = "",
     asks_for_point: bool = True,
-) -> Reading:
+) -> Choice:
     """Read a reply to a question about the `target` (reachable, unreachable or nearest) exit among `labels`.
 
     The true answer plays no part. `prompt` serves to recognise an echo of it or of its example.
@@ -71,7 +71,7 @@ def read_reply(
         return upheld
     plain = plain_text(visible, labels)
     if not plain:
-        return Reading(None, None, False, "is empty" if visible == text else "ends before it gives an answer")
+        return Choice(None, None, False, "is empty" if visible == text else "ends before it gives an answer")
     answers = given_answers(plain, wanted)
     if echoes := _echoes(plain, answers, example):
         own = _without(plain, echoes)
@@ -81,16 +81,16 @@ def read_reply(
     return _reading(plain, answers, wanted, formatted is not None)
 
 
-def _reading(text: str, answers: list[Answer], wanted: Wanted, followed_format: bool) -> Reading:
+def _reading(text: str, answers: list[Answer], wanted: Wanted, followed_format: bool) -> Choice:
     answer = _final_answer(text, answers, wanted) if answers else implied_answer(text, wanted)
     if len(answer.labels) > 1:
-        return Reading(None, None, False, f"names several labels ({', '.join(sorted(answer.labels))})")
+        return Choice(None, None, False, f"names several labels ({', '.join(sorted(answer.labels))})")
     withdrawn = [other for other in answers if other.labels != answer.labels]
     point = _point_beside(text, answer) or _point_elsewhere(_without(text, withdrawn), answer.labels)
-    return Reading(answer.labels or None, point, followed_format, answer.how)
+    return Choice(answer.labels or None, point, followed_format, answer.how)
 
 
-def _formatted_ending(text: str, asks_for_point: bool) -> Reading | None:
+def _formatted_ending(text: str, asks_for_point: bool) -> Choice | None:
     text = without_control_tokens(text).rstrip().removesuffix("```")
     try:
         fields = orjson.loads(text[text.rfind("{") :])
@@ -105,12 +105,12 @@ def _formatted_ending(text: str, asks_for_point: bool) -> Reading | None:
         return None
     if asks_for_point and not is_pair:
         return None
-    return Reading(label, as_point(pair or ()), True, "in the answer field")
+    return Choice(label, as_point(pair or ()), True, "in the answer field")
 
 
 def _upheld_object(
     text: str, labels: Collection[str], wanted: Wanted, example: _Example, asks_for_point: bool
-) -> Reading | None:
+) -> Choice | None:
     """The asked object, if the remark after it changes nothing. That spares reading the prose before it."""
     before_remark = text[: text.rfind("}") + 1]
     given = _formatted_ending(before_remark, asks_for_point)
@@ -121,7 +121,7 @@ def _upheld_object(
     return reading if reading == replace(given, followed_format=False) else None
 
 
-def _may_be_an_echo(text: str, ending: Reading, example: _Example) -> bool:
+def _may_be_an_echo(text: str, ending: Choice, example: _Example) -> bool:
     lead = text[: text.rfind("{")][-60:].lower().replace("`", "")
     return bool(_CALLED_AN_EXAMPLE.search(lead)) or (ending.label, ending.point) == example
 

@@ -5,23 +5,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 import orjson
 
-from maze_explorer.datasets import SPLITS
 from maze_explorer.datasets.jsonl import parse_line
 from maze_explorer.datasets.text import stamp_of
 from maze_explorer.errors import SettingsError
-from maze_explorer.outputs.matching.questions import unclear_split, usual_split
 from maze_explorer.planning.dataset.opening import SOURCE_ROW, PlanningDataset, Split
 from maze_explorer.planning.example import Example
-from maze_explorer.planning.judge.ragged import Integers
 from maze_explorer.planning.sampling.stream import MAX_BROWSED_ROWS, iter_examples, row_stream
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.processes.workers import Progress, no_progress
-from maze_explorer.validation import one_of
 
 Reference = PlanningDataset | PlanningSettings
 _Summary = tuple[tuple[int, ...], int]
@@ -45,17 +42,12 @@ class Targets:
         return len(self.subgoals)
 
     @cached_property
-    def rows(self) -> dict[tuple[int, ...], int]:
+    def rows(self) -> dict[Any, int]:
         """The first row that has these subgoals."""
         return {subgoals: row for row, subgoals in reversed(list(enumerate(self.subgoals)))}
 
-    @cached_property
-    def ends(self) -> tuple[Integers, Integers]:
-        firsts, lasts = (np.array([own[end] for own in self.subgoals], np.int64) for end in (0, -1))
-        return firsts, lasts
 
-
-def path_digest(cells: Sequence[int] | Integers) -> int:
+def path_digest(cells: Sequence[int] | np.ndarray) -> int:
     """Of the path as JSON, so that a file's paths need not be parsed."""
     return hash(orjson.dumps(cells, option=orjson.OPT_SERIALIZE_NUMPY))
 
@@ -64,23 +56,17 @@ _in_use: WeakValueDictionary[object, Targets] = WeakValueDictionary()
 """The checkpoints of a run share one reading of their split."""
 
 
-def split_names(reference: Reference) -> list[str]:
+def stated_sizes(reference: Reference) -> dict[str, int]:
+    """Of the splits that have rows. What a dataset records spares reading them."""
     if isinstance(reference, PlanningSettings):
-        return [split for split, size in reference.split_sizes.items() if size]
-    return list(reference.splits)
-
-
-def choose_split(reference: Reference, split: str | None) -> str | None:
-    """None where there are no rows at all, as with a bare maze.json."""
-    names = split_names(reference)
-    if split is not None:
-        one_of("split", split, SPLITS)
-    is_optional = isinstance(reference, PlanningDataset) and not reference.needs_rows
-    if not names or (is_optional and (split or usual_split(names, None)) not in names):
-        return None
-    if (chosen := usual_split(names, split)) is None:
-        raise unclear_split(names)
-    return chosen
+        return {split: size for split, size in reference.split_sizes.items() if size}
+    recorded = (
+        reference.settings.split_sizes if reference.settings and "split_sizes" in reference.manifest else {}
+    )
+    return {
+        split: recorded.get(split) or reference.store.row_count(reference.splits, split)
+        for split in reference.splits
+    }
 
 
 def load_targets(

@@ -20,7 +20,7 @@ def judge_all(
     maze: Maze,
     paths: Ragged,
     subgoals: Ragged,
-    allowed: Integers | None = None,
+    allowed: np.ndarray | None = None,
     progress: Progress = no_progress,
 ) -> tuple[Integers, Integers]:
     """Each row's place in OUTCOMES, and its first bad step or NO_STEP. `allowed` is in cells, by row."""

@@ -1,6 +1,6 @@
 """Many integer sequences of different lengths in one array."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -32,6 +32,10 @@ class Ragged:
         lengths = np.fromiter(map(len, rows), np.int64, len(rows))
         return cls.packed(np.fromiter(chain.from_iterable(rows), np.int32), lengths)
 
+    @classmethod
+    def joined(cls, rows: Sequence[Integers]) -> "Ragged":
+        return cls.packed(np.concatenate(rows), np.fromiter(map(len, rows), np.int64, len(rows)))
+
     def __len__(self) -> int:
         return len(self.starts)
 
@@ -49,9 +53,6 @@ class Ragged:
     @property
     def lengths(self) -> Integers:
         return self.ends - self.starts
-
-    def between(self, starts: Integers, ends: Integers) -> "Ragged":
-        return Ragged(self.values, starts, ends)
 
     def take(self, rows: Integers | Flags | slice) -> "Ragged":
         return Ragged(self.values, self.starts[rows], self.ends[rows])
@@ -81,14 +82,7 @@ class Ragged:
             yield rows, self.take(rows).compact()
             start = rows.stop
 
-    def find(self, test: Callable[[Integers], Flags]) -> Integers:
-        """The place in `values` of each row's first value that passes the test, or else the row's end."""
-        places = self.ends.copy()
-        for rows, part in self.parts():
-            places[rows] = self.starts[rows] + part.first(test(part.values)) - part.starts
-        return places
-
     def first(self, flags: Flags) -> Integers:
-        """`find` for flags that are at hand, one for each of `values`."""
+        """The place in `values` of each row's first value that is flagged, or else the row's end."""
         raised = np.append(np.flatnonzero(flags), len(flags))
         return np.minimum(raised[np.searchsorted(raised, self.starts)], self.ends)

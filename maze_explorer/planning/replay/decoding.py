@@ -9,10 +9,9 @@ import pandas as pd
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.note import Note
-from maze_explorer.planning.judge.ragged import Flags
+from maze_explorer.planning.judge.ragged import Flags, Integers, Ragged
 from maze_explorer.planning.judge.variables import nullable
 from maze_explorer.planning.replay.history import frame_texts, frames_in, stated_subgoals, valid_frames
-from maze_explorer.planning.scoring.entries import Entries
 from maze_explorer.plurals import counted
 from maze_explorer.processes.workers import Progress
 from maze_explorer.runs.finding import Finding
@@ -49,7 +48,8 @@ class Histories:
 
     def judge(
         self,
-        entries: Entries,
+        positions: Integers,
+        subgoals: Ragged,
         success: Flags,
         offset: int,
         read: Callable[[Iterable[int]], Iterator[str]],
@@ -58,11 +58,11 @@ class Histories:
         """`read` gives rows' texts again, for those that turned out to have other subgoals."""
         if not self._rows:
             return Decoding({}, self._notes())
-        rows = [self._rows.get(position, (0, _NONE, ())) for position in entries.positions.tolist()]
+        rows = [self._rows.get(position, (0, _NONE, ())) for position in positions.tolist()]
         frames, first = (np.array([row[column] for row in rows]) for column in (0, 1))
-        asked = entries.subgoals.tuples()
+        asked = subgoals.tuples()
         again = [at for at, row in enumerate(rows) if row[0] and (offset or row[2] != asked[at])]
-        for done, (at, raw) in enumerate(zip(again, read(entries.positions[again].tolist()), strict=True)):
+        for done, (at, raw) in enumerate(zip(again, read(positions[again].tolist()), strict=True)):
             progress(done, len(again))
             texts = frames_in(raw) or []
             frames[at], first[at] = len(texts), self._first_valid(texts, asked[at], offset)

@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import Any
 
 from maze_explorer.maze.grid import Maze
-from maze_explorer.outputs.containers.json_records import parse_record
+from maze_explorer.outputs.files.lines import parse_line
 from maze_explorer.planning.judge.verdict import is_too_long
 from maze_explorer.planning.parse.written_tokens import SETTLED, TOKENS, UnreadableError
 from maze_explorer.planning.tokens import UNK
@@ -36,7 +36,7 @@ def frame_texts(history: Any) -> list[str] | None:
 
 
 def frames_in(raw: str) -> list[str] | None:
-    row = parse_record(0, raw).value
+    row = parse_line(0, raw).value
     return frame_texts(row.get(HISTORY)) if isinstance(row, dict) else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, pairwise
 
-SUFFIX = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|txt|npy|parquet)(?:\.gz)?$", re.IGNORECASE)
+SUFFIX = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|txt|np[yz]|parquet|xlsx|pt)(?:\.gz)?$", re.IGNORECASE)
 
 _NUMBER = r"(?P<number>\d{1,12}(?:\.\d{1,3}(?=k))?)(?P<thousands>k(?![a-z]))?(?!\d|\.\d)"
 _EPOCH = re.compile(rf"(?<![a-z])epoch[ _=-]?{_NUMBER}", re.IGNORECASE)
@@ -23,7 +23,7 @@ _EDGES = " _-=.,()"
 _SPLITS = {"val": "validation", "valid": "validation", "validation": "validation", "test": "test"}
 _SPLIT_WORD = re.compile(r"(?<![a-z])(?:val|valid|validation|test)(?![a-z])")
 _PLAIN_WORD = re.compile(
-    r"(?:generated_)?pred(?:iction)?s?|outputs?|results?|logs?|samples|replies|responses|generations"
+    r"(?:generated_)?pred(?:iction)?s?|outputs?|results?|logs?|samples|replies|responses|generations|completions"
     r"|checkpoints?|eval|val|valid|validation|test",
     re.IGNORECASE,
 )
@@ -62,9 +62,9 @@ def _without_step(parts: Sequence[str]) -> tuple[int | None, list[str]]:
             same = "|".join(re.escape(match[0]) for match in found if _step_of(match) == step)
             rest = [re.sub(rf"(?:{same})(?!\d)", "", part) for part in parts]
             return step, [_METRIC.sub("", _TIME.sub("", _EPOCH.sub("", part))).strip(_EDGES) for part in rest]
-    # verl names each log by its step alone.
-    if re.fullmatch(r"\d{1,12}", parts[-1], re.ASCII):
-        return int(parts[-1]), list(parts[:-1])
+    # verl names each log by its step alone, and TRL by a plain word and its step.
+    if bare := re.fullmatch(rf"(?:({_PLAIN_WORD.pattern})[_-])?(\d{{1,12}})", parts[-1], re.ASCII | re.I):
+        return int(bare[2]), [*parts[:-1], bare[1] or ""]
     return None, list(parts)
 
 

@@ -3,11 +3,13 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from maze_explorer.datasets.folder import is_dataset_file
+from maze_explorer.datasets.text import Stamp, stamp_of
 from maze_explorer.errors import DataError
 from maze_explorer.runs.logs.names import SUFFIX, LogName, free_name, model_names, run_name
 from maze_explorer.runs.logs.verdict_files import further_fields
@@ -23,10 +25,17 @@ _OTHER_NAME = (
 _OTHER_FILES = re.compile(rf"^(?:{_OTHER_NAME})(?:_config|_map)?\.|\.index\.|\.verdicts\.json$", re.I)
 _AMBIGUOUS_FILES = re.compile(rf"(?<![a-z])(?:{_OTHER_NAME}|verdicts)(?![a-z])", re.IGNORECASE)
 """Only their content can show that they are logs."""
+_OUTPUT_WORD = "(?<![a-z])(?:pred(?:iction)?s?|replies|responses|generations|completions)(?![a-z])"
 _LOG_FILES = re.compile(
-    r"\.(?:jsonl|ndjson)|(?:step|ckpt|checkpoint)[ _=-]?\d"
-    r"|(?<![a-z])(?:pred(?:iction)?s?|replies|responses|generations|completions)(?![a-z])",
+    rf"\.(?:jsonl|ndjson)|(?:step|ckpt|checkpoint)[ _=-]?\d|{_OUTPUT_WORD}", re.IGNORECASE
+)
+_WEIGHTS = re.compile(rf"(?!.*{_OUTPUT_WORD}).*\.(?:pt|npz)$", re.IGNORECASE)
+_SHARD = re.compile(
+    r"[_.-]?(?:(?<![a-z])(?:rank|shard|part|worker|chunk|gpu|proc(?:ess)?|node)[ _=-]?\d+|\d+[_-]of[_-]\d+)",
     re.IGNORECASE,
+)
+_LAST_NUMBER = re.compile(
+    r"(?<!step)(?<!epoch)(?<!ckpt)(?<!checkpoint)(?<!iter)[_.-](0|[1-9]\d{0,2})(?=\.[a-z.]+$)"
 )
 
 
@@ -41,6 +50,20 @@ class Log:
     """The one that its path names."""
     was_named: bool
     """By the user, and not found in a folder."""
+    shards: tuple[Path, ...]
+    """Its files. `path` is the first."""
+
+    @property
+    def stamp(self) -> tuple[Stamp, ...]:
+        return tuple(map(stamp_of, self.shards))
+
+
+class _Found(NamedTuple):
+    files: tuple[Path, ...]
+    name: LogName
+    telling: int
+    """How many parts of its path may give its step."""
+    was_named: bool
 
 
 @dataclass(frozen=True)
@@ -52,23 +75,52 @@ class Search:
 
 
 def find_logs(
-    paths: Sequence[Path], holds_outputs: Callable[[Path], bool], within: Path | None = None
+    paths: Sequence[Path],
+    holds_outputs: Callable[[Path], bool],
+    within: Path | None = None,
+    are_shards: Callable[[tuple[Path, ...]], bool] = lambda _: False,
 ) -> Search:
     """Files count as they are, and folders are searched. No link that leaves `within` is followed."""
     problems: list[DataError] = []
-    found: dict[str, tuple[Path, LogName, bool]] = {}
+    found: dict[str, _Found] = {}
     for given in paths:
         if not is_folder(given):
-            found.setdefault(os.path.realpath(given), (given, LogName.of(_parts(given)), True))
+            found.setdefault(os.path.realpath(given), _Found((given,), LogName.of(_parts(given)), 4, True))
             continue
         files = [path for path in _files(given, within, problems) if _is_log(path, holds_outputs, problems)]
         if not files:
             kinds = "JSONL, JSON, CSV, TSV, Parquet, text or .npy"
             problems.append(DataError(given, f"holds no logs. A log is a model's outputs as {kinds}"))
         for path in files:
-            name = LogName.of(_parts(path), max(2, len(path.relative_to(given).parts) + 1))
-            found.setdefault(os.path.realpath(path), (path, name, False))
-    return Search(_named(list(found.values())), problems)
+            telling = max(2, len(path.relative_to(given).parts) + 1)
+            found.setdefault(
+                os.path.realpath(path), _Found((path,), LogName.of(_parts(path), telling), telling, False)
+            )
+    return Search(_named([*_with_shards_joined(found.values(), are_shards)]), problems)
+
+
+def _with_shards_joined(
+    found: Iterable[_Found], are_shards: Callable[[tuple[Path, ...]], bool]
+) -> Iterator[_Found]:
+    """Their names differ only by a rank, or by a last number that counts up from 0 or 1."""
+    groups: dict[tuple[str, ...], list[_Found]] = {}
+    for each in found:
+        parts = _parts(each.files[0])
+        common = (*parts[: -each.telling], *(_SHARD.sub("", part) for part in parts[-each.telling :]))
+        groups.setdefault(
+            common if common != parts else (*parts[:-1], _LAST_NUMBER.sub("", parts[-1])), []
+        ).append(each)
+    for common, group in groups.items():
+        files = tuple(sorted((each.files[0] for each in group), key=lambda path: order(str(path), None)))
+        numbers = sorted(int(last[1]) for path in files if (last := _LAST_NUMBER.search(path.name)))
+        is_counted = _SHARD.search(str(files[0])) or numbers in (
+            [*range(len(files))],
+            [*range(1, len(files) + 1)],
+        )
+        if len(files) > 1 and is_counted and are_shards(files):
+            yield group[0]._replace(files=files, name=LogName.of(common, group[0].telling))
+        else:
+            yield from group
 
 
 def _parts(path: Path) -> tuple[str, ...]:
@@ -96,7 +148,9 @@ def _files(folder: Path, within: Path | None, problems: list[DataError]) -> Iter
         # A link such as `latest` must not name the logs of the folder that it points to.
         folders[:] = [path.name for path in sorted(filter(may_read, inner), key=_links_last)]
         wanted = (name for name in names if SUFFIX.search(name) and name[0] != ".")
-        listed = [Path(parent, name) for name in wanted if not _OTHER_FILES.search(name)]
+        listed = [
+            Path(parent, name) for name in wanted if not (_OTHER_FILES.search(name) or _WEIGHTS.match(name))
+        ]
         files += len(listed)
         if files > MAX_LOGS or len(seen) > MAX_FOLDERS:
             limit = f"{MAX_LOGS:,} files that may be logs" if files > MAX_LOGS else f"{MAX_FOLDERS:,} folders"
@@ -127,18 +181,24 @@ def _is_copy(path: Path) -> bool:
     )
 
 
-def _named(found: Sequence[tuple[Path, LogName, bool]]) -> list[Log]:
-    models = model_names(name for _, name, _ in found)
-    file_names = Counter(path.name for path, *_ in found)
+def _named(found: Sequence[_Found]) -> list[Log]:
+    models = model_names(each.name for each in found)
+    file_names = Counter(each.files[0].name for each in found)
     # A folder that is merely called test names no split, unless it stands beside one that does.
-    has_others = any(name.split not in (None, "test") for _, name, _ in found)
+    has_others = any(each.name.split not in (None, "test") for each in found)
     logs: dict[str, Log] = {}
-    for path, name, was_named in sorted(found, key=lambda each: order(models[each[1].series], each[1].step)):
-        model = models[name.series]
-        title = path.name if was_named and file_names[path.name] == 1 else run_name(model, name.step)
+    for files, name, _, was_named in sorted(
+        found, key=lambda each: order(models[each.name.series], each.name.step)
+    ):
+        model, path = models[name.series], files[0]
+        title = (
+            path.name
+            if was_named and file_names[path.name] == len(files) == 1
+            else run_name(model, name.step)
+        )
         title = free_name(title, logs)
         split = name.split if name.is_split_sure or has_others else None
-        logs[title] = Log(path, title, model, name.step, name.series, split, was_named)
+        logs[title] = Log(path, title, model, name.step, name.series, split, was_named, files)
     return list(logs.values())
 
 

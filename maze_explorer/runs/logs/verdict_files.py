@@ -20,8 +20,9 @@ _ALWAYS = (
 )
 """For planning and for exits, in every release."""
 _SOMETIMES = (
-    "model step optimal exact in_train source_row frames first_valid_frame solved_then_lost",
-    "model step target variant tier exit_count route_length door_distance cells_to_trace maze_size pair_id",
+    "model step shard optimal exact in_train source_row frames first_valid_frame solved_then_lost",
+    "model step shard target variant tier exit_count route_length door_distance cells_to_trace "
+    "maze_size pair_id",
 )
 _LONGEST_CELL = 2**28
 

@@ -10,6 +10,7 @@ from maze_explorer.asking.requests import ask_once
 from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.drawing.palette import Palette
 from maze_explorer.errors import MazeExplorerError, SettingsError
+from maze_explorer.evaluate.one_reply import judge_completion
 from maze_explorer.processes.workers import Progress
 from maze_explorer.tasks import TASKS
 from maze_explorer.ui.panels.case import Case, Row
@@ -121,7 +122,7 @@ class AskPanel:
                 raise MazeExplorerError(f"{name}: {error.problem}.") from None
             if completion.text is None:
                 raise MazeExplorerError(f"The request failed: {completion.error}.")
-            return _Answer(prompt.text, completion, task.judge(row, completion.text))
+            return _Answer(prompt.text, completion, judge_completion(completion.text, task, row))
 
         def finish(outcome: _Answer | BaseException) -> None:
             if job is not self._job:

@@ -53,8 +53,8 @@ def _with_twin(case: Case, row: Row[ReplyVerdict], twin: Twin, palette: Palette)
         case,
         details=[blocks.heading("The model's picture"), tag("div.picture", picture), *details],
         picture=None,
-        beside=exits_scene(own.instance, (), palette, own.reading.label or "", twin.instance),
-        scene=exits_scene(twin.instance, (), palette, (other and other.reading.label) or "", own.instance),
+        beside=exits_scene(own.instance, (), palette, own.choice.label or "", twin.instance),
+        scene=exits_scene(twin.instance, (), palette, (other and other.choice.label) or "", own.instance),
         captions=(_caption(name, other), _caption(row.where, own)),
     )
 
@@ -66,7 +66,7 @@ def _caption(name: str, verdict: ReplyVerdict | None) -> Caption:
 
 
 def _details(verdict: ReplyVerdict) -> list[Node]:
-    reading = verdict.reading
+    reading = verdict.choice
     read = {
         "Label": reading.label or "none",
         "Point": "none" if verdict.point is None else f"{verdict.point[0]:g}, {verdict.point[1]:g}",

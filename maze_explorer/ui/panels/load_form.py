@@ -5,7 +5,8 @@ from functools import partial
 
 from maze_explorer.drawing.elements import Actions, Node, tag
 from maze_explorer.errors import MazeExplorerError
-from maze_explorer.outputs.containers.files import FORMS
+from maze_explorer.exits.point_conventions import POINT_SCALES
+from maze_explorer.outputs.reading import PARTS
 from maze_explorer.tasks import TASKS
 from maze_explorer.ui.panels import dataset_form
 from maze_explorer.ui.panels.session import Session
@@ -109,11 +110,14 @@ class LoadForm:
                 name, texts={None: "auto"} | {each: words(each) for each in options if each != "auto"}
             )
 
-        task = TASKS[state.against]
-        offered = {"form": FORMS, "match": task.matches, **task.reading_options}
+        matches = ("subgoals", "index", "line") if state.against == "planning" else ("id", "line")
+        offered = {"match": matches, "point_scale": POINT_SCALES}
         boxes = [
-            form.dropdown("split", unset="auto"),
-            *(choice(name, offered[option]) for name, option in READING.items() if option in offered),
+            choice(name, choices)
+            if (choices := offered.get(name) or PARTS[option].choices)
+            else form.field(name, "", "auto")
+            for name, option in READING.items()
+            if PARTS[option].task in (None, state.against) and name != "field"
         ]
         return [
             *(controls.line(*boxes[start : start + 2]) for start in range(0, len(boxes), 2)),

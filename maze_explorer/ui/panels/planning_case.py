@@ -1,18 +1,19 @@
 """One predicted walk: on the canvas, as tokens and in words."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any
 
 from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.drawing.palette import Palette
 from maze_explorer.drawing.scene import blend
 from maze_explorer.drawing.walk import MOST_STEPS
+from maze_explorer.evaluate.one_reply import judge_completion
+from maze_explorer.planning.example import Example
 from maze_explorer.planning.judge.scene import STATUS_SHAPES, status_colour, verdict_scene
 from maze_explorer.planning.judge.verdict import Verdict, token_name
 from maze_explorer.planning.prediction import Prediction
 from maze_explorer.planning.replay.edits import Replay
-from maze_explorer.planning.scorer import score_text
+from maze_explorer.planning.task import Planning
 from maze_explorer.ui.panels.case import Caption, Case, Row, verdict_line
 from maze_explorer.ui.widgets import blocks, controls
 from maze_explorer.ui.widgets.blocks import words
@@ -26,15 +27,15 @@ def planning_case(
     given, verdict = row.output, row.output.verdict
     text = " ".join(map(token_name, verdict.cells[:MOST_STEPS]))
     edited = edit is not None and edit != text
-    read = score_text(edit or "", verdict.maze, verdict.subgoals, verdict.length_limit) if edited else given
+    asked = given.target or Example(verdict.maze, (), verdict.subgoals, (), verdict.length_limit)
+    read = judge_completion(edit, Planning(), asked) if edited else given
     verdict = read.verdict
     where = f"{row.where}{', as edited' if edited else ''}"
     restore = controls.link("Restore", ["restore"]) if edited else None
     target = given.target if "target" in layers else None
     beside = row.other.verdict if row.other and "baseline" in layers else None
     stop = [] if read.stop_reason == "end of output" else [read.stop_reason, *read.after_stop]
-    shown = replace(read, target=given.target) if edited else given
-    animation = shown.animation(palette, layers, decode=decode)
+    animation = read.animation(palette, layers, decode=decode)
     replay = None if edited else given.replay
     playing = replay if decode else None
     lost = None

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from maze_explorer.datasets.text import stamp_of
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.evaluate.many_runs import problem_of
 from maze_explorer.processes.workers import Progress
@@ -110,7 +109,7 @@ class Follower:
             if key not in own and origin.folder.scores_as(folder)
         }
         logs = [log for log in by_interest(found.logs) if log.path not in elsewhere]
-        due = [log for log in logs if (log, stamp_of(log.path)) not in have]
+        due = [log for log in logs if (log, log.stamp) not in have]
         readable = {log.path for log in logs}
         new: list[LoadedRun] = []
         try:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import pandas as pd
 import param
 
+from maze_explorer.outputs.reading import PARTS
 from maze_explorer.runs.comparison import CHANGES, NOT_IN_BOTH, compare, short_names
 from maze_explorer.runs.finding import Finding
 from maze_explorer.runs.findings.summary import findings_of
@@ -27,13 +28,6 @@ class InspectState(RunListState):
     split: param.Selector[Any] = param.Selector(
         default=None, objects=[None, "train", "validation", "test"], allow_None=True
     )
-    form = param.String(None, allow_None=True)
-    field = param.String(None, allow_None=True)
-    match = param.String(None, allow_None=True)
-    values = param.String(None, allow_None=True)
-    point_scale = param.String(None, allow_None=True)
-    point_order = param.String(None, allow_None=True)
-    asked_variant = param.String(None, allow_None=True, doc="The `prompt_variant` option of `score`.")
 
     outcome: param.Selector[Any] = param.Selector(default="all", objects=["all", "failed", "solved"])
     kind = param.String(None, allow_None=True, doc="Only rows of this primary kind.")
@@ -214,3 +208,8 @@ class InspectState(RunListState):
     def move(self, direction: int) -> None:
         if self.loaded and (onward := self.selection.neighbour(self.position, direction)) is not None:
             self.position = onward
+
+
+for _name, _part in READING.items():
+    if _name not in InspectState.param:
+        InspectState.param.add_parameter(_name, param.String(None, allow_None=True, doc=PARTS[_part].help))

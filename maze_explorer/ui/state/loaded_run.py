@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
+from maze_explorer.outputs.reading import PARTS
 from maze_explorer.runs.run import Run
-from maze_explorer.tasks import READING_OPTIONS
 from maze_explorer.ui.state.log_folder import FolderLog
 from maze_explorer.ui.state.reference import Reference
 
-READING = {"asked_variant" if option == "prompt_variant" else option: option for option in READING_OPTIONS}
+READING = {"asked_variant" if option == "prompt_variant" else option: option for option in PARTS}
 """The options of `score`, by their names in the tab and in links, where `prompt_variant` is a setting."""
 DEMO = "demo"
 DEMO_LINKS = ("demo:early", "demo:late")
@@ -39,7 +39,9 @@ class LoadedRun:
     @classmethod
     def of_log(cls, run: Run, origin: FolderLog, link: str = "") -> "LoadedRun":
         folder = origin.folder
-        return cls(run, folder.path, link, folder.reference, named_options(folder.options), origin=origin)
+        return cls(
+            run, folder.path, link, folder.reference, named_options(folder.reading.options), origin=origin
+        )
 
     def succeeding(self, old: "LoadedRun") -> "LoadedRun":
         """Scored again, it is the same run to the user."""

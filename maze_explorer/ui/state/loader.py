@@ -9,8 +9,10 @@ from itertools import count
 from maze_explorer import api
 from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import MazeExplorerError, SettingsError
-from maze_explorer.planning.demo import TRAINING, demo_runs
+from maze_explorer.outputs.reading import Reading
+from maze_explorer.planning.demo import FOLDER, TRAINING
 from maze_explorer.processes.workers import Progress
+from maze_explorer.runs.run import Run
 from maze_explorer.ui.state.background import Cancelled, Job, Scheduler, explain
 from maze_explorer.ui.state.loaded_run import (
     DEMO,
@@ -52,10 +54,16 @@ def training_demo_load(log: str | None = None, without: frozenset[str] = frozens
 
 @cache
 def _training_demo() -> LogFolder:
-    return LogFolder(TRAINING, Reference(api.open_dataset(TRAINING), "the demo"), {})
+    return LogFolder(TRAINING, Reference(api.open_dataset(TRAINING), "the demo"), Reading())
 
 
-_demo_runs = cache(demo_runs)
+@cache
+def _demo_runs() -> list[Run]:
+    stages = {"early": 296, "late": 1274}
+    return [
+        api.score(FOLDER / f"step-{step}.jsonl.gz", FOLDER, name=f"{stage} (step {step})")
+        for stage, step in stages.items()
+    ]
 
 
 class Loader:

@@ -2,13 +2,14 @@
 
 import threading
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from maze_explorer.datasets.text import Stamp, stamp_of
+from maze_explorer.datasets.text import Stamp
 from maze_explorer.errors import DataError, MazeExplorerError
 from maze_explorer.evaluate.many_runs import score_log, search
+from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress
 from maze_explorer.runs.logs.names import LogName
 from maze_explorer.runs.logs.search import Log, Search
@@ -22,7 +23,7 @@ class FolderLog:
 
     folder: "LogFolder"
     log: Log
-    stamp: Stamp
+    stamp: tuple[Stamp, ...]
 
     @property
     def name(self) -> str:
@@ -35,20 +36,21 @@ class FolderLog:
 
 @dataclass(frozen=True)
 class LogFolder:
-    """`options` are those of `score`. Pages that share a folder score each log once."""
+    """`reading` has what the user gave. Pages that share a folder score each log once."""
 
     path: Path
     reference: Reference
-    options: Mapping[str, str] = field(hash=False)
+    reading: Reading
     within: Path | None = field(default=None, compare=False)
     """No link that leaves this folder is followed."""
     without: frozenset[str] = field(default=frozenset(), compare=False)
     """The series that the user has removed, by `series_key`."""
-    _scored: dict[Path, tuple[Stamp, Run | MazeExplorerError]] = field(default_factory=dict, compare=False)
+    _scored: dict[Path, tuple[object, Run | MazeExplorerError]] = field(default_factory=dict, compare=False)
+    _leads: dict[tuple[str, ...], Run] = field(default_factory=dict, compare=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, compare=False)
 
     def search(self) -> Search:
-        found = search([self.path], self.within)
+        found = search([self.path], self.within, self.reference.source, self.reading)
         return replace(found, logs=[log for log in found.logs if self.series_key(log) not in self.without])
 
     def series_key(self, log: Log) -> str:
@@ -57,17 +59,17 @@ class LogFolder:
         return "/".join([*LogName.of(parts, len(parts)).series, "final" if log.step is None else "steps"])
 
     def scores_as(self, other: "LogFolder") -> bool:
-        return (self.reference.source, self.options) == (other.reference.source, other.options)
+        return (self.reference.source, self.reading) == (other.reference.source, other.reading)
 
     def score(self, log: Log, progress: Progress) -> tuple[Run, FolderLog]:
         with self._lock:
             # Taken first, so that a log which grows while it is read is read again.
-            stamp = stamp_of(log.path)
+            stamp = log.stamp
             if log.path not in self._scored or self._scored[log.path][0] != stamp:
                 try:
                     self._scored[log.path] = (
                         stamp,
-                        score_log(log, self.reference.source, self.options, progress),
+                        score_log(log, self.reference.source, self.reading, self._leads, progress),
                     )
                 except MazeExplorerError as error:
                     self._scored[log.path] = stamp, error

@@ -15,12 +15,13 @@ from maze_explorer.errors import DataError, MazeExplorerError
 from maze_explorer.evaluate.many_runs import search
 from maze_explorer.evaluate.one_run import score_outputs
 from maze_explorer.evaluate.task_guess import guess_task
-from maze_explorer.outputs.containers.opening import first_rows
-from maze_explorer.outputs.note import OTHER_ROWS
+from maze_explorer.outputs.files import first_rows
+from maze_explorer.outputs.note import OTHER_DATASET
+from maze_explorer.outputs.reading import PARTS, Reading
 from maze_explorer.processes.workers import Progress, no_progress
 from maze_explorer.runs.logs.names import UNNAMED_MODEL
 from maze_explorer.task_interface import Task
-from maze_explorer.tasks import OPTION_OWNERS, TASKS
+from maze_explorer.tasks import TASKS
 from maze_explorer.ui.state.access import Access
 from maze_explorer.ui.state.loaded_run import READING, LoadedRun
 from maze_explorer.ui.state.log_folder import LogFolder, by_interest
@@ -30,7 +31,6 @@ from maze_explorer.validation import is_folder
 
 _MOST_LEVELS = 8
 """xlm-core writes a log this deep: logs/JOB/runs/TIME/predictions/test/prediction."""
-_DOUBTS = (OTHER_ROWS, "unproven_match")
 
 
 class TaskUnclearError(MazeExplorerError):
@@ -125,7 +125,7 @@ def best_fit(references: Sequence[Reference], score: Callable[[Reference], Loade
             error.add_note(f"It was tried on {reference.kind} {reference.name}.")
             errors.append(error)
             continue
-        if not any(note.code in _DOUBTS for note in loaded.run.remarks):
+        if not any(note.code in OTHER_DATASET for note in loaded.run.remarks):
             return loaded
         doubted.append(loaded)
     if doubted:
@@ -158,15 +158,13 @@ class Request:
     def _score(self, source: Any, progress: Progress, reference: Reference) -> LoadedRun:
         task = reference.task
         options = {
-            name: value
-            for name, value in self.options.items()
-            if OPTION_OWNERS.get(READING[name], task) == task
+            name: value for name, value in self.options.items() if PARTS[READING[name]].task in (None, task)
         }
-        keywords: dict[str, Any] = {READING[name]: value for name, value in options.items()}
+        given = Reading.of({READING[name]: value for name, value in options.items()})
         if isinstance(source, Path) and is_folder(source):
-            folder = LogFolder(source, reference, keywords, self.within, self.without)
+            folder = LogFolder(source, reference, given, self.within, self.without)
             return LoadedRun.of_log(*folder.first(self.log, progress), self.link)
-        run = score_outputs(source, reference.source, keywords, self.name, progress)
+        run = score_outputs(source, reference.source, given, self.name, progress)
         if self.upload:
             model = self.upload if run.model == UNNAMED_MODEL else run.model
             run = replace(run, model=model, series=(*run.series, self.upload))

@@ -12,9 +12,9 @@ from maze_explorer.api import score
 from maze_explorer.datasets.text import Upload
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.maze.grid import Maze
-from maze_explorer.planning.scorer import score_text
 from maze_explorer.planning.tokens import BOS, EOS, PAD, UNK, token_name
 from maze_explorer.reports.verdicts import verdict_rows, write_jsonl
+from tests.scored import score_text
 
 
 def words(cells, separator=" "):

@@ -6,7 +6,7 @@ import pytest
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.parse import prose, sequences
-from maze_explorer.planning.scorer import score_text
+from tests.scored import score_text
 
 OPEN = Maze.from_text(" ".join(["." * 21] * 21))
 WALK = (44, 45, 46, 67, 88, 89, 90, 91, 92, 113)

@@ -9,13 +9,13 @@ from maze_explorer.api import score
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning import distances
 from maze_explorer.planning.dataset.opening import open_planning
-from maze_explorer.planning.demo import demo_runs
 from maze_explorer.planning.judge import ragged, variables
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.processes.workers import no_progress
 from maze_explorer.reports.verdicts import verdict_rows
 from maze_explorer.runs.comparison import compare
 from tests.oracles import grid_graph
+from tests.scored import demo_runs
 
 
 def test_the_demo_tells_its_story():

@@ -1,74 +1,70 @@
-"""The rows within one object that holds a whole run, and ids that have no key of their own."""
+"""The rows within one object that holds a whole run."""
 
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from maze_explorer.errors import SettingsError
-from maze_explorer.outputs.answers import AnswerReader
-from maze_explorer.outputs.envelopes import ENVELOPE_KEYS, as_plain
-from maze_explorer.outputs.fields import known_output_keys
-from maze_explorer.outputs.ids import ID_KEYS, ROW_NAME
-from maze_explorer.outputs.record import UNNAMED, with_plain_keys
+from maze_explorer.outputs.answers import AnswerShape
+from maze_explorer.outputs.envelopes import ENVELOPE_KEYS
+from maze_explorer.outputs.ids import ID_KEYS
+from maze_explorer.outputs.record import LABEL, as_plain, with_plain_keys
+from maze_explorer.outputs.sniff import output_keys
 
-LIST_KEYS = (
+_LIST_KEYS = (
     *("predictions", "results", "outputs", "responses", "replies"),
     *("rows", "records", "data", "items", "samples", "paths", "logs"),
 )
 _OBJECT_LISTS = tuple(key for key in ENVELOPE_KEYS if key not in ("result", "message"))
-_NAME_THEN_OUTPUT = re.compile(rf"(?:\d{{1,9}}[,;\t])?({ROW_NAME.pattern})[\s,;:|]+(.*)", re.DOTALL)
 
 
-def rows_within(value: Mapping[Any, Any], reader: AnswerReader) -> list[Any]:
+def rows_within(value: Mapping[Any, Any], shape: AnswerShape) -> list[Any]:
     """From a list amid a run's settings, pandas' layouts, or outputs by id. One row has none within it."""
     named = {key: as_plain(item) for key, item in with_plain_keys(dict(value)).items()}
     lists = {key: item for key, item in named.items() if isinstance(item, list)}
-    if "data" in lists and len(lists) > 1 and named.keys() <= {"name", "columns", "index", "data"}:
+    if "data" in lists and ("columns" in lists or named.keys() - {"name"} == {"index", "data"}):
         return _split_rows(lists["data"], lists.get("columns"), lists.get("index"))
     if named and all(
         re.search(r"\d", key) and not isinstance(item, int | float) for key, item in named.items()
     ):
         return with_index(value, value.values())
-    columns = {key: dict(enumerate(item)) for key, item in lists.items()}
-    columns |= {key: item for key, item in named.items() if _is_by_label(item)}
-    row_keys = {*known_output_keys(reader), *ENVELOPE_KEYS, *ID_KEYS, *reader.dataset_keys}
     # A column of choices or of messages holds a list for each row.
     is_envelope = any(isinstance(item, dict) for key in _OBJECT_LISTS for item in lists.get(key, ())[:1])
+    objects = (lists[key] for key in _LIST_KEYS if lists.get(key) and isinstance(lists[key][0], dict))
+    if (
+        (rows := next(objects, None))
+        and not is_envelope
+        and named.keys().isdisjoint(ID_KEYS)
+        and len(rows) > 1
+    ):
+        return rows
+    columns = {key: dict(enumerate(item)) for key, item in lists.items()}
+    columns |= {key: item for key, item in named.items() if _is_by_label(item)}
+    row_keys = {*output_keys(shape), *ENVELOPE_KEYS, *ID_KEYS, *shape.dataset_keys}
     if is_envelope or any(key in row_keys and key not in columns for key in named):
         return []
-    key = next((key for key in LIST_KEYS if key in lists), None)
+    key = next((key for key in _LIST_KEYS if key in lists), None)
     if key and not any(
         other != key and (other in row_keys or len(columns[other]) == len(lists[key])) for other in columns
     ):
-        return [lists[key]] if reader.is_one_answer(lists[key], alone=True) else lists[key]
-    return _column_rows(columns, set(lists), reader)
+        return [lists[key]] if shape.is_lone_answer(lists[key]) else lists[key]
+    return _column_rows(columns, set(lists), shape)
 
 
 def with_index(index: Iterable[Any], rows: Iterable[Any]) -> list[dict[Any, Any]]:
     return [
-        {UNNAMED: label, **(row if isinstance(row, dict) else {"output": row})}
+        {LABEL: label, **(row if isinstance(row, dict) else {"output": row})}
         for label, row in zip(index, map(as_plain, rows), strict=True)
     ]
-
-
-def with_leading_id(value: Any) -> Any:
-    """A line or a pair that starts with an instance's id or a picture's name, as an object."""
-    if isinstance(value, str) and (both := _NAME_THEN_OUTPUT.fullmatch(value)):
-        return {UNNAMED: both[1], "output": both[2]}
-    if type(value) is list and len(value) == 2 and isinstance(value[0], str) and ROW_NAME.fullmatch(value[0]):
-        return {UNNAMED: value[0], "output": value[1]}
-    return value
 
 
 def _is_by_label(value: Any) -> bool:
     return isinstance(value, Mapping) and bool(value) and all(re.search(r"\d", str(key)) for key in value)
 
 
-def _column_rows(columns: dict[str, Any], lists: set[str], reader: AnswerReader) -> list[Any]:
-    telling = [
-        key for key in columns if key in (*known_output_keys(reader), *ENVELOPE_KEYS, *reader.dataset_keys)
-    ]
-    are_answers = [reader.is_one_answer(list(columns[key].values())) for key in telling or columns]
+def _column_rows(columns: dict[str, Any], lists: set[str], shape: AnswerShape) -> list[Any]:
+    telling = [key for key in columns if key in (*output_keys(shape), *ENVELOPE_KEYS, *shape.dataset_keys)]
+    are_answers = [shape.is_one_answer(list(columns[key].values())) for key in telling or columns]
     if any(are_answers) if telling else all(are_answers):
         return []
     if len({len(column) for column in columns.values()}) > 1:

@@ -1,1 +1,0 @@
-"""From a model's replies to verdicts on their labels and points."""

@@ -1,0 +1,105 @@
+"""All of a file's outputs: each reply's answer, its status, and what it says of its row."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maze_explorer.errors import DataError
+from maze_explorer.outputs.answers import ANSWERED, STATUSES, AnswerShape, Reply
+from maze_explorer.outputs.ids import id_in, id_in_broken
+from maze_explorer.outputs.match import BY_LINE, Key, Keys, Question
+from maze_explorer.outputs.note import Note
+from maze_explorer.outputs.reading import Reading
+from maze_explorer.outputs.record import BLANK, MAX_ROWS, Record, fields_of, too_many_rows, value_at
+from maze_explorer.outputs.replies import replies_for
+
+_CODES = {status: code for code, status in enumerate(STATUSES)}
+
+
+class Parsed(Protocol):
+    @property
+    def problem(self) -> str | None:
+        """Why it holds no answer."""
+
+
+Answer = TypeVar("Answer", bound=Parsed)
+
+
+class Parser(Protocol[Answer]):
+    """The task's part in reading one record. Both methods are pure."""
+
+    shape: AnswerShape
+
+    def parse(self, reply: Reply, record: Record, reading: Reading) -> Answer: ...
+
+    def question(self, value: Any, answer: Answer, reading: Reading) -> Question | None:
+        """The one that was logged. `value` is that of the field `reading.match`."""
+
+
+@dataclass(frozen=True)
+class Outputs(Generic[Answer]):
+    """Each sequence has an element for each output."""
+
+    name: str
+    answers: Sequence[Answer]
+    keys: Keys
+    lines: NDArray[np.int64]
+    shards: NDArray[np.int64]
+    statuses: NDArray[np.int8]
+    """Places in STATUSES."""
+    problems: NDArray[np.object_]
+    """Why there is no reply, or None."""
+    notes: tuple[Note, ...]
+
+
+def collect(
+    name: str,
+    records: Iterable[Record],
+    reading: Reading,
+    parser: Parser[Answer],
+    observe: Callable[[int, Record], None] | None = None,
+) -> Outputs[Answer]:
+    """`observe` hears of each output, with its place and its record."""
+    table: list[tuple[Any, ...]] = []
+    notes, turn = [], -1
+    for record in records:
+        if record.unfinished and table:
+            notes.append(
+                Note("unfinished_line", f"Line {record.line:,} is only half written, and is left out.")
+            )
+            continue
+        turn += not record.is_sample
+        for reply in replies_for(record, reading, parser.shape):
+            if observe:
+                observe(len(table), record)
+            answer, blank = parser.parse(reply, record, reading), record.value is BLANK
+            readable = reply.status != ANSWERED or not (answer.problem or blank)
+            key, status = _key(record, answer, reading, parser), _CODES[reply.status]
+            table.append(
+                (answer, key, turn, blank, readable, record.line, record.shard, status, reply.problem)
+            )
+        if len(table) > MAX_ROWS:
+            raise too_many_rows(name)
+    if all(output[3] for output in table):
+        raise DataError(name, "holds no predictions")
+    answers, keys, *columns = zip(*table, strict=True)
+    kinds = (np.int64, bool, bool, np.int64, np.int64, np.int8, object)
+    turns, blanks, readables, lines, shards, statuses, problems = map(np.array, columns, kinds)
+    return Outputs(
+        name, answers, Keys(keys, turns, blanks, readables), lines, shards, statuses, problems, tuple(notes)
+    )
+
+
+def _key(record: Record, answer: Answer, reading: Reading, parser: Parser[Answer]) -> Key:
+    if (match := reading.match or BY_LINE) == BY_LINE:
+        return None
+    if record.problem:
+        return id_in_broken(record.raw, match)
+    value = value_at(record.value if isinstance(record.value, dict) else fields_of(record.value), match)
+    if type(value) is int:
+        return value
+    question = parser.question(value, answer, reading)
+    return id_in(value) if question is None else question

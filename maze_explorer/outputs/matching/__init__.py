@@ -1,1 +1,0 @@
-"""Which row of the dataset each output answers."""

@@ -1,0 +1,211 @@
+"""The planning parts of a reading, from the numbers in a file's first outputs and the maze.
+
+Taking cells for token ids, or ids for cells, scores 0% without any error.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from maze_explorer.errors import SettingsError
+from maze_explorer.maze.grid import Maze
+from maze_explorer.outputs.note import Doubt, Note, Sniffed, Warn
+from maze_explorer.outputs.reading import CELLS, IDS, NONE, Reading
+from maze_explorer.planning.example import TOKEN_OFFSET
+from maze_explorer.planning.parse.written_tokens import LARGEST, SETTLED
+from maze_explorer.planning.tokens import BOS, CLS, EOS, PAD
+
+_OFFSETS = {CELLS: 0, IDS: TOKEN_OFFSET}
+_OTHER_OFFSETS = range(1, 33)
+_FILLERS = (-1, -100, 0)
+_CLEAR_LEAD = 0.1
+_OVERWHELMING_LEAD = 0.25
+_ENOUGH_ROWS = 5
+_STARTS = [token + TOKEN_OFFSET for token in (PAD, CLS, BOS)]
+
+
+class Written(NamedTuple):
+    """One output's numbers."""
+
+    walk: Sequence[int]
+    subgoals: Sequence[int] = ()
+    """Those that were logged with it."""
+    start: int | None = None
+    """The first subgoal of the row in its place, as a cell."""
+
+
+def sniff_numbers(
+    rows: Sequence[Written],
+    subgoal_key: str,
+    known: Collection[tuple[int, ...]],
+    maze: Maze,
+    reading: Reading,
+    unclear: str | None = None,
+) -> Sniffed:
+    """`known` has the rows' subgoals. Numbers that could be either are `unclear`, or else refused."""
+    rows = [row for row in rows if row.walk]
+    if reading.token_offset is not None:
+        reading = reading.completed(values=IDS)
+    reading = reading.completed(subgoal_values=_subgoal_values(rows, subgoal_key, known, maze))
+    notes: tuple[Note, ...] = ()
+    if reading.values is None:
+        reading, notes = _values(rows, maze, reading, unclear)
+    # One row of ids with its subgoals shows no layout, so it is read as xlm-core's metric reads it.
+    shown = [] if len(rows) == 1 and subgoal_key and reading.values == IDS else rows
+    started = [_has_start(row, reading) for row in rows]
+    reading = reading.completed(
+        subgoal_values=reading.values if subgoal_key else CELLS,
+        padding=_padding(shown, reading.values == CELLS and not maze.is_free(0)),
+        # xlm-core's metric fails an id of a start token, which is right for one that strays into a few rows.
+        skip_start=reading.values != IDS or (bool(shown) and 2 * sum(started) > len(rows)),
+    )
+    return Sniffed(reading, tuple(_doubts(rows, any(started), maze, reading)), notes)
+
+
+def _values(
+    rows: Sequence[Written], maze: Maze, reading: Reading, unclear: str | None
+) -> tuple[Reading, tuple[Note, ...]]:
+    """By how many numbers are free cells, and how many walks start on their subgoal, under each offset."""
+    paths = [_plain(row.walk) for row in rows]
+    if 2 * sum(map(bool, paths)) <= len(paths):
+        return replace(reading, values=CELLS), ()
+    goal_offset = _OFFSETS.get(reading.subgoal_values or "")
+    firsts = [
+        (goals[0] - goal_offset if goal_offset is not None else None)
+        if (goals := _plain(row.subgoals))
+        else row.start
+        for row in rows
+    ]
+    free = {offset: _free_share(paths, offset, maze) for offset in _OFFSETS.values()}
+    fit = {name: free[offset] + _start_share(paths, firsts, offset) for name, offset in _OFFSETS.items()}
+    lead, likelier = abs(fit[CELLS] - fit[IDS]), max(fit, key=fit.__getitem__)
+    shares = f"as cells, {free[0]:.0%} of them are free cells; as ids, {free[TOKEN_OFFSET]:.0%}"
+    hint, offset = _hint(rows, reading.field or ""), None
+    if len(rows) >= _ENOUGH_ROWS and max(free.values()) < 1 - _CLEAR_LEAD:
+        offset = next((each for each in _OTHER_OFFSETS if _free_share(paths[:50], each, maze) == 1), None)
+    if offset:
+        values = IDS
+    elif hint and (lead < _OVERWHELMING_LEAD or len(rows) < _ENOUGH_ROWS):
+        values = hint
+    elif lead >= max(_CLEAR_LEAD, min(1, 1.5 / sum(map(len, paths)))):  # One wall proves nothing.
+        values = likelier
+    elif unclear:
+        values = unclear
+    else:
+        raise SettingsError(
+            "values",
+            f"are these numbers cells, or token ids (cell + {TOKEN_OFFSET})? "
+            f"The file does not show it: {shares}. "
+            "Choose cells or ids, and check that the run was made on this maze",
+        )
+    reading = replace(reading, values=values, token_offset=offset)
+    title = f"token ids (cell + {offset or TOKEN_OFFSET})" if values == IDS else CELLS
+    note = Note("values", f"Numbers are read as {title}: {shares}.")
+    return reading.completed(bos_id=_own_bos(rows, offset or _OFFSETS[values], maze)), (note,)
+
+
+def _plain(numbers: Sequence[int]) -> list[int]:
+    """Without the values that are special tokens as ids, and border walls or padding as cells."""
+    return [value for value in numbers if value >= TOKEN_OFFSET]
+
+
+def _free_share(sequences: Sequence[Sequence[int]], offset: int, maze: Maze) -> float:
+    # Distinct values, so that a model that repeats one token does not decide alone.
+    values = [value - offset for each in sequences for value in set(each)]
+    return sum(map(maze.is_free, values)) / max(1, len(values))
+
+
+def _start_share(paths: Sequence[Sequence[int]], firsts: Sequence[int | None], offset: int) -> float:
+    starts = [path[0] - offset == first for path, first in zip(paths, firsts, strict=True) if path]
+    return sum(starts) / len(starts)
+
+
+def _subgoal_values(
+    rows: Sequence[Written], key: str, known: Collection[tuple[int, ...]], maze: Maze
+) -> str | None:
+    """Subgoals can be cells beside a walk of ids. None leaves them to be read like the walk."""
+    if not (goals := [own for row in rows if (own := _plain(row.subgoals))]):
+        return None
+    fit = {
+        name: _free_share(goals, offset, maze)
+        + sum(tuple(value - offset for value in own) in known for own in goals) / len(goals)
+        for name, offset in _OFFSETS.items()
+    }
+    if key.endswith("ids") and fit[CELLS] - fit[IDS] < (_CLEAR_LEAD if len(goals) >= _ENOUGH_ROWS else 1):
+        return IDS
+    return None if fit[CELLS] == fit[IDS] else max(fit, key=fit.__getitem__)
+
+
+def _hint(rows: Sequence[Written], key: str) -> str | None:
+    """What the file's layout says, apart from the maze."""
+
+    def most_hold(*values: int) -> bool:
+        return 2 * sum(any(value in row.walk for value in values) for row in rows) > len(rows)
+
+    if most_hold(SETTLED + BOS, SETTLED + EOS, SETTLED + PAD) or key.endswith(CELLS):
+        return CELLS
+    return IDS if key.endswith(IDS) or most_hold(EOS + TOKEN_OFFSET) else None
+
+
+def _own_bos(rows: Sequence[Written], offset: int, maze: Maze) -> int | None:
+    """A number that is no cell, and after which most outputs set out again from their first cell."""
+    marks: Counter[int] = Counter()
+    for walk in (row.walk for row in rows):
+        cells = [at for at, value in enumerate(walk[:80]) if maze.is_free(value - offset)]
+        gap = next((at + 1 for at in cells if at + 1 not in cells), len(walk))
+        if gap + 1 < len(walk) and walk[gap + 1] == walk[cells[0]] and walk[gap] >= 0:
+            marks[walk[gap]] += 1
+    mark, count = next(iter(marks.most_common(1)), (None, 0))
+    return mark if 2 * count > len(rows) and mark != BOS + TOKEN_OFFSET else None
+
+
+def _padding(rows: Sequence[Written], may_be_zero: bool) -> str:
+    """In a matrix, a number that repeats at the end of a row. Elsewhere its like is a bad step."""
+    is_matrix = len(rows) > 1 and len({len(row.walk) for row in rows}) == 1
+    for filler in _FILLERS[: 2 + may_be_zero]:
+        in_matrix = is_matrix and any(list(row.walk[-2:]) == [filler] * 2 for row in rows)
+        if in_matrix or (filler and 2 * sum(row.walk[-1] == filler for row in rows) > len(rows)):
+            return str(filler)
+    return NONE
+
+
+def _has_start(row: Written, reading: Reading) -> bool:
+    bos = BOS + TOKEN_OFFSET if reading.bos_id is None else reading.bos_id
+    starts = (*_STARTS, bos, reading.pad_id)
+    return any(each and (each[0] in starts or bos in each) for each in (row.walk, row.subgoals))
+
+
+def _doubts(rows: Sequence[Written], has_starts: bool, maze: Maze, reading: Reading) -> Iterator[Doubt]:
+    if any(max(row.walk) > -LARGEST for row in rows):
+        other = CELLS if reading.values == IDS else IDS
+        yield Doubt("other_values", f"The numbers may be {other}.", Warn.IF_BETTER, {"values": other})
+    if has_starts and not reading.skip_start:
+        reason = "Some outputs have a start token or a prompt, which fails them, as in xlm-core's metric."
+        yield Doubt("start_tokens", reason, Warn.IF_DIFFERENT, {"skip_start": True})
+    offset = _OFFSETS[reading.values or CELLS] if reading.token_offset is None else reading.token_offset
+    # The first number after the last cell.
+    ends = Counter(
+        next(
+            (
+                row.walk[at]
+                for at in reversed(range(1, len(row.walk)))
+                if maze.is_free(row.walk[at - 1] - offset) and not maze.is_free(row.walk[at] - offset)
+            ),
+            None,
+        )
+        for row in rows[:50]
+    )
+    for end, _ in ends.most_common(1):
+        if (
+            end is not None
+            and end >= 0
+            and end != reading.eos_id
+            and not (reading.values == IDS and end in (0, 3))
+        ):
+            yield Doubt(
+                "end_token",
+                f"Many walks end in {end}, which is no free cell.",
+                Warn.IF_BETTER,
+                {"eos_id": end},
+            )
