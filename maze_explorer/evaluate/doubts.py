@@ -1,7 +1,8 @@
 """Trying the other readings on a file's first records. The verdicts may raise a warning, and never choose."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -22,54 +23,56 @@ _CLEAR = 3
 """Standard errors, in a sign test over the verdicts that change."""
 
 
-class _Trials:
-    def __init__(self, head: Sequence[Record], scorer: Scorer) -> None:
-        self._head, self._scorer = head, scorer
-        self._outputs, self.successes = cache(self._collect), cache(self._successes)
-
-    def _collect(self, reading: Reading, count: int) -> Outputs:
-        return collect("", unstacked(self._head[:count], reading.field or ""), reading, self._scorer)
-
-    def _successes(self, reading: Reading, count: int) -> tuple[Flags, Reading]:
-        outputs = self._outputs(replace(reading, **_COUNTING), count)
-        matching = match_rows(outputs.keys, reading, self._scorer)
-        return self._scorer.successes(outputs, matching), matching.reading
-
-
 def weigh(
-    doubts: Iterable[Doubt], head: Sequence[Record], reading: Reading, rate: float, scorer: Scorer
-) -> Iterator[Note]:
-    """A warning for each kind of doubt that matters, with both scores and the options of the best rival."""
-    trials, found = _Trials(head, scorer), dict[str, tuple[float, Note]]()
-    for doubt in doubts:
-        if (doubt.warn is Warn.IF_BETTER and rate >= _POOR_RATE) or (
-            doubt.warn is Warn.IF_PERFECT and rate < 1
-        ):
+    doubts: Iterable[Doubt],
+    head: Sequence[Record],
+    reading: Reading,
+    find: Callable[[str], Reading],
+    rate: float,
+    scorer: Scorer,
+) -> list[Note]:
+    """A warning for each kind of doubt that matters, with both scores and the options of the best rival.
+
+    `find` gives the reading that another field would get.
+    """
+
+    @cache
+    def outputs(way: Reading, count: int) -> Outputs:
+        return collect("", unstacked(head[:count], way.field or ""), way, scorer)
+
+    @cache
+    def successes(way: Reading, count: int) -> Flags:
+        parsed = outputs(replace(way, **_COUNTING), count)
+        return scorer.successes(parsed, match_rows(parsed.keys, way, scorer))
+
+    found: dict[str, tuple[float, Note]] = {}
+    for code, reason, warn, changes in doubts:
+        if (warn is Warn.IF_BETTER and rate >= _POOR_RATE) or (warn is Warn.IF_PERFECT and rate < 1):
             continue
-        other = replace(reading, **{**(_COUNTING if "match" in doubt.changes else {}), **doubt.changes})
+        other = replace(reading, **{**(_COUNTING if "match" in changes else {}), **changes})
+        with suppress(MazeExplorerError):
+            other = find(changes["field"]) if "field" in changes else other
+        # Whether another split or arrangement fits shows only in the whole.
+        is_screened = warn is Warn.IF_BETTER and changes.keys().isdisjoint(("split", "lines"))
         try:
-            if doubt.warn is Warn.IF_BETTER and len(head) > _SCREENED:
-                ours, theirs = (trials.successes(each, _SCREENED)[0] for each in (reading, other))
-                if (
-                    theirs.mean() <= ours.mean() < 1
-                    and "split" not in doubt.changes
-                    and "lines" not in doubt.changes
-                ):
+            if is_screened and len(head) > _SCREENED:
+                ours, theirs = successes(reading, _SCREENED), successes(other, _SCREENED)
+                if theirs.mean() <= ours.mean() < 1:
                     continue
-            ours, theirs = (trials.successes(each, len(head))[0] for each in (reading, other))
+            ours, theirs = successes(reading, len(head)), successes(other, len(head))
         except MazeExplorerError:
             continue  # It is no way to read the file.
-        if _matters(doubt.warn, ours, theirs) and theirs.mean() > found.get(doubt.code, (-1, None))[0]:
-            options = {name: value for name, value in doubt.changes.items() if value is not None}
+        if _matters(warn, ours, theirs) and theirs.mean() > found.get(code, (-1, None))[0]:
+            options = {name: value for name, value in changes.items() if value is not None}
             first = "the first " * (len(head) >= HEAD_ROWS)
             text = (
-                f"{doubt.reason} As read, {ours.sum():,} of {first}{len(ours):,} "
+                f"{reason} As read, {ours.sum():,} of {first}{len(ours):,} "
                 f"succeed, and the other way {theirs.sum():,} of {len(theirs):,}."
             )
-            found[doubt.code] = theirs.mean(), warning(doubt.code, text, "To read them so", **options)
+            found[code] = theirs.mean(), warning(code, text, "To read them so", **options)
     # The reading that explains a poor score best makes the others needless.
     best = max((score for score, _ in found.values()), default=0)
-    return (note for score, note in found.values() if score == best or score <= rate)
+    return [note for score, note in found.values() if score == best or score <= rate]
 
 
 def _matters(warn: Warn, ours: Flags, theirs: Flags) -> bool:

@@ -142,7 +142,14 @@ def _score(records: Records, scorer: Scorer, given: Reading, lead: Run | None, p
         for doubt in (*doubts, *matching.doubts)
         if doubt.warn is Warn.IF_BETTER or given.options.keys().isdisjoint(doubt.changes)
     )
-    misreads = [*weigh(open_doubts, records.head, matching.reading, judged.table["success"].mean(), scorer)]
+    misreads = weigh(
+        open_doubts,
+        records.head,
+        matching.reading,
+        lambda field: find_reading(records, scorer, replace(given, field=field)).reading,
+        judged.table["success"].mean(),
+        scorer,
+    )
     if misreads:
         judged = replace(
             judged, notes=[each for each in judged.notes if each.code not in (OTHER_MAZE, *OTHER_DATASET)]

@@ -145,8 +145,7 @@ def failure_of(fields: Fields) -> str | None:
     """What an envelope gives as the reason that its request failed."""
     error = fields.get("error") or fields.get("promptfeedback") or fields.get("prompt_feedback")
     for _ in range(3):
-        if isinstance(error, dict):
-            inner = with_plain_keys(error)
+        if not isinstance(error, list) and (inner := fields_of(error)):
             keys = ("error", "message", "errormessage", "blockreason", "block_reason", "code", "type")
             error = next((inner[key] for key in keys if inner.get(key)), None)
     if not error and (state := _failed_state(fields)):

@@ -223,6 +223,8 @@ def _other_lines(reading: Reading, counts: Mapping[str, int], size: int) -> Iter
     if count > size:
         reason = "The lines may go through the split several times."
         yield doubt(reason, Warn.UNLESS_WORSE if count % size == 0 else Warn.IF_BETTER, PASSES)
+    if reading.lines in (ALL, READABLE):
+        yield doubt("Each line that is not blank may take a row.", Warn.IF_BETTER, WRITTEN)
     if reading.lines == BATCHES:
         yield doubt("Each list may hold the samples of one row.", Warn.UNLESS_WORSE, WRITTEN)
     elif count < counts[BATCHES]:

@@ -73,6 +73,7 @@ def _among_keys(records: Sequence[Record], reading: Reading, shape: AnswerShape)
     stems = [] if named else [stem for stem in _output_stems(rows[0], shape) if holds_answers(stem)]
     known = (*output_keys(shape), *ENVELOPE_KEYS, *HOLDER_KEYS, *FINISH_KEYS, *shape.dataset_keys)
     parts = list(filter(shape.step_columns.fullmatch, names)) if shape.step_columns else []
+    parts += [key for stem in stems for key in numbered_columns(rows[0])[stem].values()]
     unlisted = [key for key in names if key not in (*known, *parts) and id_rank(key) is None]
     answering = [key for key in filter(_may_be_output, unlisted) if holds_answers(key)]
     wrapped = [

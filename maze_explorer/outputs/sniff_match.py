@@ -46,7 +46,9 @@ def sniff_match(
     paths = list(dict.fromkeys(path for row in rows for path in paths_in(row)))
     asked = reading.match and plain_name(reading.match)
     if asked == BY_LINE or asked in paths:
-        return Sniffed(replace(reading, match=asked))
+        reason = f"The outputs carry their {catalogue.question_name}, which name other rows."
+        doubts = [Doubt("other_match", reason, Warn.IF_BETTER, {"match": logged.field})] if logged else []
+        return Sniffed(replace(reading, match=asked), tuple(doubts))
     if asked == catalogue.question_name:
         if logged is None:
             raise SettingsError("match", f"the outputs do not carry their {asked}; use id or line")
@@ -75,11 +77,11 @@ def sniff_match(
         raise SettingsError("match", "the outputs have no id that names a row; use auto or line")
     match = next(iter(numbered), BY_LINE)
     others = [*(path for path, span in spans.items() if 2 * span > len(rows) or path in fields), BY_LINE]
-    doubts = (
+    doubts = [
         Doubt("other_match", f"The outputs may be meant to match by {path}.", Warn.IF_BETTER, {"match": path})
         for path in others
         if path != match
-    )
+    ]
     return Sniffed(replace(reading, match=match), tuple(doubts))
 
 
@@ -94,7 +96,9 @@ def _is_an_id(path: str, ids: Sequence[Id], records: Records, size: int) -> bool
     key, distinct = path.rpartition(".")[2], len(set(ids))
     if key == LABEL:
         # The index of batches that were joined starts over with each.
-        return distinct == len(list(groupby(ids))) or records.count > 1.5 * size
+        return distinct >= min(2, len(ids)) and (
+            distinct == len(list(groupby(ids))) or records.count > 1.5 * size
+        )
     if SAMPLE_KEYS.fullmatch(key) or not (key == "0" or id_rank(key) is not None or _NAMES_A_ROW.search(key)):
         return 10 * distinct > 9 * len(ids)
     return distinct > 1 or key == "custom_id" or str(ids[0]).isdigit()

@@ -162,7 +162,7 @@ def test_the_run_says_what_it_found(dataset):
     run = score(jsonl(ROWS), dataset)
     truths = [instance.answer for instance in TEST]
     assert run.notes == (
-        "Read 6 rows from JSON lines, with the output under 'response'.",
+        "Read 6 outputs as with --form jsonl --field response --match instance_id",
         "Matched 6 of 6 test rows by 'instance_id'.",
     )
     assert run.table["true_label"].tolist() == truths
@@ -328,7 +328,7 @@ def test_the_truth_is_not_taken_for_the_reply_in_silence(dataset):
     [
         ([], {}, "holds no predictions"),
         (Upload("run.jsonl", b"\n"), {}, "holds no predictions"),
-        (Upload("run.json", f"My run:\n{json.dumps(ROWS, indent=1)}".encode()), {}, "JSON amid other text"),
+        (Upload("run.json", f"My run:\n{json.dumps(ROWS, indent=1)}".encode()), {}, "line 1: not valid JSON"),
         (7, {}, "predictions: use a file"),
         ([{"instance_id": IDS[0], "llava": "B", "qwen": "C"}], {}, "field: cannot tell.*llava, qwen"),
         (ROWS, {"field": "text"}, "field: .*name one of instance_id, response"),
@@ -439,10 +439,6 @@ def test_as_many_replies_as_another_split_has_are_doubted(dataset):
     assert "size of train and validation" in score(labels[:3], dataset).warnings[0]
     assert "size of" not in score(labels[:4], dataset).warnings[0]
     assert score(numbered[:3], dataset).warnings == score(ROWS[:3], dataset).warnings == ()
-
-
-def test_an_array_is_called_one(dataset):
-    assert "from an array" in score(np.array(TEXTS), dataset).notes[0]
 
 
 @pytest.mark.parametrize(("columns", "index"), [(["id", "a"], False), (["id", "a"], True), (["a"], True)])

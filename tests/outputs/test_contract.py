@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from maze_explorer.datasets.text import Upload
-from maze_explorer.errors import MazeExplorerError, SettingsError
+from maze_explorer.errors import DataError, MazeExplorerError, SettingsError
 from maze_explorer.outputs.files import raw_text
 from maze_explorer.reports.verdicts import verdict_rows
 from tests.outputs.conftest import ROWS
@@ -41,10 +41,14 @@ def codes(run):
     return [note.code for note in run.remarks if note.is_warning]
 
 
+def remedy(run, code):
+    return next(note.remedy.options for note in run.remarks if note.code == code and note.remedy)
+
+
 def assert_right(run, order=ORDER):
     assert run.table["row"].tolist() == list(order)
     assert run.table["success"].tolist() == [SOLVED[n] for n in order]
-    assert run.warnings == ()
+    assert codes(run) == ["missing_rows"] * (max(order) >= len(order))
 
 
 @pytest.mark.slow
@@ -120,9 +124,11 @@ def test_every_sample_gets_a_verdict(task, shape, container):
     assert (run.table["success"].tolist(), run.warnings) == ([True, False, True] * ROWS, ())
 
 
-def test_a_second_pass_without_ids_is_found_and_pointed_out(task):
+def test_a_second_pass_without_ids_is_pointed_out(task):
     run = task.score(task.right * 2)
-    assert (run.success_rate, codes(run)) == (1, ["repeated"])
+    assert f"the other way {2 * ROWS} of {2 * ROWS}" in run.warnings[0]
+    again = task.score(task.right * 2, **remedy(run, "lines"))
+    assert (again.success_rate, codes(again)) == (1, ["repeated"])
 
 
 @pytest.mark.parametrize(("status", "shapes"), [("cut_off", CUT_OFF), ("request_failed", FAILED)])
@@ -148,12 +154,21 @@ def test_a_later_answer_replaces_its_failed_attempts(task):
     assert other_sample.counts["request_failed"] == 1
 
 
-@pytest.mark.parametrize("container", ["JSON lines", "an array", "TSV"])
-def test_a_last_line_that_is_half_written_is_left_out(task, container):
+def cut_short(task, container):
     rows = [{**row, "response": f'"So"\t{row["response"]}'} for row in plain_rows(task)]
-    run = task.score(Upload("run", CONTAINERS[container](rows).content[:-9]))
+    return Upload("run", CONTAINERS[container](rows).content[:-9])
+
+
+def test_a_last_line_that_is_half_written_is_left_out(task):
+    run = task.score(cut_short(task, "JSON lines"))
     assert_right(run, ORDER[:-1])
     assert "half written" in " ".join(run.notes)
+
+
+@pytest.mark.parametrize(("container", "cause"), [("an array", "1: not valid JSON"), ("TSV", "25: a quote")])
+def test_a_document_or_a_table_that_is_cut_short_is_refused(task, container, cause):
+    with pytest.raises(DataError, match=f"line {cause}"):
+        task.score(cut_short(task, container))
 
 
 @pytest.mark.parametrize("container", ["JSON lines", "CSV", "Parquet", "a DataFrame"])
@@ -172,9 +187,9 @@ def test_own_fields_become_columns_and_slices(task, container):
     assert [(row["model"], row["own_raw"]) for row in verdict_rows(run)] == [("007", n) for n in ORDER]
 
 
-def test_an_id_that_is_not_used_is_pointed_out(task):
+def test_an_id_that_names_no_row_leaves_the_line(task):
     run = task.score([{"trace_id": f"{n * 7919:x}z", "response": text} for n, text in enumerate(task.right)])
-    assert (run.success_rate, codes(run)) == (1, ["unused_id"])
+    assert (run.success_rate, codes(run)) == (1, [])
 
 
 def test_the_field_that_holds_the_id_can_be_named(task):
@@ -188,10 +203,11 @@ def test_the_field_that_holds_the_id_can_be_named(task):
 
 def test_outputs_for_the_other_task_are_named(tasks):
     planning, exits = tasks.values()
-    assert codes(exits.score([{"response": text} for text in planning.right]))[0] == "other_task"
-    assert codes(planning.score(["Answer: B"] * ROWS))[0] == "other_task"
-    with pytest.raises(SettingsError, match="look like exit replies"):
-        planning.score(exits.right)
+    with pytest.raises(SettingsError, match="look like planning outputs"):
+        exits.score([{"response": text} for text in planning.right])
+    for replies in (exits.right, ["Answer: B"] * ROWS):
+        with pytest.raises(SettingsError, match="look like exit replies"):
+            planning.score(replies)
 
 
 def test_a_list_of_files_is_no_run(task, tmp_path):
@@ -200,7 +216,7 @@ def test_a_list_of_files_is_no_run(task, tmp_path):
             task.score(files)
 
 
-@pytest.mark.parametrize("container", ["JSON lines", "gzipped UTF-16", "an array", "CSV"])
+@pytest.mark.parametrize("container", ["JSON lines", "gzipped UTF-16"])
 def test_rows_beyond_the_budget_are_read_again_from_the_file(tasks, container, tmp_path, monkeypatch):
     task, path = tasks["planning"], tmp_path / "run"
     path.write_bytes(

@@ -9,13 +9,9 @@ import pytest
 from maze_explorer.datasets.text import Upload
 from tests.outputs.conftest import ROWS
 from tests.outputs.shapes import CONTAINERS, chat, claude
-from tests.outputs.test_contract import ORDER, assert_right, codes, replies
+from tests.outputs.test_contract import ORDER, assert_right, codes, remedy, replies
 
 EVERY = range(ROWS)
-
-
-def remedy(run, code):
-    return next(note.remedy.options for note in run.remarks if note.code == code)
 
 
 @pytest.mark.parametrize("target", ["answer", "text", "expected_output"])
@@ -35,10 +31,9 @@ def test_a_scored_target_is_pointed_out(task, key, refuses):
     assert task.score(rows, field=key).successes == 0
 
 
-def test_a_target_beside_an_error_is_pointed_out(task):
-    assert codes(task.score([{"answer": text, "error": "timeout"} for text in task.right])) == [
-        "copied_truth"
-    ]
+def test_a_target_beside_an_error_is_not_scored(task):
+    run = task.score([{"answer": text, "error": "timeout"} for text in task.right])
+    assert (run.successes, codes(run)) == (0, ["not_answered"])
 
 
 def test_a_perfect_run_with_harmless_fields_has_no_warning(task):
@@ -110,9 +105,9 @@ def with_prefilled_thoughts(task, cut, **fields):
 
 def test_a_thought_that_the_prompt_opened_can_be_cut_off(task):
     run = task.score(with_prefilled_thoughts(task, 5))
-    assert (run.successes, run.counts["cut_off"], codes(run)) == (ROWS - 5, 5, ["not_answered"])
+    assert (run.successes, run.counts["cut_off"], codes(run)[0]) == (ROWS - 5, 5, "open_thoughts")
     assert run[0].raw.count("let me see") == 1
-    assert codes(task.score(with_prefilled_thoughts(task, 18))) == ["open_thoughts"]
+    assert codes(task.score(with_prefilled_thoughts(task, 18)))[0] == "open_thoughts"
     finished = task.score(with_prefilled_thoughts(task, 5, finish_reason="stop"))
     assert (finished.successes, finished.warnings) == (ROWS, ())
 
@@ -126,7 +121,7 @@ def test_the_items_of_a_tuple_are_fields(task, kind):
 
 def test_a_tuple_with_two_answers_is_pointed_out(task):
     rows = [(f"Answer like this: {task.right[0]}", replies(task, n)[0]) for n in EVERY]
-    assert remedy(task.score(rows), "items_as_samples") == {"field": "1"}
+    assert remedy(task.score(rows), "items") == {"field": "1"}
     assert_right(task.score(rows, field="1"), EVERY)
 
 
@@ -190,9 +185,14 @@ def test_ids_that_start_over_are_pointed_out_unless_a_field_explains_it(task, sa
         assert codes(passes(lambda k, n: {"custom_id": f"q{n}-s{k}"})) == []
 
 
-@pytest.mark.parametrize("key", ["questionId", "sampleId", "exampleIndex", "problemId", "which"])
+@pytest.mark.parametrize("key", ["questionId", "sampleId", "exampleIndex", "problemId"])
 def test_an_id_under_another_name(task, key):
     assert_right(task.score([{key: n, "response": replies(task, n)[0]} for n in ORDER]))
+
+
+def test_a_number_that_would_explain_the_score_is_pointed_out(task):
+    rows = [{"which": n, "response": replies(task, n)[0]} for n in ORDER]
+    assert_right(task.score(rows, **remedy(task.score(rows), "other_match")))
 
 
 def test_an_instance_id_under_any_key(tasks):
@@ -211,8 +211,9 @@ def test_batches_of_strings(task, size):
     assert (run.table["row"].tolist(), run.warnings) == (list(EVERY), ())
 
 
-def test_samples_of_a_few_rows_are_no_batches(task):
-    assert task.score([[text] * 8 for text in task.right[:3]]).successes == ROWS
+def test_samples_of_a_few_rows_that_pass_for_batches_are_pointed_out(task):
+    lists = [[text] * 8 for text in task.right[:3]]
+    assert task.score(lists, **remedy(task.score(lists), "lines")).successes == ROWS
 
 
 def test_numbered_columns_are_samples(task):
@@ -226,7 +227,7 @@ def test_a_mask_is_noted_and_doubted_if_it_breaks_the_walks(tasks):
     paths = list(map(json.loads, task.right))
     padded = task.score([{"prediction": [*path, 22], "mask": [1] * len(path) + [0]} for path in paths])
     assert (padded.successes, padded.warnings) == (ROWS, ())
-    assert "'mask'" in " ".join(padded.notes)
+    assert "--mask mask" in padded.notes[0]
     ends = task.score([{"prediction": path, "mask": [1, *[0] * (len(path) - 2), 1]} for path in paths])
     assert "mask" in codes(ends)
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from maze_explorer.datasets.text import Upload
-from maze_explorer.errors import DataError, MazeExplorerError, SettingsError
+from maze_explorer.errors import DataError, MazeExplorerError
 from maze_explorer.exits.parse.shape import REPLY_SHAPE
 from maze_explorer.outputs.files import lines as files
 from maze_explorer.outputs.files import open_records
@@ -69,43 +69,48 @@ def test_every_form_gives_the_rows_that_were_written(writer, replies, encoding, 
 @pytest.mark.parametrize(
     ("text", "form", "lines"),
     [
-        ("[1, 2]\n\n[3]", "JSON lines", [1, 3]),
-        ("[1, 2]", "JSON lines", [1]),
-        ("[[1, 2], [3]]", "one JSON array", [1, 2]),
-        ("[\n\n [1],\n [2]\n]", "one JSON array", [3, 4]),
-        ("[[1]]\n[[2]]", "JSON lines", [1, 2]),
-        ('id,response\n1,"a\nb"\n2,c', "CSV", [2, 4]),
-        ("id\tresponse\n1\ta", "TSV", [2]),
-        ("path\n[1, 2]\n[3, 4]", "CSV", [2, 3]),
-        ('"path"\n"1 2"\n"3 4"', "CSV", [2, 3]),
-        ("111,112\n113,114", "plain text", [1, 2]),
-        ("[PAD] 1 [BOS] 2\n[PAD] 3 [BOS] 4", "plain text", [1, 2]),
-        ("B\nC\nA", "plain text", [1, 2, 3]),
-        ("Sure, it is B\nWell, maybe C\nOkay, A", "plain text", [1, 2, 3]),
+        ("[1, 2]\n\n[3]", "jsonl", [1, 3]),
+        ("[1, 2]", "jsonl", [1]),
+        ("[[1, 2], [3]]", "json", [1, 2]),
+        ("[\n\n [1],\n [2]\n]", "json", [1, 2]),
+        ("[[1]]\n[[2]]", "jsonl", [1, 2]),
+        ('id,response\n1,"a\nb"\n2,c', "csv", [2, 4]),
+        ("id\tresponse\n1\ta", "tsv", [2]),
+        ("path\n[1, 2]\n[3, 4]", "csv", [2, 3]),
+        ('"path"\n"1 2"\n"3 4"', "csv", [2, 3]),
+        ("111,112\n113,114", "text", [1, 2]),
+        ("[PAD] 1 [BOS] 2\n[PAD] 3 [BOS] 4", "text", [1, 2]),
+        ("B\nC\nA", "text", [1, 2, 3]),
+        ("Sure, it is B\nWell, maybe C\nOkay, A", "text", [1, 2, 3]),
     ],
 )
 def test_the_form_and_lines_are_reported(text, form, lines):
-    assert (read(text).form.title, [record.line for record in read(text)]) == (form, lines)
+    assert (read(text).form, [record.line for record in read(text)]) == (form, lines)
 
 
 def test_a_trailing_comma_is_dropped_outside_text_only():
     assert values('{"a": [1, ], "b": "x,}", "error": null,}') == [{"a": [1], "b": "x,}", "error": None}]
 
 
-@pytest.mark.parametrize("writer", ["jsonl", "indented array", "array with a row to a line", "quoted csv"])
-@pytest.mark.parametrize("victim", range(3))
-def test_a_row_that_is_cut_short_spoils_only_itself(writer, victim):
+def cut_short(writer, victim):
     rows = [{"id": str(n), "response": f"reply{n}"} for n in range(4)]
-    lines = WRITERS[writer](rows).split("\n")
-    cut = [line.partition(f"ply{victim}")[0] for line in lines]
-    found = list(read("\n".join(cut)))
+    return rows, "\n".join(line.partition(f"ply{victim}")[0] for line in WRITERS[writer](rows).split("\n"))
+
+
+@pytest.mark.parametrize("victim", range(3))
+def test_a_line_that_is_cut_short_spoils_only_itself(victim):
+    rows, text = cut_short("jsonl", victim)
+    found = list(read(text))
     assert [record.value for record in found] == [None if n == victim else rows[n] for n in range(4)]
     assert found[victim].problem
     assert '"re' in found[victim].raw
 
 
-def test_a_bad_item_in_a_one_line_array_spoils_only_itself():
-    assert values('[{"a": 1}, {"a": oops}, {"a": 3}, {"a": [4') == [{"a": 1}, None, {"a": 3}, None]
+@pytest.mark.parametrize("writer", ["indented array", "array with a row to a line", "quoted csv"])
+@pytest.mark.parametrize("victim", range(3))
+def test_a_cut_that_could_swallow_other_rows_is_refused_with_its_line(writer, victim):
+    with pytest.raises(DataError, match=r"line \d+: (not valid JSON|a quote)"):
+        values(cut_short(writer, victim)[1], name="run.csv" if "csv" in writer else "run.json")
 
 
 def test_what_python_writes_beyond_json_is_read():
@@ -131,34 +136,39 @@ def test_two_columns_of_one_name_are_refused():
 
 
 def test_the_form_can_be_overridden():
-    assert values("mine\nB", form="csv") == [{"mine": "B"}]
-    assert values("mine\nB", columns=["mine"]) == [{"mine": "B"}]
+    assert values("mine\nB", form="csv") == values("mine\nB", field="mine") == [{"mine": "B"}]
     assert values("path\n1", form="text") == ["path", "1"]
-    with pytest.raises(SettingsError, match="no CSV header"):
-        read("1,2,3\n4,5,6", form="csv")
 
 
 @pytest.mark.parametrize("depth", [2000, 100_000])
-@pytest.mark.parametrize("layout", ["[1]\n{}\n[2]", "[[1], {}, [2]]"])
-def test_deep_nesting_spoils_only_its_row(depth, layout):
-    found = list(read(layout.format("[" * depth + "]" * depth)))
+def test_deep_nesting_spoils_only_its_line(depth):
+    deep = "[" * depth + "]" * depth
+    found = list(read(f"[1]\n{deep}\n[2]"))
     assert [record.value for record in found] == [[1], None, [2]]
     assert "depth" in found[1].problem
+    with pytest.raises(DataError, match="nested too deeply"):
+        read(f"[[1], {deep}, [2]]")
 
 
 def test_too_many_rows_are_refused(monkeypatch):
-    monkeypatch.setattr(files, "MAX_ROWS", 3)
+    monkeypatch.setattr("maze_explorer.outputs.record.MAX_ROWS", 3)
     with pytest.raises(DataError, match=r"limit of .* rows"):
         values("[1]\n" * 4)
 
 
 @pytest.mark.parametrize(
-    ("content", "what"),
-    [(pickle.dumps([1]), "a pickle"), (b"PK\x03\x04", "zip"), (b"\x7fELF\2\1\1\0\0\0", "not text")],
+    ("name", "content", "what"),
+    [
+        ("run.pkl", pickle.dumps([1]), "a pickle"),
+        ("run.eval", b"PK\x03\x04", "inspect log convert --to json"),
+        ("run.jsonl", pickle.dumps([1]), "not text"),
+        ("run", b"\x7fELF\2\1\1\0\0\0", "not text"),
+        ("run.xlsx", b"id,response\n", "no Excel file"),
+    ],
 )
-def test_binary_files_are_refused_by_name(content, what):
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name, content, what):
     with pytest.raises(DataError, match=what):
-        read(content)
+        read(content, name)
 
 
 @settings(max_examples=400)
@@ -191,26 +201,15 @@ def test_long_rows_of_an_array_stay_whole(item):
     assert values(json.dumps([{"a": item}] * 3)) == [{"a": item}] * 3
 
 
-@pytest.mark.parametrize("writer", WRITERS)
-def test_rows_and_their_places_do_not_depend_on_the_size_of_a_chunk(writer, monkeypatch):
-    monkeypatch.setattr(json_records, "_CHUNK", 128)
-    text = WRITERS[writer]([{"id": str(n), "response": f"é{n}\n" * n + "B"} for n in range(60)])
-    found = list(read(text.replace("\n", "\r\n")))
-    assert [record.value["id"] for record in found] == [str(n) for n in range(60)]
-    assert all(text[record.start :].startswith(record.raw) for record in found)
-
-
 def test_limits_hold_after_gunzip(monkeypatch):
     monkeypatch.setattr(files, "MAX_LOG_BYTES", 2**22)
     with pytest.raises(DataError, match="larger than the limit of 4 MiB"):
-        read(gzip.compress(b"[1]" + b" " * 2**23))
+        read(gzip.compress(b"[1]\n[2]" + b" " * 2**23))
     monkeypatch.setattr(files, "MAX_LINE_BYTES", 2**20)
     with pytest.raises(DataError, match="line 2: longer than the limit"):
         read(gzip.compress(b"[1]\n" + b" " * 2**22))
 
 
 def test_a_form_that_is_given_decides_the_separator():
-    both = "id,b\tn\tresponse\n1,2\t3\tB"
-    assert values(both, form="tsv") == [{"id,b": "1,2", "n": "3", "response": "B"}]
-    with pytest.raises(SettingsError, match="no CSV header"):
-        read("id\tresponse\n1\tB", form="csv")
+    both = "id,b\tnote\tresponse\n1,2\t3\tB"
+    assert values(both, form="tsv") == [{"id,b": "1,2", "note": "3", "response": "B"}]

@@ -18,9 +18,9 @@ def test_every_reported_shape_gives_its_result(reference, tmp_path):
     run("generate", "--family", "braided", *sizes, "--output-dir", tmp_path / "planning")
     run("exits", "--construction", "decoy", *sizes, "--output-dir", tmp_path / "exits")
     cases = sorted(reference.glob("outputs/*/expect.json"))
-    assert len(cases) >= 23
+    assert len(cases) >= 30
     for case in cases:
-        expected, out = json.loads(case.read_text()), tmp_path / "verdicts.jsonl"
+        expected, out = json.loads(case.read_text()), tmp_path / f"{case.parent.name}.jsonl"
         dataset = tmp_path / expected["dataset"]
         run(
             "score",

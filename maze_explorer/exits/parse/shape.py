@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from maze_explorer.exits.parse.reply import read_reply
 from maze_explorer.outputs.answers import AnswerShape, Reply
 from maze_explorer.outputs.reading import Reading
-from maze_explorer.outputs.record import Fields, as_plain, as_text
+from maze_explorer.outputs.record import LABEL, Fields, as_plain, as_text
 
 _POINT_KEY = re.compile(r"(?:(?:pred|predicted|prediction|model)_?)?(annotation|point|x|y)")
 _TRUTH = re.compile(r"truth|gold|expected|(?:^|_)(?:gt|true|label|target|correct_answer)(?:_|$)")
@@ -47,7 +47,7 @@ def _point_beside(fields: Fields, key: str) -> dict[str, Any]:
         for name, value in fields.items()
         if value not in (None, "") and (part := _POINT_KEY.fullmatch(name))
     ]
-    has_truth = any(name != key and (name == "answer" or _TRUTH.search(name)) for name in fields)
+    has_truth = any(name not in (key, LABEL) and (name == "answer" or _TRUTH.search(name)) for name in fields)
     own = [part for part in found if part[0] != part[1]] or ([] if has_truth else found)
     point = {part[1]: fields[part[0]] for part in own}
     return (

@@ -49,7 +49,7 @@ def open_records(predictions: Any, reading: Reading, shape: AnswerShape) -> Reco
 
 def _form(source: Source, given: str | None, columns: Collection[str] = ()) -> str:
     """Only among forms of text does the content decide: .json often holds lines, and .txt anything."""
-    extension = found[1].lower() if (found := _EXTENSION.search(source.name)) else ""
+    extension = ending[1] if (ending := _EXTENSION.search(source.name.lower())) else ""
     if extension in _ELSEWHERE:
         raise DataError(str(source), f"this is {_ELSEWHERE[extension]}")
     named = _ALIASES.get(extension, extension)
@@ -65,7 +65,8 @@ def _form(source: Source, given: str | None, columns: Collection[str] = ()) -> s
     if named in ("csv", "tsv"):
         return named
     first = [text for _, text in islice(iter_lines(source), _SAMPLE_LINES)]
-    return lines.form_of(first) or tables.form_of(first, columns) or "text"
+    found = tables.form_of(first[:1], columns) or lines.form_of(first) or tables.form_of(first, columns)
+    return found or ("json" if named == "json" else "text")
 
 
 def first_rows(source: Source) -> list[str]:

@@ -48,7 +48,7 @@ def form_of(first: Sequence[str]) -> str | None:
     lines = [line for line in dropwhile(_REMARK.match, first) if line != "```"]
     if not lines:
         return None
-    if len(lines) == 1 and lines[0].startswith(("[", "{")) and not parse_line(0, lines[0]).problem:
+    if len(lines) == 1 and lines[0].startswith(("[{", '["', "[[", "{")):
         return "json"
     if lines[0] in ("[", "{") or (
         lines[0].startswith(("[{", "[[", '{"'))
@@ -56,7 +56,8 @@ def form_of(first: Sequence[str]) -> str | None:
         and not _is_row(lines[-1])
     ):
         return "json"
-    return "jsonl" if any(line.startswith('{"') for line in lines[:5]) or _is_row(lines[0]) else None
+    rows = lines[: 1 + lines[0].startswith("[")]
+    return "jsonl" if any(line.startswith('{"') for line in lines[:5]) or any(map(_is_row, rows)) else None
 
 
 def _is_row(line: str) -> bool:

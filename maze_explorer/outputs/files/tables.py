@@ -86,7 +86,7 @@ def _header(rows: Sequence[Sequence[str]], columns: Collection[str]) -> tuple[in
             len(named) > 2 or len(cells) < 4
         )
         is_series = len(named) == 2 and named[1] == "0" and plain_name(named[0]) in columns
-        are_names = 2 * sum(bool(_NAME.fullmatch(cell)) for cell in named) > len(named)
+        are_names = 2 * sum(cell in columns or bool(_NAME.fullmatch(cell)) for cell in named) > len(named)
         if named and (is_numbered or is_series or are_names) and not any(map(ROW_NAME.fullmatch, named)):
             names = [plain_name(cell) if cell or not at else "" for at, cell in enumerate(cells)]
             found.append((place, ["output" if name == "0" and len(named) < 3 else name for name in names]))

@@ -7,11 +7,14 @@ import numpy as np
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.match import NO_ROW, Flags, Matching
 from maze_explorer.outputs.note import OTHER_MAZE, OTHER_ROWS, STRAY_ENDS, Note, warning
-from maze_explorer.planning.judge.ragged import Ragged
+from maze_explorer.planning.judge.bulk import CODES, judge_all
+from maze_explorer.planning.judge.ragged import Integers, Ragged
 from maze_explorer.plurals import counted
 
 _ENOUGH_ROWS = 5
 _SAMPLE_ROWS = 1000
+_SAMPLE_FAILURES = 100
+_SHUFFLED_SHARE = 0.8
 _WALKING_SHARE = 0.7
 _LEAST_FIT = 0.3
 """A model that has learnt to walk starts or ends on its subgoals more often than this."""
@@ -34,9 +37,14 @@ def dataset_warnings(
             count = counted(int(strangers.sum()), "output has", "outputs have")
             text = f"{count} subgoals that no {matching.split} row has. Each is scored on its own subgoals."
             yield warning(OTHER_ROWS, f"{text} {_ANOTHER_DATASET}")
-    elif is_vouched or not len(sample) or success.mean() >= _LEAST_FIT:
+    elif is_vouched or not len(sample):
         return
-    elif are_other_rows := _are_walks(paths) and (fit := _fit(paths, goals)) < _LEAST_FIT:
+    elif _are_shuffled(paths, goals, maze):
+        text = f"Matched {matching.how}, most rows that fail are solved by another row's output."
+        yield warning(STRAY_ENDS, f"{text} They may be out of order: give each its row's index or subgoals.")
+    elif success.mean() >= _LEAST_FIT:
+        return
+    elif are_other_rows := _are_walks(paths) and (fit := np.mean(_ends(paths) == _ends(goals))) < _LEAST_FIT:
         text = f"Matched {matching.how}, only {fit:.0%} of the paths' ends are their row's own"
         yield warning(STRAY_ENDS, f"{text}, so these may be the wrong rows. {_ANOTHER_DATASET}")
 
@@ -58,9 +66,19 @@ def dataset_warnings(
     )
 
 
-def _fit(paths: Ragged, goals: Ragged) -> float:
-    ours, theirs = (np.stack([each.at(each.starts, 0), each.at(each.ends - 1, 0)]) for each in (paths, goals))
-    return float(np.mean(ours == theirs))
+def _are_shuffled(paths: Ragged, goals: Ragged, maze: Maze) -> bool:
+    """Many rows share their ends, so outputs in another order can still start and end right."""
+    kinds = judge_all(maze, paths, goals)[0]
+    failed = np.flatnonzero(kinds != CODES["ok"])[:_SAMPLE_FAILURES]
+    if len(failed) < 2 * _ENOUGH_ROWS or np.mean(kinds[failed] > CODES["stay"]) < _SHUFFLED_SHARE:
+        return False
+    rows, others = np.nonzero((_ends(goals)[:, failed, None] == _ends(paths)[:, None]).all(axis=0))
+    solves = judge_all(maze, paths.take(others), goals.take(failed[rows]))[0] == CODES["ok"]
+    return min(len(set(rows[solves])), len(set(others[solves]))) >= _SHUFFLED_SHARE * len(failed)
+
+
+def _ends(rows: Ragged) -> Integers:
+    return np.stack([rows.at(rows.starts, 0), rows.at(rows.ends - 1, 0)])
 
 
 def _are_walks(paths: Ragged) -> bool:

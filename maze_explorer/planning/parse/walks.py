@@ -87,8 +87,8 @@ def walk_of(written: Tokens, fields: Fields, reading: Reading) -> Walk:
         written = written[np.array([bool(each) for each in mask], bool)]
     tokens = as_cells(written, reading.values, reading)
     if reading.padding not in (None, NONE):
-        end = len(np.trim_zeros(written != int(reading.padding or 0), "b"))
-        tokens = np.append(tokens[:end], np.full(end < len(tokens), PAD, np.int32))
+        end = np.flatnonzero(written != int(reading.padding or 0)).max(initial=-1) + 1
+        tokens = np.append(tokens[:end], np.int32(PAD)) if end < len(tokens) else tokens
     letters = spelt(tokens)
     found = (_FROM_START if reading.skip_start is False else _AFTER_START).match(letters)
     assert found is not None

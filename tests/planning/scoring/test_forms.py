@@ -219,7 +219,9 @@ WHOLES = {
     "cells padded with 0": lambda rows, paths: matrix(paths, 0, np.uint16),
     "cells padded with NaN": lambda rows, paths: matrix(paths, np.nan, float),
     "npy": lambda rows, paths: npy(matrix(map(ids, paths), 0, ">i4")),
-    "gzipped npy": lambda rows, paths: Upload("x", gzip.compress(npy(matrix(map(ids, paths), 0)).content)),
+    "gzipped npy": lambda rows, paths: Upload(
+        "x.npy.gz", gzip.compress(npy(matrix(map(ids, paths), 0)).content)
+    ),
     "JSON array": lambda rows, paths: json.dumps(paths),
     "indented JSON array": lambda rows, paths: json.dumps(paths, indent=2),
     "JSON by row": lambda rows, paths: json.dumps(dict(enumerate(paths))),
@@ -300,9 +302,12 @@ def test_the_stop_and_what_follows_it_are_kept(score_lines):
     ("source", "message"),
     [
         (npy(np.array([[1], [2, 3]], object)), "unpickling"),
-        (Upload("x", npy(np.ones((9, 9))).content[:-5]), "cut short"),
-        (Upload("x", b"\x93NUMPY\x01\x00\x05\x00{(((("), "header"),
-        (Upload("x", npy(np.ones((9, 9))).content.replace(b"(9, 9), }     ", b"(9, 99999999)}")), "limit"),
+        (Upload("x.npy", npy(np.ones((9, 9))).content[:-5]), "cut short"),
+        (Upload("x.npy", b"\x93NUMPY\x01\x00\x05\x00{(((("), "damaged"),
+        (
+            Upload("x.npy", npy(np.ones((9, 9))).content.replace(b"(9, 9), }     ", b"(9, 99999999)}")),
+            "damaged",
+        ),
         (np.ones((3, 5, 448)), "argmax"),
         (Upload("x", b"\n\n"), "no predictions"),
         ([], "no predictions"),

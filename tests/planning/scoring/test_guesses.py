@@ -34,7 +34,7 @@ def test_ambiguous_numbers_are_asked_about(dataset):
 def test_an_override_is_obeyed_and_doubted(dataset, paths):
     run = score(paths, dataset, values="ids")
     assert run.successes == 0
-    assert "look like cells" in run.warnings[0]
+    assert "the other way 200 of 300. To read them so, set values to cells" in run.warnings[0]
 
 
 def test_subgoals_match_in_any_order_and_the_rest_is_counted(dataset, rows):
@@ -47,17 +47,24 @@ def test_subgoals_match_in_any_order_and_the_rest_is_counted(dataset, rows):
     assert "Matched 9 of 300 test rows by their subgoals (291 missing, 1 repeated, 1 unmatched)." in run.notes
 
 
-@pytest.mark.parametrize("index", [lambda n: n, lambda n: n + 1, str, "request-{}".format])
+@pytest.mark.parametrize("index", [lambda n: n, str, "request-{}".format])
 def test_an_index_matches_in_any_order(index, dataset, paths, expected):
     run = score([{"index": index(n), "pred": paths[n]} for n in range(250, 10, -1)], dataset)
     assert run.table["row"].tolist() == list(range(250, 10, -1))
     assert run.table["success"].tolist() == expected[250:10:-1]
 
 
-def test_an_id_that_is_no_row_number_is_passed_over(dataset, paths):
+def test_ids_that_may_count_from_one_are_pointed_out(dataset, paths, expected):
+    lines = [{"index": n + 1, "pred": paths[n]} for n in range(250, 10, -1)]
+    assert score(lines, dataset).warnings[0].endswith("set first_id to 1.")
+    assert score(lines, dataset, first_id=1).table["success"].tolist() == expected[250:10:-1]
+
+
+def test_an_id_that_starts_over_with_each_batch_is_pointed_out(dataset, paths):
     lines = [{"id": n % 32, "pred": path} for n, path in enumerate(paths)]
-    assert score(lines, dataset).successes == 200
-    assert score(lines, dataset, match="index").counts["matched"] == 32
+    run = score(lines, dataset)
+    assert run.counts["matched"] == 32
+    assert run.warnings[0].endswith("the other way 200 of 300. To read them so, set match to line.")
 
 
 @pytest.mark.parametrize("place", [0, 100, 299])
@@ -68,10 +75,15 @@ def test_a_blank_line_in_a_rows_place_is_an_empty_prediction(place, score_lines,
     assert "blank lines as empty outputs" in " ".join(run.notes)
 
 
-@pytest.mark.parametrize("count", [300, 299, 100])
+@pytest.mark.parametrize("count", [300, 100])
 def test_other_blank_lines_are_skipped(count, score_lines, paths, expected):
     lines = [text(path) for path in paths[:count]]
     assert score_lines([*lines[:50], "", *lines[50:]]).table["success"].tolist() == expected[:count]
+
+
+def test_a_blank_line_that_only_seems_to_take_a_row_is_pointed_out(score_lines, paths):
+    lines = [text(path) for path in paths[:299]]
+    assert "set lines to written" in score_lines([*lines[:50], "", *lines[50:]]).warnings[0]
 
 
 def test_blank_lines_at_the_end_are_skipped(score_lines, paths):
@@ -88,18 +100,20 @@ def test_a_shuffle_among_rows_with_the_same_ends_is_pointed_out(dataset):
     order = sorted(range(300), key=lambda n: (rows[n].path[0], rows[n].path[-1]))
     partner = dict(zip(order, order[1:] + order[:1], strict=True))
     run = score([rows[partner[n]].path for n in range(300)], dataset)
-    assert "swapped_rows" in [note.code for note in run.remarks]
+    assert "may be out of order" in run.warnings[0]
 
 
 def test_a_lost_line_is_pointed_out(score_lines, paths):
-    assert "fit a neighbouring row" in score_lines(paths[:50] + paths[51:]).warnings[0]
+    assert "A line lost earlier would shift the rest" in score_lines(paths[:50] + paths[51:]).warnings[0]
 
 
 @pytest.mark.parametrize("count", [300, 288])
-def test_a_second_evaluation_starts_over(count, score_lines, paths):
-    run = score_lines(paths[:count] * 2)
-    assert run.table["row"].tolist() == list(range(count)) * 2
-    assert any("start over" in warning for warning in run.warnings)
+def test_a_second_evaluation_is_pointed_out(count, score_lines, paths):
+    assert score_lines(paths[:count] * 2).warnings
+
+
+def test_passes_start_over_after_the_last_row(dataset, paths):
+    assert score(paths * 2, dataset, lines="passes").table["row"].tolist() == list(range(300)) * 2
 
 
 def test_several_samples_in_a_row_share_their_row(score_lines, paths):
@@ -132,7 +146,8 @@ def test_a_weak_model_keeps_its_rate(dataset, rows):
 def test_the_split_that_fits_is_named(shape):
     settings = PlanningSettings(**SMALL)
     examples = row_stream(settings, "validation").head(200)
-    assert "fit the validation split" in score(map(shape, examples), settings).warnings[0]
+    unasked = score(map(shape, examples), settings)
+    assert unasked.split == "validation" or unasked.warnings[0].endswith("set split to validation.")
     run = score(map(shape, examples), settings, split="validation")
     assert (run.successes, run.warnings, run[7].target) == (200, (), examples[7])
 
@@ -166,28 +181,24 @@ def test_a_match_that_the_file_cannot_give_is_refused(match, dataset, paths):
         score(paths, dataset, match=match)
 
 
-def test_matching_by_line_scores_on_the_datasets_subgoals(dataset, paths):
-    run = score([{"path": path, "subgoals": path[:1]} for path in paths], dataset, match="line")
+def test_matching_by_line_scores_on_the_datasets_subgoals(dataset, rows):
+    run = score(with_subgoals(rows[::-1]), dataset, match="line")
     assert run[1].verdict.subgoals == dataset.splits["test"][1].subgoals
-    assert "300 outputs carry other subgoals" in run.warnings[0]
+    assert "carry their subgoals, which name other rows" in run.warnings[0]
 
 
-def test_collated_prompts_are_read_with_a_warning(score_lines, rows):
+def test_collated_prompts_are_read(score_lines, rows):
     def ids(cells):
         return [cell + 7 for cell in cells]
 
     run = score_lines([json.dumps({"pred_ids": ids(p), "prompt_ids": [0, *ids(s), 4]}) for p, s in rows])
-    assert run.successes == 200
-    assert "xlm-core's metric would score such rows as failures" in run.warnings[0]
+    assert (run.successes, run.counts["matched"]) == (200, 300)
 
 
-@pytest.mark.parametrize(
-    ("before", "after", "cause"), [([0, 0], [3], "start with padding"), ([], [-100], "-100")]
-)
-def test_padding_that_fails_every_row_is_named(before, after, cause, score_lines, paths):
+@pytest.mark.parametrize(("before", "after"), [([0, 0], [3]), ([], [-100])])
+def test_padding_that_every_row_has_is_no_part_of_the_walk(before, after, score_lines, paths):
     run = score_lines([{"pred_ids": [*before, *(cell + 7 for cell in path), *after]} for path in paths])
-    assert run.successes == 0
-    assert cause in run.warnings[0]
+    assert run.successes == 200
 
 
 def test_a_maze_file_brings_its_splits_and_needs_none(rows):

@@ -155,7 +155,7 @@ def test_a_row_without_a_history_plays_its_walk(tmp_path):
     with Image.open(tmp_path / "walk.gif") as gif:
         assert gif.n_frames == len(ROWS[0].path)
     with pytest.raises(mx.MazeExplorerError, match="cannot be written"):
-        mx.score([ROWS[0].path], DATASET)[0].save_gif(tmp_path / "absent" / "walk.gif")
+        mx.score([ROWS[0].path], DATASET)[0].save_gif(tmp_path / "walk.gif" / "walk.gif")
 
 
 def test_frames_are_read_again_from_the_file_and_not_kept(tmp_path):
@@ -176,7 +176,7 @@ def test_frames_are_read_again_from_the_file_and_not_kept(tmp_path):
 
 @pytest.mark.parametrize("match", ["id", "line"])
 @pytest.mark.parametrize("start", [(0, 1), (0, -1)], ids=["two cells", "the ends"])
-def test_a_first_frame_that_is_not_the_subgoals_gets_a_warning_with_the_remedy(start, match):
+def test_a_first_frame_that_is_not_the_subgoals_names_no_row(start, match):
     def lines(first_of):
         return [
             {"prediction": row.path[:-1], "history": [words(first_of(row)), words(row.path[:-1])]}
@@ -185,6 +185,6 @@ def test_a_first_frame_that_is_not_the_subgoals_gets_a_warning_with_the_remedy(s
         ]
 
     unanchored = lines(lambda row: [row.path[at] for at in start])
-    assert mx.score(unanchored, DATASET).warnings[0].endswith(f"its subgoals, set match to {match}.")
-    assert mx.score(unanchored, DATASET, match=match).successes == 0
+    run = mx.score(unanchored, DATASET)
+    assert (run.successes, run.reading.match) == (0, "index" if match == "id" else "line")
     assert not mx.score(lines(lambda row: row.subgoals), DATASET).warnings

@@ -7,6 +7,7 @@ import networkx as nx
 import pytest
 
 import maze_explorer as mx
+from maze_explorer.evaluate.one_reply import judge_completion
 from maze_explorer.integrations.rewards import verl_reward
 from maze_explorer.planning.demo import TRAINING
 from maze_explorer.tasks import TASKS
@@ -61,7 +62,12 @@ def test_the_limit_is_a_quarter_above_the_datasets(dataset, length, kind):
     walk = stretched(row.path, length)
     run = mx.score([{"index": 0, "prediction": walk}], dataset)
     (line,) = run.details([0])
-    assert run.table["kind"][0] == run[0].verdict.kind == PLANNING.judge(row, str(walk)).verdict.kind == kind
+    assert (
+        run.table["kind"][0]
+        == run[0].verdict.kind
+        == judge_completion(str(walk), PLANNING, row).verdict.kind
+        == kind
+    )
     assert (line["sentence"], line["kinds"]) == (run[0].verdict.sentence, run[0].verdict.kinds)
     assert reward(row, walk) == (kind == "ok")
 

@@ -52,7 +52,7 @@ def test_one_path_in_two_spellings_is_no_rivalry(beside):
 
 
 def test_paths_that_equal_their_targets_are_doubted_beside_other_keys(beside):
-    assert "equal the dataset's targets" in beside(lambda row, p: {"output": row.path, "y": p}).warnings[0]
+    assert "may be the target" in beside(lambda row, p: {"output": row.path, "y": p}).warnings[0]
     assert beside(lambda row, _: {**row.to_dict(), "pred": row.path}).warnings == ()
 
 
@@ -106,7 +106,7 @@ def test_batches_and_examples_are_rows(dataset, paths, expected):
 def test_an_echoed_prompt_is_dropped(beside, paths):
     run = beside(lambda row, path: [*row.subgoals, *path])
     assert [list(case.verdict.cells) for case in run] == paths
-    assert "read from the prompt" in " ".join(run.notes)
+    assert run.reading.match == "subgoals"
     assert beside(lambda row, _: list(row.subgoals)).kind_counts["jump"] > 290
 
 

@@ -10,6 +10,7 @@ from maze_explorer.maze.grid import Maze
 from maze_explorer.planning import distances
 from maze_explorer.planning.dataset.opening import open_planning
 from maze_explorer.planning.judge import ragged, variables
+from maze_explorer.planning.sampling import row_stream
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.processes.workers import no_progress
 from maze_explorer.reports.verdicts import verdict_rows
@@ -92,8 +93,9 @@ def test_variables_equal_networkx(dataset, rows, paths):
 
 def test_variables_are_missing_where_there_is_no_solution(dataset):
     goals = [[22, 0], [22, 999], [], [22], [22, 22]]
-    table = score([{"path": [22], "subgoals": own} for own in goals], dataset, values="cells").table
-    assert table["optimal_length"].fillna(-1).tolist() == [-1, -1, -1, 1, 3]
+    usual = [row.to_dict() for row in dataset.splits["test"]]
+    table = score([*({"path": [22], "subgoals": own} for own in goals), *usual], dataset).table
+    assert table["optimal_length"][:5].fillna(-1).tolist() == [-1, -1, -1, 1, 3]
 
 
 def test_distances_cross_neither_walls_nor_the_grids_edge():
@@ -114,7 +116,8 @@ def test_runs_are_compared_by_question(dataset, rows, paths):
     by_line = score(paths, dataset)
     backwards = [{"path": path, "subgoals": goals} for path, goals in rows[::-1]]
     assert compare(by_line, score(backwards, dataset))["before"].tolist() == list(range(299, -1, -1))
-    elsewhere = score(backwards, PlanningSettings(family="braided", tier="easy", seed=1, num_test=9))
+    other = PlanningSettings(family="braided", tier="easy", seed=1, num_test=9)
+    elsewhere = score([row.to_dict() for row in row_stream(other, "test").head(9)], other)
     assert set(compare(by_line, elsewhere)["change"]) == {"not in both"}
 
 
