@@ -105,12 +105,19 @@ def score(
     name: str | None = None,
     reading: Reading | None = None,
     parse: Callable[[Any], Any] | None = None,
+    form: str | None = None,
+    field: str | None = None,
+    match: str | None = None,
+    values: str | None = None,
+    point_scale: str | None = None,
+    point_order: str | None = None,
+    prompt_variant: str | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> "Run":
     """Score a model's outputs: a file, a list, an array or a DataFrame. `run.table` is the DataFrame.
 
-    What `reading` leaves open is found from the outputs. `split`, `parse` and `options` override its parts.
+    What `reading` leaves open is found from the outputs. The other keywords override its parts.
     """
     from maze_explorer.evaluate.one_run import score_outputs
 
@@ -120,7 +127,16 @@ def score(
         predictions = user_path("predictions", predictions)
         if is_folder(predictions):
             raise DataError(predictions, "this is not a file. To score a folder of logs, use score_runs")
-    given, report = Reading.of(reading, split=split, parse=parse, **options), progress or no_progress
+    options |= {
+        "split": split,
+        "parse": parse,
+        "form": form,
+        "field": field,
+        "match": match,
+        "values": values,
+    }
+    options |= {"point_scale": point_scale, "point_order": point_order, "prompt_variant": prompt_variant}
+    given, report = Reading.of(reading, **options), progress or no_progress
     run = score_outputs(predictions, _opened(dataset), given, name, report)
     return run.completed(stage(report, 100, 100))
 

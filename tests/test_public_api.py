@@ -18,7 +18,11 @@ SIGNATURES = {
     "open_dataset": "location *",
     "check": "location * progress=None",
     "score": """predictions dataset split=None * name=None form=None field=None match=None values=None
-        point_scale=None point_order=None prompt_variant=None progress=None""",
+        point_scale=None point_order=None prompt_variant=None progress=None reading=None parse=None""",
+    "Reading": """* split=None form=None field=None match=None first_id=None id_part=None lines=None
+        samples=None prompt_opens_reasoning=None values=None subgoal_values=None token_offset=None pad_id=None
+        bos_id=None eos_id=None skip_start=None padding=None mask=None point_scale=None point_order=None
+        prompt_variant=None""",
     "score_runs": "predictions dataset=None split=None * progress=None",
     "report": "predictions dataset=None output='report.html' * progress=None",
     "probe": "dataset kind folder * num_rows=500 seed=0 overwrite=False progress=None",
@@ -40,14 +44,15 @@ SIGNATURES = {
         twins=False""",
     "Explorer": "settings=None * dataset=None predictions=None tab=None root=None height=720",
 }
+OPTIONS = "prompt_opens_reasoning=False reading=None parse=None"
 REWARDS = {
-    "verl_reward": "data_source solution_str ground_truth extra_info=None * prompt_opens_reasoning=False",
-    "easyr1_reward": "reward_inputs * prompt_opens_reasoning=False",
-    "trl_reward": "prompts completions ground_truth * prompt_opens_reasoning=False",
+    "verl_reward": "data_source solution_str ground_truth extra_info=None * " + OPTIONS,
+    "easyr1_reward": "reward_inputs * " + OPTIONS,
+    "trl_reward": "prompts completions ground_truth * " + OPTIONS,
 }
-PLANNING, EXITS = (
+PLANNING, EXITS, READING = (
     " ".join(word.partition("=")[0] for word in SIGNATURES[name].split()[1:])
-    for name in ("PlanningSettings", "ExitSettings")
+    for name in ("PlanningSettings", "ExitSettings", "Reading")
 )
 CHAT = "model base_url temperature max_tokens timeout extra_body api_key_env"
 FLAGS = {
@@ -58,8 +63,8 @@ FLAGS = {
     "check": "json",
     "convert": "to output_dir prompt_variant point_scale point_order overwrite",
     "probe": "kind output_dir num_rows seed overwrite",
-    "score": "dataset split json verdicts form field match values point_scale point_order prompt_variant",
-    "report": "dataset split output form field match values point_scale point_order prompt_variant",
+    "score": f"dataset json verdicts overwrite {READING}",
+    "report": f"dataset output {READING}",
     "xlm-configs": "hub local overwrite",
 }
 LINKED = {
@@ -123,7 +128,7 @@ def test_the_attributes_of_what_is_returned(tmp_path):
         (mx.convert(planning, "trl", tmp_path / "trl"), "files config"),
         (mx.check(planning.folder), "ok problems warnings to_dict"),
         (run, "name table successes success_rate interval kind_counts variables success_by figures counts"),
-        (run, "notes warnings model step file findings pass_at_k"),
+        (run, "reading notes warnings model step file findings pass_at_k"),
         (mx.score_runs([run]), "table summary by_dataset problems"),
         (mx.score(["A"] * 2, exits).findings[0], "type variables sentence rows"),
         (run[0], "line verdict target raw stop_reason after_stop save_gif _repr_png_"),

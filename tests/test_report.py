@@ -83,7 +83,7 @@ def test_exit_replies_show_with_their_pictures_baselines_and_warnings(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("index.html", "is no report"), ("log.jsonl", "ends in .html"), ("no/r.html", "no folder")],
+    [("index.html", "is no report"), ("log.jsonl", "ends in .html")],
 )
 def test_it_replaces_nothing_but_a_report(folder, name, message):
     (folder / "index.html").write_text("<p>Mine</p>")

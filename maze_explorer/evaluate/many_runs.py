@@ -112,7 +112,7 @@ def score_many(
             raise errors[0][1]
         raise MazeExplorerError(f"None of the logs can be scored. {problem_of(*errors[0], explain)}")
     progress(100 * len(work), 100 * len(work))
-    return RunSet(runs, [problem_of(place, error, explain) for place, error in errors])
+    return RunSet(runs, sorted(problem_of(place, error, explain) for place, error in errors))
 
 
 def _overall(progress: Progress, before: int, logs: int, done: int, total: int) -> None:

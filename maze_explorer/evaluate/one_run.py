@@ -12,7 +12,7 @@ import pandas as pd
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.evaluate.caveats import caveats
 from maze_explorer.evaluate.doubts import weigh
-from maze_explorer.evaluate.requests import without_retried
+from maze_explorer.evaluate.requests import without_retried, without_totals
 from maze_explorer.evaluate.task_guess import guess_task
 from maze_explorer.outputs.answers import STATUSES
 from maze_explorer.outputs.ask_files import AskFile
@@ -132,7 +132,8 @@ def _score(records: Records, scorer: Scorer, given: Reading, lead: Run | None, p
     stream = unstacked(_reporting(records, stage(progress, 0, 50)), reading.field or "")
     outputs = collect(records.name, stream, reading, scorer, observe)
     own_table = own.table(len(outputs.lines), from_text=records.form in TABLES)
-    matching = without_retried(match_rows(outputs.keys, reading, scorer), outputs, own_table)
+    matching = without_totals(match_rows(outputs.keys, reading, scorer), outputs)
+    matching = without_retried(matching, outputs, own_table)
     is_vouched = lead is not None and not any(note.code in OTHER_DATASET for note in lead.remarks)
     judged = scorer.judge(outputs, matching, is_vouched, stage(progress, 50, 99))
 

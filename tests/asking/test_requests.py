@@ -189,7 +189,7 @@ def test_empty_replies_are_scored_whatever_the_model_is_called(ask, server, limi
     server.respond = lambda row, reply: (200, completion("")[1] | {"model": reply}, {})
     run = ask(limit=limit)
     assert (run.successes, len(run)) == (0, limit)
-    assert "with the output under 'response'." in run.notes[0]
+    assert run.reading.field == "response"
 
 
 @pytest.mark.parametrize("dataset", ["exits"], indirect=True)

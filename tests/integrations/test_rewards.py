@@ -105,8 +105,9 @@ def walk_reply(rng, row, prompt):
 
 def assert_equal_to_score(rewards, dataset, split, asked, replies, column, **options):
     outputs = [{**prompt.id, "response": reply} for prompt, reply in zip(asked, replies, strict=True)]
-    expected = mx.score(outputs, dataset, split, **options).table[column].astype(float).tolist()
-    given = all_three(rewards, replies, [prompt.ground_truth for prompt in asked])
+    run = mx.score(outputs, dataset, split, prompt_opens_reasoning=False, **options)
+    expected, reading = run.table[column].astype(float).tolist(), {"values": run.reading.values}
+    given = all_three(rewards, replies, [prompt.ground_truth for prompt in asked], reading=reading)
     assert list(zip(replies, given, strict=True)) == list(zip(replies, expected, strict=True))
     assert 0.1 < sum(each > 0 for each in given) / len(given) < 0.9
 
@@ -229,7 +230,8 @@ def test_so_it_is_with_traces_prompts(rewards, reference):
 def test_a_ground_truth_with_a_bad_field_is_reported(rewards, prompt, caplog):
     fields = json.loads(prompt.ground_truth)
     truths = ["B", "", "[]", None, fields, *(json.dumps(fields | {key: [-1]}) for key in fields)]
-    truths += [json.dumps({name: fields[name] for name in fields if name != key}) for key in fields]
+    needed = fields.keys() - {"length_limit"}
+    truths += [json.dumps({name: fields[name] for name in fields if name != key}) for key in needed]
     for truth in truths:
         rewards._warned.clear()
         caplog.clear()

@@ -154,6 +154,12 @@ def test_a_later_answer_replaces_its_failed_attempts(task):
     assert other_sample.counts["request_failed"] == 1
 
 
+@pytest.mark.parametrize("stray", ["Total,,12.5", "(no.),,(°C)", " \xa0\t"])
+def test_a_tables_line_of_totals_or_units_is_no_output(task, stray):
+    text = pd.DataFrame(plain_rows(task)).assign(temperature=0.5).to_csv(index=False)
+    assert_right(task.score(Upload("run.csv", f"{text}{stray}\n".encode())))
+
+
 def cut_short(task, container):
     rows = [{**row, "response": f'"So"\t{row["response"]}'} for row in plain_rows(task)]
     return Upload("run", CONTAINERS[container](rows).content[:-9])

@@ -83,9 +83,9 @@ def test_names_never_repeat(tmp_path):
     assert len({log.name for log in search([tmp_path, tmp_path / "m" / "pred.jsonl"]).logs}) == 4
 
 
-def test_other_files_are_passed_over(tmp_path, rows):
+def test_other_files_are_passed_over(tmp_path):
     sizes = {"num_train": 1, "num_validation": 1, "num_test": 2}
-    mx.export(mx.PlanningSettings(tier="easy", **sizes), tmp_path / "planning")
+    rows = mx.export(mx.PlanningSettings(tier="easy", **sizes), tmp_path / "planning").splits["test"]
     mx.export(mx.ExitSettings(**sizes), tmp_path / "exits")
     others = {
         "m/step=1.verdicts.json": "[true, false]",
@@ -105,7 +105,8 @@ def test_other_files_are_passed_over(tmp_path, rows):
     log = write_log(tmp_path / "m" / "oddly_named.json", [row.path for row in rows[:5]])
     for name in ("out.jsonl", "out.csv"):
         arguments = ["score", log, "--dataset", tmp_path / "planning", "--verdicts", tmp_path / name]
-        assert CliRunner().invoke(main, [*map(str, arguments), "--values", "cells"]).exit_code == 0
+        result = CliRunner().invoke(main, [*map(str, arguments), "--values", "cells"])
+        assert result.exit_code == 0, result.output
     found = search([tmp_path])
     assert ([each.path for each in found.logs], found.problems) == ([log], [])
 

@@ -50,6 +50,7 @@ def test_the_command_gives_each_runs_own_report():
     assert [(each["model"], each["step"], each["successes"]) for each in reports] == FLAT
     alone = json.loads(score(reports[0]["file"], "--json").stdout)
     assert "runs" not in alone
+    assert set(reports[0]["notes"]) <= set(alone.pop("notes"))
     assert {key: reports[0][key] for key in alone} == alone | {"name": "arlm step 100"}
     lines = [" ".join(line.split()) for line in score(TRAINING / "ilm").stdout.splitlines()]
     assert lines[2].startswith("ilm 1200 300 49 16.3%")

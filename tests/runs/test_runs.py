@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from maze_explorer.errors import SettingsError
+from maze_explorer.outputs.reading import Reading
 from maze_explorer.reports.verdicts import write_csv, write_jsonl
 from maze_explorer.runs.comparison import compare
 from maze_explorer.runs.run import Run
@@ -30,6 +31,7 @@ def run_of(success, keys=None, **variables):
     return Run(
         name="run",
         task="planning",
+        reading=Reading(),
         table=table,
         variables={name: name for name in variables},
         question_keys=keys,

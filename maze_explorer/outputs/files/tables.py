@@ -125,7 +125,7 @@ def _records(
     width = len(names)
     for line, cells in chain(head, rows):
         raw = _joined(cells, separator)
-        if not raw.strip(f" \t\x1a`{separator}"):
+        if not raw.strip(f" \t\xa0\x1a`{separator}"):
             yield from [Record(line, BLANK, "")] * (width == 1)
         elif width < 2:
             rest = cells[ids:]
