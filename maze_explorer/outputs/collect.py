@@ -1,7 +1,8 @@
 """All of a file's outputs: each reply's answer, its status, and what it says of its row."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
@@ -16,6 +17,8 @@ from maze_explorer.outputs.reading import Reading
 from maze_explorer.outputs.record import BLANK, MAX_ROWS, Record, fields_of, too_many_rows, value_at
 from maze_explorer.outputs.replies import replies_for
 
+_BATCH_RECORDS = 16
+"""Each step is quicker over a few records at a time, since its code stays in the processor's cache."""
 _CODES = {status: code for code, status in enumerate(STATUSES)}
 
 
@@ -63,34 +66,47 @@ def collect(
     observe: Callable[[int, Record], None] | None = None,
 ) -> Outputs[Answer]:
     """`observe` hears of each output, with its place and its record."""
+    answers: list[Answer] = []
+    keys: list[Key] = []
     table: list[tuple[Any, ...]] = []
-    notes, turn = [], -1
-    for record in records:
-        if record.unfinished and table:
-            notes.append(
-                Note("unfinished_line", f"Line {record.line:,} is only half written, and is left out.")
-            )
-            continue
-        turn += not record.is_sample
-        for reply in replies_for(record, reading, parser.shape):
+    notes: list[Note] = []
+    in_turns = _in_turns(records, notes)
+    while batch := list(islice(in_turns, _BATCH_RECORDS)):
+        found = [
+            (reply, record, turn)
+            for turn, record in batch
+            for reply in replies_for(record, reading, parser.shape)
+        ]
+        parsed = [parser.parse(reply, record, reading) for reply, record, _ in found]
+        keys += [_key(each[1], answer, reading, parser) for each, answer in zip(found, parsed, strict=True)]
+        answers += parsed
+        for (reply, record, turn), answer in zip(found, parsed, strict=True):
             if observe:
                 observe(len(table), record)
-            answer, blank = parser.parse(reply, record, reading), record.value is BLANK
+            blank, status = record.value is BLANK, _CODES[reply.status]
             readable = reply.status != ANSWERED or not (answer.problem or blank)
-            key, status = _key(record, answer, reading, parser), _CODES[reply.status]
-            table.append(
-                (answer, key, turn, blank, readable, record.line, record.shard, status, reply.problem)
-            )
+            table.append((turn, blank, readable, record.line, record.shard, status, reply.problem))
         if len(table) > MAX_ROWS:
             raise too_many_rows(name)
-    if all(output[3] for output in table):
+    if all(blank for _, blank, *_ in table):
         raise DataError(name, "holds no predictions")
-    answers, keys, *columns = zip(*table, strict=True)
     kinds = (np.int64, bool, bool, np.int64, np.int64, np.int8, object)
-    turns, blanks, readables, lines, shards, statuses, problems = map(np.array, columns, kinds)
+    turns, blanks, readables, *columns = map(np.array, zip(*table, strict=True), kinds)
+    lines, shards, statuses, problems = columns
     return Outputs(
         name, answers, Keys(keys, turns, blanks, readables), lines, shards, statuses, problems, tuple(notes)
     )
+
+
+def _in_turns(records: Iterable[Record], notes: list[Note]) -> Iterator[tuple[int, Record]]:
+    turn = -1
+    for record in records:
+        if record.unfinished and turn >= 0:
+            text = f"Line {record.line:,} is only half written, and is left out."
+            notes.append(Note("unfinished_line", text))
+        else:
+            turn += not record.is_sample
+            yield turn, record
 
 
 def _key(record: Record, answer: Answer, reading: Reading, parser: Parser[Answer]) -> Key:

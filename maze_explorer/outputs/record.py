@@ -93,9 +93,7 @@ def plain_name(key: object) -> str:
 
 def with_plain_keys(value: Any) -> Any:
     """An object with plain names for its own keys. Anything else stays as it is."""
-    return (
-        dict(zip(map(plain_name, value), value.values(), strict=True)) if isinstance(value, dict) else value
-    )
+    return {plain_name(key): item for key, item in value.items()} if isinstance(value, dict) else value
 
 
 def fields_of(value: Any) -> Fields:

@@ -10,13 +10,23 @@ from maze_explorer.outputs.ids import paths_in
 from maze_explorer.outputs.reading import CELLS, Reading
 from maze_explorer.outputs.record import Fields, as_text, value_at
 from maze_explorer.planning.chat import subgoals_asked
-from maze_explorer.planning.parse.walks import Tokens, Walk, as_cells, is_walk, spelt, tokens_in
+from maze_explorer.planning.parse.walks import (
+    Tokens,
+    Walk,
+    as_cells,
+    has_own_vocabulary,
+    is_walk,
+    offset_of,
+    spelt,
+    tokens_in,
+)
 from maze_explorer.planning.parse.written_tokens import UnreadableError
 
 SUBGOALS = "subgoals"
 _SUBGOAL_KEYS = (SUBGOALS, "subgoal_ids", "subgoal_cells")
 _PROMPT_KEYS = ("prompt_ids", "prompt_token_ids", "prompt")
 """A language model's prompt can stand under these too."""
+_LISTING_KEYS = (*_SUBGOAL_KEYS, *_PROMPT_KEYS)
 _IN_TEXT = {
     # FlexMDM's `text` has the prompt, and its `generated_text` has not.
     "text": re.compile(r"(?>\[[A-Z]++\] )*+(\d[\d ]*+)(?>\[PAD\] )*+\[BOS\].*", re.DOTALL),
@@ -31,9 +41,7 @@ _SAMPLE_ROWS = 20
 def listing_field(rows: Sequence[Fields], maze: Maze) -> str | None:
     """The field that lists the subgoals as numbers."""
     paths = dict.fromkeys(path for row in rows for path in paths_in(row))
-    named = (
-        path for key in (*_SUBGOAL_KEYS, *_PROMPT_KEYS) for path in paths if path.rpartition(".")[2] == key
-    )
+    named = (path for key in _LISTING_KEYS for path in paths if path.rpartition(".")[2] == key)
     return next(
         (path for path in named if any(listed(value_at(row, path), path, maze) is not None for row in rows)),
         None,
@@ -49,7 +57,7 @@ def quoting_field(rows: Sequence[Fields], maze: Maze) -> str | None:
 def listed(value: Any, path: str, maze: Maze) -> Tokens | None:
     """As they were written."""
     key = path.rpartition(".")[2]
-    if key not in (*_SUBGOAL_KEYS, *_PROMPT_KEYS) or value is None or value == "":
+    if key not in _LISTING_KEYS or value is None or value == "":
         return None
     with suppress(UnreadableError):
         tokens = tokens_in(value, maze, prose=False)
@@ -64,6 +72,11 @@ def listed(value: Any, path: str, maze: Maze) -> Tokens | None:
 
 def logged_subgoals(value: Any, path: str, maze: Maze, reading: Reading) -> tuple[int, ...] | None:
     """In the value of the field `path`."""
+    offset = offset_of(reading.subgoal_values, reading)
+    # For a few plain numbers, an array costs more than the rest of the row.
+    is_plain = type(value) is list and set(map(type, value)) == {int} and not has_own_vocabulary(reading)
+    if is_plain and path in _LISTING_KEYS and offset <= min(value) and max(value) < _LARGEST_ID:
+        return tuple([each - offset for each in value])
     if (written := listed(value, path, maze)) is not None:
         tokens = as_cells(written, reading.subgoal_values, reading)
         if len(tokens) and min(cells := tuple(tokens.tolist())) >= 0:

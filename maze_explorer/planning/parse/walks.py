@@ -89,6 +89,11 @@ def walk_of(written: Tokens, fields: Fields, reading: Reading) -> Walk:
     if reading.padding not in (None, NONE):
         end = np.flatnonzero(written != int(reading.padding or 0)).max(initial=-1) + 1
         tokens = np.append(tokens[:end], np.int32(PAD)) if end < len(tokens) else tokens
+    # Most rows are cells up to an [EOS], if they have one.
+    if (first := (tokens < 0).tobytes().find(1)) < 0:
+        return Walk(tokens)
+    if tokens[first] == EOS:
+        return Walk(tokens[:first], _NOTHING, tokens[first:])
     letters = spelt(tokens)
     found = (_FROM_START if reading.skip_start is False else _AFTER_START).match(letters)
     assert found is not None
@@ -106,19 +111,22 @@ def offset_of(values: str | None, reading: Reading) -> int:
     return 0 if values != IDS else TOKEN_OFFSET if reading.token_offset is None else reading.token_offset
 
 
+def has_own_vocabulary(reading: Reading) -> bool:
+    return not (reading.token_offset is reading.pad_id is reading.bos_id is reading.eos_id is None)
+
+
 def as_cells(written: Tokens, values: str | None, reading: Reading) -> Tokens:
     offset = offset_of(values, reading)
     tokens = written - offset if offset else written
-    own = {PAD: reading.pad_id, BOS: reading.bos_id, EOS: reading.eos_id}
-    if offset not in (0, TOKEN_OFFSET) or any(number is not None for number in own.values()):
+    if has_own_vocabulary(reading):
+        own = {PAD: reading.pad_id, BOS: reading.bos_id, EOS: reading.eos_id}
         tokens = np.where(tokens < 0, UNK, tokens)
         usual = {token: token + TOKEN_OFFSET for token in own if values == IDS}
         for token, number in (*usual.items(), *own.items()):
             if number is not None and (own[token] is None or number == own[token]):
                 tokens[written == number] = token
-    if len(written) and written[written.argmin()] < -LARGEST:
-        tokens = np.where(written < -LARGEST, written - SETTLED, tokens)
-    return tokens
+    is_settled = written < -LARGEST
+    return np.where(is_settled, written - SETTLED, tokens) if 1 in is_settled.tobytes() else tokens
 
 
 def cells_for(walk: Walk, subgoals: Sequence[int], maze: Maze) -> Tokens:
