@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from maze_explorer.errors import MazeExplorerError
+from maze_explorer.maze.text import grid_from_text, text_rows
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,8 +34,8 @@ class Maze:
 
     @classmethod
     def from_text(cls, text: str) -> "Maze":
-        """From the drawing that `str(maze)` gives: `#` is a wall and `.` a free cell."""
-        return cls.from_grid([[mark == "#" for mark in row] for row in text.split()])
+        """From the drawing that `str(maze)` gives."""
+        return cls.from_grid(grid_from_text(text))
 
     @property
     def size(self) -> int:
@@ -66,6 +67,11 @@ class Maze:
         return table
 
     @cached_property
+    def moves(self) -> frozenset[tuple[int, int]]:
+        """Each (from, to) of two free cells that are neighbours."""
+        return frozenset((cell, other) for cell in self.free_cells for other in self.neighbours[cell])
+
+    @cached_property
     def dead_ends(self) -> tuple[int, ...]:
         return tuple(cell for cell in self.free_cells if len(self.neighbours[cell]) == 1)
 
@@ -82,7 +88,7 @@ class Maze:
         return divmod(cell, self.width)
 
     def __str__(self) -> str:
-        return "\n".join("".join(".#"[wall] for wall in row) for row in self.grid.tolist())
+        return "\n".join(text_rows(self.grid.tolist()))
 
     def __repr__(self) -> str:
         return f"<Maze {self.height} x {self.width}>"

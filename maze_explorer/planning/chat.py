@@ -73,8 +73,6 @@ def subgoals_asked(text: str, maze: Maze) -> tuple[int, ...] | None:
 
 @lru_cache(maxsize=64)
 def _maze(text: str) -> Maze:
-    if text.strip("#. "):
-        raise ValueError("the maze must be rows of # and .")
     return Maze.from_text(text)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from maze_explorer.drawing.palette import Palette
 from maze_explorer.drawing.scene import Mark, Scene, blend
 from maze_explorer.drawing.walk import draw_walk, leg_colours
-from maze_explorer.maze.carving import carve
+from maze_explorer.maze.carvers import carve
 from maze_explorer.maze.grid import Maze
 from maze_explorer.maze.loops import has_loops
 from maze_explorer.maze.search import count_cycles, distances

@@ -112,7 +112,7 @@ class PlanningSettings:
     @property
     def maze(self) -> "Maze":
         # Imported late: the command line reads this module's defaults, and --help should not load numpy.
-        from maze_explorer.maze.carving import carve
+        from maze_explorer.maze.carvers import carve
 
         size = self.tier_config.maze_size
         return carve(self.family, size, self.seed, self.door_fraction, self.braid_fraction)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maze_explorer.maze import FAMILIES
-from maze_explorer.maze.carving import carve
+from maze_explorer.maze.carvers import CARVERS, carve
 from maze_explorer.maze.grid import Maze
 from maze_explorer.maze.search import count_cycles, distances, route_through, shortest_path
 from tests.oracles import grid_graph, solves
@@ -67,6 +67,19 @@ def test_toy_maze():
     assert shortest_path(maze, 6, 8) is None
     assert maze.dead_ends == (6, 18)
     assert count_cycles(maze) == 0
+
+
+def test_a_drawing_with_another_mark_is_refused():
+    with pytest.raises(ValueError, match="rows of # and"):
+        Maze.from_text("#S. ...")
+
+
+@given(st.sampled_from(list(CARVERS)), st.integers(2, 10), st.integers(0, 2**53 - 1))
+def test_every_carver_gives_a_walled_tree_through_all_rooms(carver, size, seed):
+    grid = carve("perfect", size, seed, carver=carver).grid
+    assert grid.shape == (2 * size + 1, 2 * size + 1)
+    assert grid[[0, -1]].all() and grid[:, [0, -1]].all() and not grid[1::2, 1::2].any()
+    assert nx.is_tree(grid_graph(grid))
 
 
 def test_moves_do_not_wrap_round_a_grid_without_a_border():

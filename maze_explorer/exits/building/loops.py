@@ -12,7 +12,7 @@ from maze_explorer.exits.floor_plan.regions import Regions
 
 @dataclass(frozen=True)
 class RegionRooms:
-    """The regions as `maze.families.Rooms`."""
+    """The regions as `maze.loops.Rooms`."""
 
     regions: Regions
     keeps_depth: Callable[[int], bool]

@@ -30,7 +30,7 @@ def races(frame: Frame, chosen: int, margin: int, rng: Random) -> Iterator["Race
 
 
 class Race:
-    """The rooms with their steps from START. It is a `maze.families.Rooms`."""
+    """The rooms with their steps from START. It is a `maze.loops.Rooms`."""
 
     def __init__(
         self, frame: Frame, regions: Regions, stems: list[list[int]], chosen: int, margin: int

@@ -1,31 +1,15 @@
-"""Recursive division, to whose tree a family adds its loops.
+"""Recursive division: a chamber is split across its longer side by a wall with one gap, and so is each part.
 
-A maze of size m is a (2m+1) x (2m+1) grid. Rooms lie at odd rows and columns, and walls run along even ones.
 The order of the draws from `random.Random` is fixed: it makes each maze equal to xlm-core's.
 """
 
-from functools import lru_cache
 from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
 
-from maze_explorer.maze.grid import Maze
-from maze_explorer.maze.loops import FAMILY_LOOPS
-from maze_explorer.validation import one_of
 
-
-@lru_cache(maxsize=16)
-def carve(family: str, size: int, seed: int, door_fraction: float = 0.3, braid_fraction: float = 1.0) -> Maze:
-    loops = FAMILY_LOOPS[one_of("family", family, FAMILY_LOOPS)]
-    tree = Maze.from_grid(_divide(size, Random(seed)))
-    if loops is None:
-        return tree
-    fraction = {"door_fraction": door_fraction, "braid_fraction": braid_fraction}[loops.setting]
-    return Maze.from_grid(loops.on_grid(tree, fraction, Random(seed + 1)))
-
-
-def _divide(size: int, rng: Random) -> NDArray[np.uint8]:
+def carve(size: int, rng: Random) -> NDArray[np.uint8]:
     side = 2 * size + 1
     grid = np.ones((side, side), np.uint8)
     grid[1:-1, 1:-1] = 0
