@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from maze_explorer.plurals import counted
 from maze_explorer.runs.finding import points
-from maze_explorer.runs.run import Run
+from maze_explorer.runs.outcomes import Outcomes
 from maze_explorer.runs.statistics.intervals import cluster_codes, difference_interval
 
 CHANGES = ("fixed", "broken", "still failing", "still solved")
@@ -29,7 +29,7 @@ class Difference:
         return (self.after - self.before) / self.rows
 
 
-def partners(before: Run, after: Run) -> NDArray[np.intp]:
+def partners(before: Outcomes, after: Outcomes) -> NDArray[np.intp]:
     """For each row of `after`, its position in `before`, or -1.
 
     Rows are paired by the question they answer, and repeats of one question in their order.
@@ -40,7 +40,7 @@ def partners(before: Run, after: Run) -> NDArray[np.intp]:
     return partner
 
 
-def compare(before: Run, after: Run) -> pd.DataFrame:
+def compare(before: Outcomes, after: Outcomes) -> pd.DataFrame:
     """For each row of `after`: its `change` since `before`, and its position there."""
     partner = partners(before, after)
     was, now = np.append(before.solved, False)[partner], after.solved
@@ -50,7 +50,9 @@ def compare(before: Run, after: Run) -> pd.DataFrame:
     return pd.DataFrame({"change": change, "before": partner}, after.table.index)
 
 
-def paired_difference(before: Run, after: Run, among: NDArray[np.bool_] | None = None) -> Difference | None:
+def paired_difference(
+    before: Outcomes, after: Outcomes, among: NDArray[np.bool_] | None = None
+) -> Difference | None:
     """None if they have no row in common. `among` flags rows of `after`."""
     partner = partners(before, after)
     shared = partner >= 0 if among is None else (partner >= 0) & among
@@ -62,7 +64,7 @@ def paired_difference(before: Run, after: Run, among: NDArray[np.bool_] | None =
     return Difference(len(now), int(was.sum()), int(now.sum()), interval)
 
 
-def differences_by(before: Run, after: Run, variable: str) -> dict[str, Difference]:
+def differences_by(before: Outcomes, after: Outcomes, variable: str) -> dict[str, Difference]:
     """For each slice of `after` that the two share."""
     labels = after.labels(variable)
     found = {
@@ -80,7 +82,7 @@ def difference_sentence(difference: Difference) -> str:
     )
 
 
-def short_names(run: Run, other: Run) -> tuple[str, str]:
+def short_names(run: Outcomes, other: Outcomes) -> tuple[str, str]:
     """By whatever tells the two apart."""
     if run.model != other.model:
         return run.model, other.model
@@ -96,7 +98,7 @@ def change_name(change: str, names: tuple[str, str] | None) -> str:
     return dict(zip(CHANGES, timeless, strict=True)).get(change, change)
 
 
-def fixed_and_broken(run: Run, previous: Run | None) -> tuple[int, int] | None:
+def fixed_and_broken(run: Outcomes, previous: Outcomes | None) -> tuple[int, int] | None:
     """None with several samples a row, where chance alone changes many."""
     if previous is None or run.pass_at_k:
         return None
@@ -104,5 +106,5 @@ def fixed_and_broken(run: Run, previous: Run | None) -> tuple[int, int] | None:
     return int(counts["fixed"]), int(counts["broken"])
 
 
-def share_rows(one: Run, other: Run) -> bool:
+def share_rows(one: Outcomes, other: Outcomes) -> bool:
     return bool((partners(one, other) >= 0).any())

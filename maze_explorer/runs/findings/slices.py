@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from maze_explorer.runs.finding import Finding, percent
-from maze_explorer.runs.run import Run
+from maze_explorer.runs.outcomes import Outcomes
 from maze_explorer.runs.statistics.intervals import cluster_codes
 from maze_explorer.runs.statistics.significance import Flags, GroupTest
 from maze_explorer.runs.statistics.slices import OTHERS, UNKNOWN
@@ -46,7 +46,7 @@ class _Cut:
     sides: tuple[str, str]
 
 
-def slice_findings(run: Run) -> list[Finding]:
+def slice_findings(run: Outcomes) -> list[Finding]:
     cuts = [cut for variable, phrase in _phrases(run).items() for cut in _cuts(run, variable, phrase)]
     cuts = [cut for cut in cuts if _FEWEST_ROWS <= cut.inside.sum() <= len(cut.inside) - _FEWEST_ROWS]
     clusters, strata = cluster_codes(run.clusters, len(run)), np.zeros(len(run), np.int64)
@@ -73,12 +73,12 @@ def slice_findings(run: Run) -> list[Finding]:
     ]
 
 
-def _phrases(run: Run) -> dict[str, str]:
+def _phrases(run: Outcomes) -> dict[str, str]:
     own = (name for name in run.own_fields if _is_setting(run, name))
     return {**run.conditions, **{name: f"whose {name.replace('{}', '')} is {{}}" for name in own}}
 
 
-def _is_setting(run: Run, name: str) -> bool:
+def _is_setting(run: Outcomes, name: str) -> bool:
     """Whether a field of the user's was chosen before the model answered. In doubt, it was not."""
     if _SETTING.match(name):
         return True
@@ -91,7 +91,7 @@ def _is_setting(run: Run, name: str) -> bool:
     return len(run) - agreeing > (1 - _SAME_AS_SUCCESS) * min(run.successes, len(run) - run.successes)
 
 
-def _cuts(run: Run, variable: str, phrase: str) -> Iterator[_Cut]:
+def _cuts(run: Outcomes, variable: str, phrase: str) -> Iterator[_Cut]:
     column = run.table[variable]
     known = column.notna().to_numpy()
     labels = run.labels(variable)[known]
@@ -119,13 +119,13 @@ def _span(bound: str, edge: float, far_end: float) -> str:
     return f"{edge:.10g}" if edge == far_end else f"{bound} {edge:.10g}"
 
 
-def _explained(run: Run, cut: _Cut) -> float:
+def _explained(run: Outcomes, cut: _Cut) -> float:
     """The part of the outcome's sum of squares that lies between the two sides."""
     solved, inside = run.solved[cut.known], cut.inside
     return float((solved[inside].mean() - solved[~inside].mean()) ** 2 * inside.sum() * (~inside).mean())
 
 
-def _finding(run: Run, cut: _Cut) -> Finding:
+def _finding(run: Outcomes, cut: _Cut) -> Finding:
     solved = run.solved[cut.known]
     sides = zip((cut.inside, ~cut.inside), cut.sides, strict=True)
     (worse, worse_title), (better, better_title) = sorted(sides, key=lambda side: solved[side[0]].mean())

@@ -7,15 +7,15 @@ from maze_explorer.plurals import counted
 from maze_explorer.runs.comparison import compare, paired_difference
 from maze_explorer.runs.finding import Finding, percent, points
 from maze_explorer.runs.findings.slices import slice_findings
-from maze_explorer.runs.run import Run
+from maze_explorer.runs.outcomes import Outcomes
 
 MOST_FINDINGS = 5
 NO_PATTERN = "No pattern stands out among the failures."
 
-_known: WeakKeyDictionary[Run, tuple[ref[Run] | None, tuple[Finding, ...]]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Outcomes, tuple[ref[Outcomes] | None, tuple[Finding, ...]]] = WeakKeyDictionary()
 
 
-def findings_of(run: Run, previous: Run | None) -> tuple[Finding, ...]:
+def findings_of(run: Outcomes, previous: Outcomes | None) -> tuple[Finding, ...]:
     """Strongest first. `previous` is the checkpoint before it. The result is kept while the run lives."""
     against = None if previous is None else ref(previous)
     known = _known.get(run)
@@ -25,11 +25,11 @@ def findings_of(run: Run, previous: Run | None) -> tuple[Finding, ...]:
     return known[1]
 
 
-def lacks_pattern(run: Run, findings: tuple[Finding, ...]) -> bool:
+def lacks_pattern(run: Outcomes, findings: tuple[Finding, ...]) -> bool:
     return run.successes < len(run) and not any(each.type in ("slice", "decode") for each in findings)
 
 
-def _baseline(run: Run) -> Iterator[Finding]:
+def _baseline(run: Outcomes) -> Iterator[Finding]:
     """The first that the score does not clear, since the plainest comes first."""
     for name in run.baselines:
         if run.interval[0] <= run.figures[name]:
@@ -44,7 +44,7 @@ def _baseline(run: Run) -> Iterator[Finding]:
             return
 
 
-def _change(run: Run, previous: Run | None) -> Iterator[Finding]:
+def _change(run: Outcomes, previous: Outcomes | None) -> Iterator[Finding]:
     if previous is None or (difference := paired_difference(previous, run)) is None:
         return
     changes = compare(previous, run)["change"]
