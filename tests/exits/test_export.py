@@ -104,11 +104,12 @@ def test_format_1_opens_and_its_settings_regenerate_it():
     assert check_exits(FORMAT_1).ok
 
 
-def test_settings_that_format_1_can_hold_give_its_manifest(tmp_path):
-    export_exits(open_exits(FORMAT_1).settings, tmp_path, workers=1)
-    made, kept = (json.loads((folder / "exits.json").read_text()) for folder in (tmp_path, FORMAT_1))
-    # The digests cover the pictures, whose bytes vary with Pillow's version.
-    assert json.dumps(made | {"sha256": None}) == json.dumps(kept | {"sha256": None})
+def test_format_1_is_exported_again_as_format_2_with_the_same_rows(tmp_path):
+    settings = open_exits(FORMAT_1).settings
+    export_exits(settings, tmp_path, workers=1)
+    assert json.loads((tmp_path / "exits.json").read_text())["format_version"] == 2
+    assert open_exits(tmp_path).settings == settings
+    assert read_rows(tmp_path / "train/metadata.jsonl") == read_rows(FORMAT_1 / "train/metadata.jsonl")
 
 
 @pytest.mark.parametrize("kind", ["nearest", "twins"])

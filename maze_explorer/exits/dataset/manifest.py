@@ -13,9 +13,7 @@ from maze_explorer.exits.prompts import BUNDLE_ID
 from maze_explorer.exits.questions import question_for
 from maze_explorer.exits.settings import UNNAMED, ExitSettings
 
-FORMAT_VERSIONS = (1, 2)
-_SINCE_FORMAT_2 = ("question", "twins", "margin", "door_distance")
-"""Settings that format 1 lacks. Its readers refuse a manifest that names one."""
+FORMAT_VERSION = 2
 PICTURE_DIGEST = "image_sha256"
 """The field of a stored record that holds its picture's digest. In the manifest they would fill memory."""
 
@@ -33,21 +31,14 @@ def picture_name(split: str, index: int) -> str:
     return f"{split}-{index:06d}.png"
 
 
-def format_version(settings: ExitSettings) -> int:
-    """The oldest that can hold the dataset, so that earlier releases go on reading what they can."""
-    is_new = any(getattr(settings, name) != getattr(ExitSettings, name) for name in _SINCE_FORMAT_2)
-    return 2 if is_new or settings.construction == "distant" else 1
-
-
 def build_manifest(settings: ExitSettings, digests: Mapping[str, str]) -> dict[str, Any]:
-    version, distance = format_version(settings), settings.fitted_door_distance
-    left_out = _SINCE_FORMAT_2 if version == 1 else ()
+    distance = settings.fitted_door_distance
     return {
-        "format_version": version,
+        "format_version": FORMAT_VERSION,
         "generator_version": settings.generator_version,
         "prompt_bundle": BUNDLE_ID,
         "task": question_for(settings).task,
-        "settings": {name: value for name, value in asdict(settings).items() if name not in left_out},
+        "settings": asdict(settings),
         "tier_config": asdict(settings.tier_config) | ({"door_distance": distance} if distance else {}),
         "split_sizes": settings.split_sizes,
         "sha256": dict(digests),
@@ -59,12 +50,9 @@ def read_manifest(folder: Path) -> tuple[dict[str, Any], ExitSettings]:
     manifest = read_json(inside(folder, EXITS_MANIFEST))
     if not isinstance(manifest, dict) or not isinstance(manifest.get("format_version"), int | float):
         raise DataError(path, 'expected a JSON object with a numeric "format_version" and "settings"')
-    if (version := manifest["format_version"]) not in FORMAT_VERSIONS:
-        known = " and ".join(map(str, FORMAT_VERSIONS))
-        raise DataError(
-            path,
-            f"has format version {version!r}, and this release reads {known}. Update Maze Explorer",
-        )
+    if (version := manifest["format_version"]) not in (1, FORMAT_VERSION):
+        problem = f"has format version {version!r}, and this release reads 1 and {FORMAT_VERSION}"
+        raise DataError(path, f"{problem}. Update Maze Explorer")
     recorded = manifest.get("settings")
     if not isinstance(recorded, dict):
         raise DataError(path, 'has no "settings"')
