@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.maze.grid import Maze
+from maze_explorer.maze.search import UNREACHABLE, descend, distances, explore
 from maze_explorer.plurals import counted
 
 SIDES = ("top", "right", "bottom", "left")
@@ -93,11 +94,11 @@ class Layout:
 
     def door_depth(self, cut_off: Exit) -> int:
         """Steps from an unreachable exit's room to the room at its closed door."""
-        came_from = _flood(self.maze, cut_off.cell)
+        moves = distances(self.maze, cut_off.cell)
         beside = () if cut_off.door is None else self.rooms_beside(cut_off.door)
         for room in beside:
-            if room in came_from:
-                return len(_path_to(room, came_from)) // 2
+            if self.maze.is_free(room) and moves[room] != UNREACHABLE:
+                return moves[room] // 2
         raise MazeExplorerError(f"No closed door is known on the edge of exit {cut_off.label}'s region.")
 
     def door_distance(self, cut_off: Exit) -> int | None:
@@ -124,11 +125,12 @@ def gate_of(cell: int, side: str, grid_width: int) -> int:
 
 def solve(maze: Maze, start: int, openings: Sequence[Opening]) -> Layout:
     """Find from the walls alone which exits START reaches."""
-    came_from = _flood(maze, start)
+    # Of equally short routes, records hold the one that the search finds first.
+    turns = {cell: turn for turn, cell in enumerate(explore(maze, start).order)}
     exits = []
     for number, opening in enumerate(openings, 1):
         gate = gate_of(opening.cell, opening.side, maze.width)
-        reachable = gate in came_from
+        reachable = gate in turns
         exits.append(
             Exit(
                 item_id=f"exit_{number}",
@@ -137,29 +139,9 @@ def solve(maze: Maze, start: int, openings: Sequence[Opening]) -> Layout:
                 cell=opening.cell,
                 gate=gate,
                 reachable=reachable,
-                route=_path_to(gate, came_from) if reachable else (),
-                region=() if reachable else tuple(_flood(maze, opening.cell)),
+                route=tuple(descend(maze, gate, turns.__getitem__)[::-1]) if reachable else (),
+                region=() if reachable else tuple(explore(maze, opening.cell).order),
                 door=None if reachable else opening.door,
             )
         )
-    return Layout(maze, start, tuple(came_from), tuple(exits))
-
-
-def _flood(maze: Maze, source: int) -> dict[int, int]:
-    """Each cell that `source` reaches, nearest first, with the cell before it on a shortest way."""
-    came_from = {source: source}
-    neighbours = maze.neighbours
-    queue = [source]
-    for cell in queue:
-        for other in neighbours[cell]:
-            if other not in came_from:
-                came_from[other] = cell
-                queue.append(other)
-    return came_from
-
-
-def _path_to(cell: int, came_from: dict[int, int]) -> tuple[int, ...]:
-    path = [cell]
-    while came_from[path[-1]] != path[-1]:
-        path.append(came_from[path[-1]])
-    return tuple(reversed(path))
+    return Layout(maze, start, tuple(turns), tuple(exits))

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -14,21 +15,28 @@ Integers = NDArray[np.integer]
 
 _UNSEEN, _WALL = -1, -2
 _TABLE_CELLS = 2**23
-_last: dict[object, Integers] = {}
 
 
-def remembered_distances(maze: Maze, sources: Integers, targets: Integers, progress: Progress) -> Integers:
-    """The next checkpoint asks for the same."""
-    key = maze, hashlib.sha256(np.stack([sources, targets]).tobytes()).digest()
-    if (distances := _last.get(key)) is None:
-        distances = pair_distances(maze, sources, targets, progress)
-        _last.clear()
-        _last[key] = distances
+def pair_distances(
+    maze: Maze, sources: Integers, targets: Integers, progress: Progress = no_progress
+) -> Integers:
+    """Moves between each pair of cells, or a negative number."""
+    kept, asked = _kept_for(maze), hashlib.sha256(np.stack([sources, targets]).tobytes()).digest()
+    if (distances := kept.get(asked)) is None:
+        distances = _measured(maze, sources, targets, progress)
+        kept.clear()
+        kept[asked] = distances
     return distances.copy()
 
 
-def pair_distances(maze: Maze, sources: Integers, targets: Integers, progress: Progress) -> Integers:
-    """Moves between each pair of cells, or a negative number. Many searches advance in one array."""
+@lru_cache(maxsize=4)
+def _kept_for(maze: Maze) -> dict[bytes, Integers]:
+    """A maze's latest distances, by their pairs' digest. The next checkpoint asks for the same."""
+    return {}
+
+
+def _measured(maze: Maze, sources: Integers, targets: Integers, progress: Progress) -> Integers:
+    """It agrees with `maze.search`, but many searches advance in one array."""
     framed = np.pad(np.where(maze.grid, _WALL, _UNSEEN).astype(np.int32), 1, constant_values=_WALL)
     starts, ends = (_in_frame(maze, cells) for cells in (sources, targets))
     pairs = np.flatnonzero((framed.ravel()[starts] != _WALL) & (framed.ravel()[ends] != _WALL))
@@ -69,7 +77,7 @@ def count_direct(maze: Maze, rows: Sequence[Sequence[int]]) -> int:
     """How many sequences of subgoals lie on a shortest route between their ends, and force no detour."""
     pairs = [pair for row in rows for pair in (*pairwise(row), (row[0], row[-1]))]
     sources, targets = np.array(pairs).T
-    moves = pair_distances(maze, sources, targets, no_progress)
+    moves = pair_distances(maze, sources, targets)
     ends = np.cumsum([len(row) for row in rows])
     totals = np.add.reduceat(moves, np.append(0, ends[:-1]))
     return int(((totals == 2 * moves[ends - 1]) & (totals >= 0)).sum())

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from maze_explorer.maze import FAMILIES
 from maze_explorer.maze.carvers import CARVERS, carve
 from maze_explorer.maze.grid import Maze
-from maze_explorer.maze.search import count_cycles, distances, route_through, shortest_path
+from maze_explorer.maze.search import count_cycles, distances, route_through, search, shortest_path
 from tests.oracles import grid_graph, solves
 
 TOY = """
@@ -53,6 +53,8 @@ def test_search_agrees_with_networkx(maze, data):
     stops = data.draw(st.lists(st.sampled_from(maze.free_cells), min_size=2, max_size=4, unique=True))
     found = {cell: steps for cell, steps in enumerate(distances(maze, stops[0])) if steps >= 0}
     assert found == nx.single_source_shortest_path_length(graph, stops[0])
+    near = search(maze.neighbours, maze.size, stops[0], limit=3).order
+    assert set(near) == {cell for cell, steps in found.items() if steps <= 3}
     walk, positions = route_through(maze, stops)
     assert solves(graph, walk, stops)
     assert [walk[position] for position in positions] == stops

@@ -1,15 +1,19 @@
 import io
-from itertools import combinations
+from itertools import combinations, product
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
 from maze_explorer.maze.grid import Maze
+from maze_explorer.maze.search import distances
+from maze_explorer.planning.distances import pair_distances
 from maze_explorer.planning.judge.bulk import NO_STEP, OUTCOMES, judge_all
 from maze_explorer.planning.judge.ragged import Ragged
 from maze_explorer.planning.judge.verdict import judge, token_name
+from maze_explorer.planning.judge.verdict import solves as by_the_rule
 from tests.oracles import grid_graph, solves
 
 # 0  1  2  3
@@ -98,8 +102,19 @@ def test_bulk_scoring_equals_judge_and_an_independent_checker(case):
     kinds, steps = judge_all(maze, *(Ragged.of(column) for column in zip(*rows, strict=True)))
     for (path, subgoals), kind, step in zip(rows, kinds, steps, strict=True):
         verdict = judge(maze, path, subgoals)
-        assert verdict.success == solves(graph, path, subgoals)
+        assert verdict.success == by_the_rule(maze, path, subgoals) == solves(graph, path, subgoals)
         assert (OUTCOMES[kind], None if step == NO_STEP else step) == (verdict.kind, verdict.first_bad_step)
+
+
+@given(mazes_with_rows())
+def test_distances_in_bulk_equal_the_search_also_when_asked_again(case):
+    maze = Maze.from_grid(case[0])
+    sources, targets = np.array(list(product(range(maze.size), repeat=2))).T
+    expected = np.concatenate([distances(maze, cell) for cell in range(maze.size)]).tolist()
+    for _ in range(2):
+        found = pair_distances(maze, sources, targets)
+        assert found.clip(-1).tolist() == expected
+        found[:] = 0
 
 
 @settings(max_examples=200)

@@ -19,6 +19,7 @@ from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.exits.solved_maze import Layout, Opening, gate_of, solve
 from maze_explorer.maze.grid import Maze
 from maze_explorer.maze.loops import FAMILY_LOOPS, Rooms
+from maze_explorer.maze.search import UNREACHABLE, search
 from maze_explorer.randomness import derive_seed
 
 
@@ -70,7 +71,8 @@ def _region_rooms(plan: Plan, depth: int) -> RegionRooms:
     def keeps_depth(region: int) -> bool:
         if region == START_REGION:
             return True
-        return plan.doors[region][0] not in regions.steps_from(plan.frame.openings[region].cell, depth - 1)
+        near = search(regions, regions.size, plan.frame.openings[region].cell, depth - 1)
+        return near.steps[plan.doors[region][0]] == UNREACHABLE
 
     return RegionRooms(regions, keeps_depth)
 

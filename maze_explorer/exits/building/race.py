@@ -8,10 +8,12 @@
 """
 
 from collections.abc import Iterator
+from functools import partial
 from random import Random
 
 from maze_explorer.exits.floor_plan.frame import Frame
 from maze_explorer.exits.floor_plan.regions import Regions, one_tree
+from maze_explorer.maze.search import UNREACHABLE, search
 
 _MOVES_PER_EXIT = 6
 _TREES_PER_LENGTH = 40
@@ -45,7 +47,8 @@ class Race:
         self._joined = {room: regions.joined(room) for room in regions.around}
         self._rivals = [opening.cell for opening in frame.openings]
         self._chosen = self._rivals.pop(chosen)
-        self._steps = self._flood(frame.start)
+        self._search = partial(search, self._joined, regions.size)
+        self._steps = self._search(frame.start).steps
 
     @property
     def passages(self) -> set[int]:
@@ -81,16 +84,18 @@ class Race:
         """Close a passage, and open the one that best shortens (-1) or lengthens (1) the way to `cell`."""
         steps, needed = self._steps, self.shortfall
         self._close(room, before)
-        cut_off = self._flood(cell)
+        cut_off, rest = self._search(cell)
         gains = {
-            (inner, outer): min(needed, way * (steps[outer] + 1 + rest - steps[cell]))
-            for inner, rest in cut_off.items()
+            (inner, outer): min(needed, way * (steps[outer] + 1 + rest[inner] - steps[cell]))
+            for inner in cut_off
             for outer in self._around[inner]
-            if outer not in cut_off
+            if rest[outer] == UNREACHABLE
         }
         most = max(gains.values())
         inner, outer = rng.choice([wall for wall, gain in gains.items() if gain == most])
-        steps |= self._flood(inner, steps[outer] + 1)
+        beyond = self._search(inner).steps
+        for each in cut_off:
+            steps[each] = steps[outer] + 1 + beyond[each]
         self._open(inner, outer)
 
     def _route(self, room: int) -> dict[int, int]:
@@ -100,15 +105,6 @@ class Race:
             route[room] = min(self._joined[room], key=self._steps.__getitem__)
             room = route[room]
         return route
-
-    def _flood(self, source: int, first: int = 0) -> dict[int, int]:
-        steps, queue = {source: first}, [source]
-        for room in queue:
-            for other in self._joined[room]:
-                if other not in steps:
-                    steps[other] = steps[room] + 1
-                    queue.append(other)
-        return steps
 
     def _open(self, room: int, other: int) -> None:
         self._joined[room].append(other)
@@ -139,7 +135,8 @@ class Race:
                     earlier[beyond], steps[beyond] = steps[beyond], steps[each] + 1
                     queue.append(beyond)
         if self.shortfall > 0:
-            steps |= earlier
+            for each, count in earlier.items():
+                steps[each] = count
             return False
         self._open(room, other)
         return True

@@ -10,11 +10,12 @@ Rooms are grid cells, and the wall between rooms a and b is the grid cell (a + b
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from random import Random
 
 from maze_explorer.exits.floor_plan.frame import Frame
+from maze_explorer.maze.search import search
 
 START_REGION = -1
 """An exit's region is its index among the exits."""
@@ -37,25 +38,20 @@ class Regions:
     def joined(self, room: int) -> list[int]:
         return [other for other in self.around[room] if (room + other) // 2 in self.passages]
 
-    def steps_from(self, source: int, limit: int) -> dict[int, int]:
-        """The rooms that are at most `limit` steps from `source`, with their steps."""
-        steps = {source: 0}
-        queue = [source]
-        for room in queue:
-            if steps[room] == limit:
-                break
-            for other in self.joined(room):
-                if other not in steps:
-                    steps[other] = steps[room] + 1
-                    queue.append(other)
-        return steps
+    __getitem__ = joined  # The form in which `search` asks for neighbours.
+
+    @cached_property
+    def size(self) -> int:
+        """Above every room's number."""
+        return max(self.around) + 1
 
     def deep_walls(self, cell: int, depth: int) -> list[Door]:
         """Where an exit's region touches START's, at `depth` steps or more from the exit's room."""
+        found = search(self, self.size, cell)
         return [
             (room, other)
-            for room, steps in self.steps_from(cell, len(self.owner)).items()
-            if steps >= depth
+            for room in found.order
+            if found.steps[room] >= depth
             for other in self.around[room]
             if self.owner[other] == START_REGION
         ]

@@ -13,7 +13,7 @@ from maze_explorer.datasets.folder import refuse_incomplete
 from maze_explorer.datasets.text import read_json
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.maze.grid import Maze
-from maze_explorer.planning.judge.verdict import judge
+from maze_explorer.planning.judge.verdict import solves
 
 _COLLATED_PROMPT = (
     "MazeSuccess: subgoal_cells starts with padding or holds a token that is no cell, such as BOS, so such "
@@ -38,7 +38,7 @@ class SuccessRule:
         if left_padded or any(cell < 0 for cell in subgoals):
             warnings.warn(_COLLATED_PROMPT, stacklevel=2)
         path = self._cells(pred_ids if mask is None else compress(pred_ids, mask))
-        return judge(self.maze, path, subgoals).success
+        return solves(self.maze, path, subgoals)
 
     def _cells(self, ids: Iterable[int]) -> list[int]:
         ends = (self.pad_token_id, self.eos_token_id)

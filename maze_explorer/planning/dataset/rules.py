@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from maze_explorer.maze.grid import Maze
 from maze_explorer.maze.search import distances
 from maze_explorer.planning.example import Example
+from maze_explorer.planning.judge.verdict import illegal_steps
 from maze_explorer.planning.sampling.tree import tree_of
 from maze_explorer.planning.settings import PlanningSettings
 
@@ -19,30 +20,16 @@ class RowRules:
     """With `settings`, a row must also keep to their limits and their strategy."""
 
     def __init__(self, maze: Maze, settings: PlanningSettings | None, *, is_probe: bool = False) -> None:
-        self._maze = maze
-        self._moves = frozenset((cell, other) for cell in maze.free_cells for other in maze.neighbours[cell])
         self._config = settings.tier_config if settings else None
         self._strategy = settings.effective_strategy if settings else None
         if is_probe and self._strategy == "path_first":
             self._strategy = None  # Most reordered walks have to visit a cell twice.
         self._is_tree = settings is not None and settings.maze == maze and tree_of(maze) is not None
-        self._distances = lru_cache(_KEPT_DISTANCES // maze.size)(self._distances_from)
+        self._distances = lru_cache(_KEPT_DISTANCES // maze.size)(_distances_from)
 
     def fault(self, example: Example) -> str | None:
         """The first thing wrong with the row."""
-        return self._bad_step(example.path) or self._bad_extent(example) or self._off_strategy(example)
-
-    def _bad_step(self, path: tuple[int, ...]) -> str | None:
-        if self._maze.is_free(path[0]) and self._moves.issuperset(pairwise(path)):
-            return None
-        for position, cell in enumerate(path):
-            if not self._maze.is_free(cell):
-                return f"path[{position}] is cell {cell}, a wall"
-            if position and (path[position - 1], cell) not in self._moves:
-                return (
-                    f"path[{position}] is cell {cell}, not a neighbour of cell {path[position - 1]} before it"
-                )
-        return None
+        return _bad_step(example) or self._bad_extent(example) or self._off_strategy(example)
 
     def _bad_extent(self, example: Example) -> str | None:
         count, length, config = len(example.subgoals), len(example.path), self._config
@@ -62,14 +49,24 @@ class RowRules:
             return "the path visits a cell twice, which no path_first row does"
         if self._strategy == "subgoals_first":
             for number, (begin, end) in enumerate(pairwise(example.subgoal_pos), 1):
-                if not self._is_shortest(path[begin : end + 1]):
+                if not self._is_shortest(example.maze, path[begin : end + 1]):
                     return f"the walk from subgoal {number} to {number + 1} is not a shortest path"
         return None
 
-    def _is_shortest(self, leg: tuple[int, ...]) -> bool:
+    def _is_shortest(self, maze: Maze, leg: tuple[int, ...]) -> bool:
         if self._is_tree:
             return len(set(leg)) == len(leg)
-        return self._distances(leg[0])[leg[-1]] == len(leg) - 1
+        return bool(self._distances(maze, leg[0])[leg[-1]] == len(leg) - 1)
 
-    def _distances_from(self, cell: int) -> NDArray[np.int32]:
-        return np.array(distances(self._maze, cell), np.int32)
+
+def _distances_from(maze: Maze, cell: int) -> NDArray[np.int32]:
+    return np.array(distances(maze, cell), np.int32)
+
+
+def _bad_step(example: Example) -> str | None:
+    maze, path = example.maze, example.path
+    if not (steps := illegal_steps(maze, path)):
+        return None
+    step = steps[0]
+    fault = f"not a neighbour of cell {path[step - 1]} before it" if maze.is_free(path[step]) else "a wall"
+    return f"path[{step}] is cell {path[step]}, {fault}"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from maze_explorer.maze.grid import Maze
-from maze_explorer.planning.distances import remembered_distances
+from maze_explorer.planning.distances import pair_distances
 from maze_explorer.planning.judge.ragged import Flags, Integers, Ragged
 from maze_explorer.processes.workers import Progress
 
@@ -40,7 +40,7 @@ def row_variables(
     # Each subgoal is paired with the next, and the last with the first: that is the direct route.
     following = np.roll(cells, -1)
     following[lasts] = cells[firsts]
-    gaps = remembered_distances(maze, cells, following, progress)
+    gaps = pair_distances(maze, cells, following, progress)
     direct, total, longest, least = np.zeros((4, len(subgoals)), np.int64)
     direct[given] = gaps[lasts]
     least[given] = np.minimum.reduceat(gaps, firsts)

@@ -7,7 +7,7 @@ bad step it is `out_of_order`, else `skipped_subgoal`, else `stopped_short`, els
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -93,6 +93,31 @@ class Verdict:
         return png_bytes(picture)
 
 
+def solves(
+    maze: Maze, cells: Sequence[int], subgoals: Sequence[int], length_limit: int | None = None
+) -> bool:
+    """The success rule. `judge` also says which part of it a sequence breaks."""
+    return (
+        bool(subgoals)
+        and visits_in_order(cells, subgoals)
+        and not illegal_steps(maze, cells)
+        and not is_too_long(maze, len(cells), subgoals, length_limit)
+    )
+
+
+def visits_in_order(cells: Iterable[Hashable], subgoals: Iterable[Hashable]) -> bool:
+    rest = iter(cells)
+    return all(subgoal in rest for subgoal in subgoals)
+
+
+def illegal_steps(maze: Maze, cells: Sequence[int]) -> list[int]:
+    """A walk starts on a free cell, and every later step is one of the maze's moves."""
+    start, moves = [0] if cells and not maze.is_free(cells[0]) else [], maze.moves
+    if moves.issuperset(pairwise(cells)):
+        return start
+    return start + [step for step, move in enumerate(pairwise(cells), 1) if move not in moves]
+
+
 def shortest_length(maze: Maze, subgoals: Sequence[int]) -> int:
     """In cells, or 0 if no walk joins them. A subgoal that repeats has to be left and entered again."""
     if not all(map(maze.is_free, subgoals)):
@@ -117,11 +142,7 @@ def judge(
 ) -> Verdict:
     """`cells` is the path alone, without prompt, EOS or padding. A value outside the grid is a bad token."""
     cells, subgoals = tuple(map(int, cells)), tuple(map(int, subgoals))
-    moves, size = maze.neighbours, maze.size
-    suspect_steps = [
-        step for step, (a, b) in enumerate(pairwise(cells), 1) if not (0 <= a < size and b in moves[a])
-    ]
-    return explain(maze, cells, subgoals, [0, *suspect_steps], range(len(cells)), length_limit)
+    return explain(maze, cells, subgoals, illegal_steps(maze, cells), range(len(cells)), length_limit)
 
 
 def explain(

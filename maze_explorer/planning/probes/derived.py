@@ -1,6 +1,6 @@
 """Probes whose rows each come from one test row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice, pairwise, permutations, product
 from random import Random
 
@@ -11,7 +11,8 @@ from maze_explorer.maze.search import route_through
 from maze_explorer.planning.dataset.opening import PlanningDataset
 from maze_explorer.planning.distances import pair_distances
 from maze_explorer.planning.example import Example
-from maze_explorer.processes.workers import Progress, no_progress
+from maze_explorer.planning.judge.verdict import visits_in_order
+from maze_explorer.processes.workers import Progress
 
 Derived = tuple[int, Example]
 """A row with the position of its source in the test split."""
@@ -45,7 +46,7 @@ def reordered_rows(dataset: PlanningDataset, count: int, rng: Random, progress: 
         progress(0, count)
         pairs = list({pair for _, row in batch for pair in product(row.subgoals, repeat=2)})
         starts, ends = np.array(pairs).T
-        lengths = pair_distances(dataset.maze, starts, ends, no_progress)
+        lengths = pair_distances(dataset.maze, starts, ends)
         moves = dict(zip(pairs, lengths.tolist(), strict=True))
         for source, row in batch:
             fitting = (
@@ -53,7 +54,8 @@ def reordered_rows(dataset: PlanningDataset, count: int, rng: Random, progress: 
                 for order in _orders(row.subgoals, rng)
                 if sum(map(moves.__getitem__, pairwise(order))) < cap
             )
-            order = next((each for each in fitting if each not in found and not _holds(row.path, each)), None)
+            new = (each for each in fitting if each not in found and not visits_in_order(row.path, each))
+            order = next(new, None)
             if order and len(found) < count:
                 found[order] = source
     if len(found) < count:
@@ -94,8 +96,3 @@ def _orders(subgoals: Order, rng: Random) -> Iterator[Order]:
         ]
         orders = [*(rng.sample(inner, len(inner)) for _ in range(_SHUFFLES)), *rng.sample(swaps, len(swaps))]
     return ((first, *order, last) for order in orders)
-
-
-def _holds(path: Sequence[int], subgoals: Order) -> bool:
-    rest = iter(path)
-    return all(cell in rest for cell in subgoals)

@@ -12,7 +12,7 @@ from typing import Any
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.files.lines import parse_line
-from maze_explorer.planning.judge.verdict import is_too_long
+from maze_explorer.planning.judge.verdict import solves, visits_in_order
 from maze_explorer.planning.parse.written_tokens import SETTLED, TOKENS, UnreadableError
 from maze_explorer.planning.tokens import UNK
 
@@ -74,9 +74,10 @@ def valid_frames(
 ) -> Iterator[int]:
     """The index of each frame that solves the row.
 
-    Most frames keep the fault of the one before, so a search for that fault's text spares splitting them.
+    Tests on the text only rule frames out, so that few are read as cells. Most frames keep the fault of the
+    one before, and a search for that fault's text spares splitting them.
     """
-    moves, wanted = _moves(maze, offset), [str(cell + offset) for cell in subgoals]
+    (cells, moves), wanted = _spelling(maze, offset), [str(cell + offset) for cell in subgoals]
     # Where one [BOS] ends the prompt, this finds the cells after it several times quicker than `path_text`.
     is_plain = bool(frames) and frames[0].count("[BOS]") == 1
     fault = "\n"
@@ -87,19 +88,14 @@ def valid_frames(
         if bad := list(filterfalse(moves.__contains__, pairwise(words))):
             # The middle one outlasts the most frames, whichever end the model starts from.
             fault = " {} {} ".format(*bad[len(bad) // 2])
-        elif (
-            _in_order(wanted, words)
-            and maze.is_free(subgoals[0])
-            and not is_too_long(maze, len(words), subgoals, limit)
+        elif visits_in_order(words, wanted) and solves(
+            maze, [cells.get(word, UNK) for word in words], subgoals, limit
         ):
             yield index
 
 
 @lru_cache(maxsize=4)
-def _moves(maze: Maze, offset: int) -> set[tuple[str, str]]:
-    return {(str(a + offset), str(b + offset)) for a in maze.free_cells for b in maze.neighbours[a]}
-
-
-def _in_order(subgoals: Sequence[str], words: Sequence[str]) -> bool:
-    rest = iter(words)
-    return all(goal in rest for goal in subgoals)
+def _spelling(maze: Maze, offset: int) -> tuple[dict[str, int], set[tuple[str, str]]]:
+    """The free cells by their words, and the moves in words."""
+    moves = {(str(a + offset), str(b + offset)) for a, b in maze.moves}
+    return {str(cell + offset): cell for cell in maze.free_cells}, moves
