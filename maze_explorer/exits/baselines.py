@@ -12,6 +12,7 @@ from math import dist
 from maze_explorer.exits.instance import ExitInstance
 from maze_explorer.exits.solved_maze import Exit, Layout
 from maze_explorer.exits.windows import corridors_go_on, openness, radii
+from maze_explorer.maze.search import search
 
 CHANCE = "chance"
 CONSTANT_LABEL = "best constant label"
@@ -24,12 +25,8 @@ def _open_sides(layout: Layout, each: Exit) -> float:
 
 
 def _cells_within_three_steps(layout: Layout, each: Exit) -> float:
-    seen = edge = {each.cell}
     # A step from room to room is two moves on the grid.
-    for _ in range(6):
-        edge = {other for cell in edge for other in layout.maze.neighbours[cell]} - seen
-        seen = seen | edge
-    return len(seen)
+    return len(search(layout.maze.neighbours, layout.maze.size, each.cell, limit=6).order)
 
 
 def _distance_to_start(layout: Layout, each: Exit) -> float:
