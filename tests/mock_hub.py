@@ -95,7 +95,7 @@ class _Handler(BaseHTTPRequestHandler):
         ("POST", f"/api/datasets/{_REPO}/paths-info/(?P<revision>[^/]+)", "paths_info"),
         ("GET", f"/api/datasets/{_REPO}/tree/(?P<revision>[^/]+)/?(?P<folder>.*)", "tree"),
         ("GET", f"/api/datasets/{_REPO}(/revision/(?P<revision>.+))?", "info"),
-        ("GET HEAD", f"/datasets/{_REPO}/resolve/(?P<revision>[^/]+)/(?P<path>.+)", "resolve"),
+        ("GET HEAD", f"/datasets/{_REPO}/resolve/(?P<revision>refs/pr/[0-9]+|[^/]+)/(?P<path>.+)", "resolve"),
         ("POST", f"/datasets/{_REPO}.git/info/lfs/objects/batch", "lfs_batch"),
         ("PUT", "/lfs/(?P<oid>.+)", "lfs_put"),
     )

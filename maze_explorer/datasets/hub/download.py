@@ -1,58 +1,82 @@
-"""One commit of a Hub dataset as a local folder, which fills as the dataset is used.
+"""One commit of a Hub dataset as an ordinary folder, which fills from the client's cache as it is used.
 
-A hidden folder in it holds the list of each split's sources and any download under way. A split counts as
-fetched once its rows are in place, so they arrive last. When everything is there, the hidden folder goes.
+That cache holds links, and pictures inside Parquet files, so it cannot serve as the folder. A hidden folder
+lists each split's sources until everything is there. A split counts as fetched once its rows are in place.
 """
 
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 import orjson
 from filelock import FileLock
 
-from maze_explorer.datasets.folder import CARD, PENDING_DOWNLOADS
+from maze_explorer.datasets.folder import CARD, MANIFESTS, PENDING_DOWNLOADS
 from maze_explorer.datasets.hub.cards import local_card
 from maze_explorer.datasets.hub.client import OPENING, library, plain_failures
 from maze_explorer.datasets.hub.remote import Revision
 from maze_explorer.datasets.hub.sources import Sources, split_sources
 from maze_explorer.datasets.hub.unpacking import convert_rows, records_for, unpack_pictures
-from maze_explorer.datasets.layout import LAYOUTS, Layout, layout_of
+from maze_explorer.datasets.layout import Layout, layout_of
 from maze_explorer.datasets.store import LazyMapping, Store, T
+from maze_explorer.datasets.whole_file import replacing
 from maze_explorer.errors import DataError
 
 
-def start_download(api: object, repo_id: str, sha: str, folder: Path) -> None:
-    """Fetch what describes the dataset into `folder`, and list the sources of the rest."""
-    revision = Revision(api, repo_id, sha, (folder / PENDING_DOWNLOADS).parent)
-    if (layout := revision.layout) is None:
-        manifests = " nor ".join(each.manifest for each in LAYOUTS)
-        raise DataError(repo_id, f"this Hub dataset holds no mazes: it has neither {manifests}")
-    sources = split_sources(revision, layout)
-    for name in (layout.manifest, *revision.companions()):
-        shutil.copyfile(revision.download(name), folder / name)
-    if CARD in revision.sizes:
-        (folder / CARD).write_bytes(local_card(revision, layout, sources))
-    replaced = {layout.rows(split) for split in sources}
-    for name in revision.record_files() - replaced:
-        if not revision.sizes[name]:  # The manifest has a digest of an empty split's file too.
-            (folder / name).parent.mkdir(exist_ok=True)
-            (folder / name).touch()
-    (folder / PENDING_DOWNLOADS).write_bytes(orjson.dumps(sources))
-
-
-def store_at(folder: Path, repo_id: str, sha: str) -> "HubStore":
-    layout = layout_of([path.name for path in folder.iterdir()])
-    if layout is None:
-        raise DataError(folder, f"the download of {repo_id} is damaged. Delete this folder")
+def kept_store(repo_id: str, sha: str) -> "HubStore | None":
+    """None unless this commit was opened before. It writes nothing, so a read-only cache works."""
+    folder = _folder(repo_id, sha)
+    if (layout := layout_of([path.name for path in folder.glob("*.json")])) is None:
+        return None
     try:
         listed = orjson.loads((folder / PENDING_DOWNLOADS).read_bytes())
     except FileNotFoundError:
         return HubStore(folder, repo_id, sha, layout, None)
     return HubStore(folder, repo_id, sha, layout, {split: Sources(**each) for split, each in listed.items()})
+
+
+def new_store(revision: Revision) -> "HubStore":
+    """Fetch what describes the dataset, and list the sources of the rest."""
+    repo_id, sha = revision.repo_id, revision.sha
+    if (layout := revision.layout) is None:
+        manifests = " nor ".join(MANIFESTS)
+        raise DataError(repo_id, f"this Hub dataset holds no mazes: it has neither {manifests}")
+    folder, sources = _folder(repo_id, sha), split_sources(revision, layout)
+    # The manifest has a digest of an empty split's file too.
+    others = revision.record_files() - {layout.rows(split) for split in sources}
+    files = {name: b"" for name in others if not revision.sizes[name]}
+    files |= {name: revision.download(name).read_bytes() for name in revision.companions()}
+    if CARD in revision.sizes:
+        files[CARD] = local_card(revision, layout, sources)
+    files[PENDING_DOWNLOADS] = orjson.dumps(sources)
+    # Last, because it marks the folder as opened.
+    files[layout.manifest] = revision.download(layout.manifest).read_bytes()
+    with _lock(folder):
+        if store := kept_store(repo_id, sha):
+            return store
+        for name, content in files.items():
+            with _placed(folder / name) as file:
+                file.write(content)
+    return HubStore(folder, repo_id, sha, layout, sources)
+
+
+def _folder(repo_id: str, sha: str) -> Path:
+    """It ends in the repository's name, by which tables and reports call a dataset."""
+    assets = Path(library(OPENING).constants.HF_ASSETS_CACHE, "maze-explorer").resolve()
+    return assets / repo_id.replace("/", "--") / "commits" / sha / repo_id.partition("/")[2]
+
+
+def _lock(folder: Path) -> AbstractContextManager[object]:
+    return FileLock(folder.parent / ".lock")
+
+
+def _placed(path: Path) -> AbstractContextManager[IO[bytes]]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return replacing(path)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,30 +139,23 @@ class HubStore(Store):
             if self._has_rows(split):
                 return
             rows = [self._download(name) for name in sources.rows]
-            records = self._download(sources.records) if sources.records else None
-            if list(sources.rows) == [own]:
-                ready = rows[0]
-            else:
-                ready, records = self._converted(split, sources, records)
-            if records and sources.records:
-                self._move_in(records, sources.records)
-            self._move_in(ready, own)
-            for spent in rows:
-                spent.unlink(missing_ok=True)
+            if list(sources.rows) != [own]:
+                self._convert(split, sources, rows)
+                return
+            if sources.records:
+                self._copy_in(self._download(sources.records), sources.records)
+            self._copy_in(rows[0], own)
 
-    def _converted(self, split: str, sources: Sources, records: Path | None) -> tuple[Path, Path | None]:
-        rows, matched = self._scratch / ".rows", self._scratch / ".records"
+    def _convert(self, split: str, sources: Sources, files: Sequence[Path]) -> None:
+        rows = self._scratch / ".rows"
         pictures = self._picture_folder(split) if self.layout.has_pictures else None
         convert_rows(
-            ((self._scratch / name, f"{self.repo_id}/{name}") for name in sources.rows), rows, pictures
+            zip(files, (f"{self.repo_id}/{name}" for name in sources.rows), strict=True), rows, pictures
         )
-        if records is None or self.layout.id_field is None:
-            return rows, records
-        with matched.open("wb") as file:
-            file.writelines(
-                records_for(rows, records, self.layout.id_field, f"{self.repo_id}/{sources.records}")
-            )
-        return rows, matched
+        if (name := sources.records) and (id_field := self.layout.id_field):
+            with _placed(self.path / name) as file:
+                file.writelines(records_for(rows, self._download(name), id_field, f"{self.repo_id}/{name}"))
+        rows.replace(self.path / self.layout.rows(split))
 
     def _fetch_pictures(self, split: str, until: Callable[[], bool]) -> None:
         """Shard by shard. Pictures that are files of their own come all at once."""
@@ -156,7 +173,6 @@ class HubStore(Store):
                 if shards:
                     shard = self._download(part[0])
                     unpack_pictures(shard, f"{self.repo_id}/{part[0]}", self._picture_folder(split))
-                    shard.unlink()
                 else:
                     self._fetch_files(split, part)
                 done.touch()
@@ -164,25 +180,25 @@ class HubStore(Store):
                 return
 
     def _fetch_files(self, split: str, names: Sequence[str]) -> None:
-        options = {"repo_type": "dataset", "revision": self.sha, "local_dir": self._scratch}
-        patterns = [f"{split}/*.png"]
-        library(OPENING).HfApi().snapshot_download(self.repo_id, allow_patterns=patterns, **options)
+        options = {"repo_type": "dataset", "revision": self.sha, "allow_patterns": [f"{split}/*.png"]}
+        snapshot = Path(library(OPENING).HfApi().snapshot_download(self.repo_id, **options))
         # When the Hub stops answering, the client returns what it has so far as if that were all.
-        if missing := [name for name in names if not (self._scratch / name).is_file()]:
+        if missing := [name for name in names if not (snapshot / name).is_file()]:
             raise DataError(self.repo_id, f"the download stopped before {min(missing)}. Try again")
         for name in names:
-            self._move_in(self._scratch / name, name)
+            self._copy_in(snapshot / name, name)
 
     def _picture_folder(self, split: str) -> Path:
         (self.path / split).mkdir(exist_ok=True)
         return self.path / split
 
     def _download(self, name: str) -> Path:
-        return Revision(library(OPENING).HfApi(), self.repo_id, self.sha, self._scratch).download(name)
+        return Revision(library(OPENING).HfApi(), self.repo_id, self.sha).download(name)
 
-    def _move_in(self, file: Path, name: str) -> None:
-        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-        file.replace(self.path / name)
+    def _copy_in(self, source: Path, name: str) -> None:
+        """Not a link, through which an edit in the folder would change the client's cache."""
+        with source.open("rb") as content, _placed(self.path / name) as file:
+            shutil.copyfileobj(content, file)
 
     @property
     def _scratch(self) -> Path:
@@ -190,8 +206,5 @@ class HubStore(Store):
 
     @contextmanager
     def _locked(self, wanted: str = "the dataset") -> Iterator[None]:
-        with (
-            plain_failures(self.repo_id, f"{wanted} cannot be downloaded"),
-            FileLock(self.path.parent / ".lock"),
-        ):
+        with plain_failures(self.repo_id, f"{wanted} cannot be downloaded"), _lock(self.path):
             yield

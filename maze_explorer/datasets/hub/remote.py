@@ -26,12 +26,11 @@ _PAPERWORK = re.compile(r"\.git\w+|(README|LICEN[CS]E)(\.md|\.txt)?")
 
 @dataclass(frozen=True)
 class Revision:
-    """Files that must be read are downloaded into `folder`."""
+    """Files that must be read are downloaded into the client's cache."""
 
     api: Any
     repo_id: str
     sha: str
-    folder: Path
 
     @cached_property
     def _files(self) -> dict[str, Any]:
@@ -65,8 +64,7 @@ class Revision:
         return Card.read(self.download(CARD), f"{self.repo_id}/{CARD}") if CARD in self.sizes else Card()
 
     def download(self, name: str) -> Path:
-        options = {"repo_type": "dataset", "revision": self.sha, "local_dir": self.folder}
-        return Path(self.api.hf_hub_download(self.repo_id, name, **options))
+        return Path(self.api.hf_hub_download(self.repo_id, name, repo_type="dataset", revision=self.sha))
 
     def holds(self, name: str, path: Path) -> bool:
         """Whether the file `name` has the bytes of `path`. The Hub's digests tell, with no download."""

@@ -48,11 +48,11 @@ def check_push(target: Target, manifest: Mapping[str, Any]) -> None:
     api = _logged_in_client(repo_id)
     # First, because this request has a timeout and `whoami` has none.
     existing = repo_info(api, repo_id)
-    with plain_failures(repo_id), TemporaryDirectory() as scratch:
+    with plain_failures(repo_id):
         _refuse_account(api.whoami(), repo_id)
         if existing is not None:
             target.refuse_public(existing)
-            old = Revision(api, repo_id, existing.sha, Path(scratch))
+            old = Revision(api, repo_id, existing.sha)
             # The same settings and versions give the same files. `push` makes sure of it.
             if old.manifest | {"sha256": None} != {**manifest, "sha256": None}:
                 target.refuse_replacing(old.data_files())
@@ -125,7 +125,7 @@ def _upload(api: Any, dataset: _Dataset, target: Target, scratch: Path) -> Uploa
     if info is None:
         raise HubError(repo_id, "your token cannot read the repository")
     target.refuse_public(info)
-    old = Revision(api, repo_id, info.sha, scratch / "old")
+    old = Revision(api, repo_id, info.sha)
     stale = _stale_files(old, set(files))
     if stale or not all(old.holds(name, path) for name, path in files.items()):
         target.refuse_replacing(old.data_files())

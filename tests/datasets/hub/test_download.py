@@ -1,7 +1,6 @@
 import io
 import json
 import pickle
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -19,13 +18,15 @@ from hypothesis import strategies as st
 import maze_explorer as mx
 from maze_explorer.cli import main
 from maze_explorer.datasets import SPLITS, hub
+from maze_explorer.datasets.folder import MANIFESTS
 from maze_explorer.datasets.hub import parquet as packing
 from maze_explorer.ui.state.access import Access
 from maze_explorer.ui.state.reference import Reference
 from tests.mock_hub import files_in
 
 REPO = "ada/mazes"
-STORED = sorted((Path(__file__).parents[2] / "fixtures").glob("format-*/*"))
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+STORED = sorted(path.parent for name in MANIFESTS for path in FIXTURES.glob(f"format-*/*/{name}"))
 
 
 def rows_in(file):
@@ -176,9 +177,16 @@ def test_offline_mode_serves_the_cache_with_a_notice(export, mock_hub, monkeypat
 def test_the_score_command_and_the_explorer_take_an_id(export, tmp_path):
     folder = export("planning")
     mx.push(folder, REPO)
-    arguments = ["score", str(folder / "test.jsonl"), "--dataset", REPO, "--verdicts", str(tmp_path / "out")]
+    arguments = [
+        "score",
+        str(folder / "test.jsonl"),
+        "--dataset",
+        REPO,
+        "--verdicts",
+        str(tmp_path / "out.jsonl"),
+    ]
     assert CliRunner().invoke(main, arguments).exit_code == 0
-    assert [verdict["success"] for verdict in rows_in(tmp_path / "out")] == [True] * 3
+    assert [verdict["success"] for verdict in rows_in(tmp_path / "out.jsonl")] == [True] * 3
     in_page = Access(tmp_path).open_dataset(REPO)
     assert list(in_page.splits["test"]) == list(mx.open_dataset(folder).splits["test"])
 
@@ -297,12 +305,14 @@ def test_without_the_hub_a_split_that_was_never_fetched_is_an_error(export, mock
         dataset.splits["train"]
 
 
-def test_without_the_hub_an_earlier_releases_download_serves(export, mock_hub):
-    cache = Path(huggingface_hub.constants.HF_ASSETS_CACHE, "maze-explorer", "ada--mazes", "revisions")
-    kept = shutil.copytree(export("exits"), cache / ("a" * 40))
-    (cache / "latest").write_text(kept.name)
-    disconnect(mock_hub)
-    assert mx.open_dataset(REPO).folder == kept.resolve()
+def test_a_new_commit_downloads_only_the_files_that_changed(export, mock_hub):
+    folder = export("planning")
+    mx.push(folder, REPO)
+    (fetch(REPO) / "train.jsonl").write_text("edited in the old commit's folder")
+    mock_hub.add(REPO, {"LICENSE": b"MIT"})
+    mock_hub.requests.clear()
+    assert files_in(fetch(REPO)) == files_in(folder)
+    assert mock_hub.downloaded() == []
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
