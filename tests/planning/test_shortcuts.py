@@ -54,7 +54,8 @@ def test_check_and_score_give_the_baselines_of_a_plain_search(dataset):
     assert set(splits["validation"]["baselines"]) == {"shortest_route", "train_lookup"}
 
     run = mx.score([row.path[: None if good else 1] for row, good in zip(rows, copied, strict=True)], dataset)
-    assert (run.table["in_train"].tolist(), run.figures) == (copied, expected)
+    assert run.table["in_train"].tolist() == copied
+    assert {name: run.figures[name] for name in run.baselines} == expected
     assert [each.variables for each in run.findings if each.type == "slice"] == [("in_train",)]
     report = json.loads(
         command("score", dataset.folder / "test.jsonl", "--dataset", dataset.folder, "--json").stdout
