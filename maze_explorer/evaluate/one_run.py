@@ -12,7 +12,7 @@ import pandas as pd
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.evaluate.caveats import caveats
 from maze_explorer.evaluate.doubts import weigh
-from maze_explorer.evaluate.requests import without_retried
+from maze_explorer.evaluate.requests import without_retried, without_totals
 from maze_explorer.evaluate.task_guess import guess_task
 from maze_explorer.outputs.answers import STATUSES
 from maze_explorer.outputs.ask_files import AskFile
@@ -132,7 +132,8 @@ def _score(records: Records, scorer: Scorer, given: Reading, lead: Run | None, p
     stream = unstacked(_reporting(records, stage(progress, 0, 50)), reading.field or "")
     outputs = collect(records.name, stream, reading, scorer, observe)
     own_table = own.table(len(outputs.lines), from_text=records.form in TABLES)
-    matching = without_retried(match_rows(outputs.keys, reading, scorer), outputs, own_table)
+    matching = without_totals(match_rows(outputs.keys, reading, scorer), outputs)
+    matching = without_retried(matching, outputs, own_table)
     is_vouched = lead is not None and not any(note.code in OTHER_DATASET for note in lead.remarks)
     judged = scorer.judge(outputs, matching, is_vouched, stage(progress, 50, 99))
 
@@ -142,7 +143,14 @@ def _score(records: Records, scorer: Scorer, given: Reading, lead: Run | None, p
         for doubt in (*doubts, *matching.doubts)
         if doubt.warn is Warn.IF_BETTER or given.options.keys().isdisjoint(doubt.changes)
     )
-    misreads = [*weigh(open_doubts, records.head, matching.reading, judged.table["success"].mean(), scorer)]
+    misreads = weigh(
+        open_doubts,
+        records.head,
+        matching.reading,
+        lambda field: find_reading(records, scorer, replace(given, field=field)).reading,
+        judged.table["success"].mean(),
+        scorer,
+    )
     if misreads:
         judged = replace(
             judged, notes=[each for each in judged.notes if each.code not in (OTHER_MAZE, *OTHER_DATASET)]
