@@ -18,9 +18,9 @@ from maze_explorer.planning.example import Example
 from maze_explorer.planning.judge.bulk import CODES, NO_STEP, OUTCOMES, explain_all, judge_all
 from maze_explorer.planning.judge.ragged import Flags, Integers, Ragged
 from maze_explorer.planning.judge.variables import nullable, row_variables
-from maze_explorer.planning.judge.verdict import SLACK
 from maze_explorer.planning.parse.walks import Walk, cells_for, offset_of
 from maze_explorer.planning.prediction import Prediction
+from maze_explorer.planning.rule import SLACK
 from maze_explorer.processes.workers import Progress, no_progress, stage
 
 MAX_SUBGOALS = 500

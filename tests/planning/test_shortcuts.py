@@ -61,7 +61,8 @@ def test_check_and_score_give_the_baselines_of_a_plain_search(dataset):
         command("score", dataset.folder / "test.jsonl", "--dataset", dataset.folder, "--json").stdout
     )
     assert (report["baselines"], len(report["slices"]["in_train"])) == (expected, 2)
-    assert mx.score_runs([dataset.folder / "test.jsonl"], dataset)[0].figures == expected
+    (run,) = mx.score_runs([dataset.folder / "test.jsonl"], dataset)
+    assert {name: run.figures[name] for name in run.baselines} == expected
 
 
 def test_copying_the_stretch_solves_the_row(dataset):

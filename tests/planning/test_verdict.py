@@ -13,7 +13,7 @@ from maze_explorer.planning.distances import pair_distances
 from maze_explorer.planning.judge.bulk import NO_STEP, OUTCOMES, judge_all
 from maze_explorer.planning.judge.ragged import Ragged
 from maze_explorer.planning.judge.verdict import judge, token_name
-from maze_explorer.planning.judge.verdict import solves as by_the_rule
+from maze_explorer.planning.rule import solves as by_the_rule
 from tests.oracles import grid_graph, solves
 
 # 0  1  2  3

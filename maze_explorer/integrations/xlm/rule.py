@@ -13,7 +13,7 @@ from maze_explorer.datasets.folder import refuse_incomplete
 from maze_explorer.datasets.text import read_json
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.maze.grid import Maze
-from maze_explorer.planning.judge.verdict import solves
+from maze_explorer.planning.rule import solves
 
 _COLLATED_PROMPT = (
     "MazeSuccess: subgoal_cells starts with padding or holds a token that is no cell, such as BOS, so such "

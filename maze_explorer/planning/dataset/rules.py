@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from maze_explorer.maze.grid import Maze
 from maze_explorer.maze.search import distances
 from maze_explorer.planning.example import Example
-from maze_explorer.planning.judge.verdict import illegal_steps
+from maze_explorer.planning.rule import illegal_steps
 from maze_explorer.planning.sampling.tree import tree_of
 from maze_explorer.planning.settings import PlanningSettings
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.judge.ragged import Flags, Integers, Ragged
-from maze_explorer.planning.judge.verdict import KINDS, explain, is_too_long, success_sentence, unparseable
+from maze_explorer.planning.judge.verdict import KINDS, explain, success_sentence, unparseable
+from maze_explorer.planning.rule import is_too_long
 from maze_explorer.processes.workers import Progress, no_progress
 
 OUTCOMES = ("ok", *KINDS)

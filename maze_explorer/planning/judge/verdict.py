@@ -1,19 +1,17 @@
 """Whether one sequence solves its subgoals, and if not, why.
 
-A sequence succeeds when every cell is free, every step is a move to one of the four neighbours, the subgoals
-occur in order, and it is not too long. The primary kind of a failure is that of its first bad step. With no
-bad step it is `out_of_order`, else `skipped_subgoal`, else `stopped_short`, else `too_long`.
+The primary kind of a failure is that of its first bad step. With no bad step it is `out_of_order`, else
+`skipped_subgoal`, else `stopped_short`, else `too_long`.
 """
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 
 from maze_explorer.maze.grid import Maze
-from maze_explorer.maze.search import distances
+from maze_explorer.planning.rule import illegal_steps, is_too_long, longest_allowed, shortest_length
 from maze_explorer.planning.tokens import token_name
 from maze_explorer.plurals import counted
 
@@ -29,8 +27,6 @@ KINDS = (
     "out_of_order",
     "too_long",
 )
-SLACK = 1.25
-"""A walk may exceed its dataset's limit by this much, as xlm-core's do. A tour of the maze is longer."""
 
 _STATUS_COLOURS = {"reached": "#007a5a", "out_of_order": "#a8568a", "missed": "#c24e00"}
 
@@ -91,50 +87,6 @@ class Verdict:
             bad_cell=next((cell for cell in reversed(upto) if 0 <= cell < self.maze.size), None),
         )
         return png_bytes(picture)
-
-
-def solves(
-    maze: Maze, cells: Sequence[int], subgoals: Sequence[int], length_limit: int | None = None
-) -> bool:
-    """The success rule. `judge` also says which part of it a sequence breaks."""
-    return (
-        bool(subgoals)
-        and visits_in_order(cells, subgoals)
-        and not illegal_steps(maze, cells)
-        and not is_too_long(maze, len(cells), subgoals, length_limit)
-    )
-
-
-def visits_in_order(cells: Iterable[Hashable], subgoals: Iterable[Hashable]) -> bool:
-    rest = iter(cells)
-    return all(subgoal in rest for subgoal in subgoals)
-
-
-def illegal_steps(maze: Maze, cells: Sequence[int]) -> list[int]:
-    """A walk starts on a free cell, and every later step is one of the maze's moves."""
-    start, moves = [0] if cells and not maze.is_free(cells[0]) else [], maze.moves
-    if moves.issuperset(pairwise(cells)):
-        return start
-    return start + [step for step, move in enumerate(pairwise(cells), 1) if move not in moves]
-
-
-def shortest_length(maze: Maze, subgoals: Sequence[int]) -> int:
-    """In cells, or 0 if no walk joins them. A subgoal that repeats has to be left and entered again."""
-    if not all(map(maze.is_free, subgoals)):
-        return 0
-    moves = [distances(maze, start)[end] or 2 for start, end in pairwise(subgoals)]
-    return 0 if min(moves, default=0) < 0 else sum(moves) + 1
-
-
-def longest_allowed(length_limit: int) -> int:
-    return int(SLACK * length_limit)
-
-
-def is_too_long(maze: Maze, length: int, subgoals: Sequence[int], length_limit: int | None) -> bool:
-    """Subgoals from outside the dataset may need more than its limit. Their shortest walk then sets it."""
-    if length_limit is None or length <= longest_allowed(length_limit):
-        return False
-    return length > longest_allowed(shortest_length(maze, subgoals))
 
 
 def judge(

@@ -11,7 +11,7 @@ from maze_explorer.maze.search import route_through
 from maze_explorer.planning.dataset.opening import PlanningDataset
 from maze_explorer.planning.distances import pair_distances
 from maze_explorer.planning.example import Example
-from maze_explorer.planning.judge.verdict import visits_in_order
+from maze_explorer.planning.rule import visits_in_order
 from maze_explorer.processes.workers import Progress
 
 Derived = tuple[int, Example]

@@ -12,8 +12,8 @@ from typing import Any
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.files.lines import parse_line
-from maze_explorer.planning.judge.verdict import solves, visits_in_order
 from maze_explorer.planning.parse.written_tokens import SETTLED, TOKENS, UnreadableError
+from maze_explorer.planning.rule import solves, visits_in_order
 from maze_explorer.planning.tokens import UNK
 
 HISTORY = "history"
