@@ -9,7 +9,7 @@ import orjson
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.example import Example
-from maze_explorer.planning.judge.verdict import longest_allowed
+from maze_explorer.planning.rule import longest_allowed
 from maze_explorer.validation import whole_number
 
 # Cells are pairs, since a plain number may be a cell or a token id, and only a whole run shows which.
@@ -73,8 +73,6 @@ def subgoals_asked(text: str, maze: Maze) -> tuple[int, ...] | None:
 
 @lru_cache(maxsize=64)
 def _maze(text: str) -> Maze:
-    if text.strip("#. "):
-        raise ValueError("the maze must be rows of # and .")
     return Maze.from_text(text)
 
 

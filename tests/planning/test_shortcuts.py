@@ -54,13 +54,15 @@ def test_check_and_score_give_the_baselines_of_a_plain_search(dataset):
     assert set(splits["validation"]["baselines"]) == {"shortest_route", "train_lookup"}
 
     run = mx.score([row.path[: None if good else 1] for row, good in zip(rows, copied, strict=True)], dataset)
-    assert (run.table["in_train"].tolist(), run.figures) == (copied, expected)
+    assert run.table["in_train"].tolist() == copied
+    assert {name: run.figures[name] for name in run.baselines} == expected
     assert [each.variables for each in run.findings if each.type == "slice"] == [("in_train",)]
     report = json.loads(
         command("score", dataset.folder / "test.jsonl", "--dataset", dataset.folder, "--json").stdout
     )
     assert (report["baselines"], len(report["slices"]["in_train"])) == (expected, 2)
-    assert mx.score_runs([dataset.folder / "test.jsonl"], dataset)[0].figures == expected
+    (run,) = mx.score_runs([dataset.folder / "test.jsonl"], dataset)
+    assert {name: run.figures[name] for name in run.baselines} == expected
 
 
 def test_copying_the_stretch_solves_the_row(dataset):

@@ -1,8 +1,7 @@
 """Whether one sequence solves its subgoals, and if not, why.
 
-A sequence succeeds when every cell is free, every step is a move to one of the four neighbours, the subgoals
-occur in order, and it is not too long. The primary kind of a failure is that of its first bad step. With no
-bad step it is `out_of_order`, else `skipped_subgoal`, else `stopped_short`, else `too_long`.
+The primary kind of a failure is that of its first bad step. With no bad step it is `out_of_order`, else
+`skipped_subgoal`, else `stopped_short`, else `too_long`.
 """
 
 import math
@@ -10,10 +9,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 
 from maze_explorer.maze.grid import Maze
-from maze_explorer.maze.search import distances
+from maze_explorer.planning.rule import illegal_steps, is_too_long, longest_allowed, shortest_length
 from maze_explorer.planning.tokens import token_name
 from maze_explorer.plurals import counted
 
@@ -29,8 +27,6 @@ KINDS = (
     "out_of_order",
     "too_long",
 )
-SLACK = 1.25
-"""A walk may exceed its dataset's limit by this much, as xlm-core's do. A tour of the maze is longer."""
 
 _STATUS_COLOURS = {"reached": "#007a5a", "out_of_order": "#a8568a", "missed": "#c24e00"}
 
@@ -93,35 +89,12 @@ class Verdict:
         return png_bytes(picture)
 
 
-def shortest_length(maze: Maze, subgoals: Sequence[int]) -> int:
-    """In cells, or 0 if no walk joins them. A subgoal that repeats has to be left and entered again."""
-    if not all(map(maze.is_free, subgoals)):
-        return 0
-    moves = [distances(maze, start)[end] or 2 for start, end in pairwise(subgoals)]
-    return 0 if min(moves, default=0) < 0 else sum(moves) + 1
-
-
-def longest_allowed(length_limit: int) -> int:
-    return int(SLACK * length_limit)
-
-
-def is_too_long(maze: Maze, length: int, subgoals: Sequence[int], length_limit: int | None) -> bool:
-    """Subgoals from outside the dataset may need more than its limit. Their shortest walk then sets it."""
-    if length_limit is None or length <= longest_allowed(length_limit):
-        return False
-    return length > longest_allowed(shortest_length(maze, subgoals))
-
-
 def judge(
     maze: Maze, cells: Sequence[int], subgoals: Sequence[int], length_limit: int | None = None
 ) -> Verdict:
     """`cells` is the path alone, without prompt, EOS or padding. A value outside the grid is a bad token."""
     cells, subgoals = tuple(map(int, cells)), tuple(map(int, subgoals))
-    moves, size = maze.neighbours, maze.size
-    suspect_steps = [
-        step for step, (a, b) in enumerate(pairwise(cells), 1) if not (0 <= a < size and b in moves[a])
-    ]
-    return explain(maze, cells, subgoals, [0, *suspect_steps], range(len(cells)), length_limit)
+    return explain(maze, cells, subgoals, illegal_steps(maze, cells), range(len(cells)), length_limit)
 
 
 def explain(
