@@ -1,12 +1,11 @@
 import json
 import math
-import random
+import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maze_explorer.exits.parse import reply as reader
 from maze_explorer.exits.parse.reply import read_reply
 
 EXAMPLE = '{"annotation":[50,60],"answer":"D"}'
@@ -47,22 +46,19 @@ MEANS_B = [
         "Label: B",
         "exit_B",
         "B\r\n",
-        "答案是B。",
     ],
     # Declared
     *["Answer: B", "ANSWER: b", "**Answer:** B", "**Final Answer**: **B**", "answer = B", "Answer - B"],
     *["## Answer\n\nB\n\nA and C are open.", "Final answer:\n\nExit B", "answer: 'B'\nannotation: [1, 2]"],
     *["The answer is (B).", "So the correct answer is most likely exit B, as A is open.", "B is my answer."],
-    *["Answer: B, not A", "The answer is not A but B.", "Answer: B (A, C and D are reachable)"],
+    *["Answer: B, not A", "Answer: B (A, C and D are reachable)"],
     *[
         "Answer: B because A is open",
         "Answer: B, A is open",
         "Answer: B is unreachable",
-        "I'd go with B over A.",
     ],
     *[r"\boxed{\text{B}}", r"\(\boxed{\textbf{Exit B}}\)", "<answer>\nB\n</answer>", "<ANSWER>b</ANSWER>"],
     *[
-        "<answer>Exit B is blocked, while A is open.</answer>",
         "A is open. <answer>B",
         "<CONCLUSION>B</CONCLUSION>",
     ],
@@ -80,49 +76,30 @@ MEANS_B = [
     "Exit B is the only one that cannot be reached from START.",
     "The only exit that is not connected to START is exit B.",
     "The exit labeled “B” is unreachable.",
-    "The label of the unreachable exit is B.",
-    "A wall blocks exit B.",
-    "A careful look shows that B is sealed off.",
-    "There is a wall in front of b, so it is unreachable.",
     "I can reach A, C and D, but I can't reach B.",
-    "I can reach A, C and D, B is blocked.",
     "A is reachable, B is not, C is reachable and D is reachable.",
     "A, C, and D are reachable while B isn't.",
     "All exits are reachable except B.",
     "All exits except B are reachable.",
-    "Every exit is connected to START apart from B.",
-    "All but B can be reached.",
-    "There is no path from START to B. There is a path to A.",
-    "The path to A is not blocked. The path to B is blocked.",
     "Reachable: A, C, D\nUnreachable: B",
     "Unreachable exit:\n- B\n\nReachable exits:\n- A\n- C\n- D",
     "- **A**: reachable\n- **B**: not reachable\n- **C**: reachable\n- **D**: reachable",
     "| Exit | Status |\n|---|---|\n| A | Reachable |\n| B | Unreachable |\n| C | Reachable |",
-    "1. Exit A: go left, then up. It is reachable.\n2. Exit B: walls all round. It is unreachable.",
-    "Exit A: the first try is a dead end, but it is reachable from below. Exit B is walled off.",
     "B\n\nExits A, C and D all have a corridor.",
     "B. The others (A, C, D) connect to START.",
     "B, because A, C and D are open",
     "Looking at A, C and D in turn, each has a corridor.\n\n**B**",
     "I think it's B.",
     "Probably B",
-    "It looks like exit B, i.e. the one at the top.",
     "After a U-turn at the T-junction I'm stuck: B is unreachable.",
-    "From S, go R R D L. Exit B stays out of the way and cannot be reached.",
     "Is A unreachable? No. B is unreachable.",
-    "If A were blocked, the answer would be A. B is blocked.",
     "Neither A nor C is blocked. B is cut off.",
     "The unreachable exit is B. The reachable exits are A, C and D.",
-    "Exit A is reachable. Exit B, however, is completely enclosed by walls.",
-    "Exit B is separated from exit A by a wall.",
     "A, C and D are reachable, so B must be the answer.",
     "Let's trace each path: the unreachable exit is B.",
-    "If I trace carefully, the answer is B.",
     "Starting with START, I find that B is unreachable.",
     "It is B, not C.",
     "Answer: B\nB is reachable, and A is blocked.",
-    "La sortie inaccessible est B.",
-    '{"answer": "B"}\nThe top exit is reachable, it is A.',
     '{"answer": "B"}\nThe others are open. A, C, D.',
     "Answer: B. The right exit is C, and it is open. A wrong answer would be A.",
     "Answer: B. If that door were open, the answer would be A.",
@@ -131,12 +108,12 @@ MEANS_B = [
     "Answer: A\nAnswer: B",
     "The answer is A. Actually, it's B.",
     "Answer: A\nHmm, A is connected after all. The unreachable exit is B.",
-    "I think the answer is A. But A is reachable, and B is blocked.",
     '{"answer": "A"}\nWait, I made a mistake: B is unreachable.',
-    "The answer is A or B. A is open. B is sealed.",
     "Answer: B. At first I thought the answer is A.",
     "Answer: B. Wait, let me check A. Yes, A is reachable.",
     "Answer: B\nCould the answer be A? No.",
+    "Answer: A. On second thought, B.",
+    "Answer: A (reachable), B (unreachable)",
     # Reasoning
     "<think>The answer is A.</think>B",
     "The answer is A.</think>\nB",
@@ -177,6 +154,39 @@ MEANS_NOTHING = [
     *["<think>The answer is B.", "<think>The answer is B.</think>", "The exits are A, B, C and D."],
     "B is blocked. C is blocked.",
     "Exit A: reachable. Exit B: going up is blocked, going left I",
+    # Beyond the grammar
+    "答案是B。",
+    "The answer is not A but B.",
+    "I'd go with B over A.",
+    "<answer>Exit B is blocked, while A is open.</answer>",
+    "The label of the unreachable exit is B.",
+    "A wall blocks exit B.",
+    "A careful look shows that B is sealed off.",
+    "There is a wall in front of b, so it is unreachable.",
+    "I can reach A, C and D, B is blocked.",
+    "Every exit is connected to START apart from B.",
+    "All but B can be reached.",
+    "There is no path from START to B. There is a path to A.",
+    "The path to A is not blocked. The path to B is blocked.",
+    "1. Exit A: go left, then up. It is reachable.\n2. Exit B: walls all round. It is unreachable.",
+    "Exit A: the first try is a dead end, but it is reachable from below. Exit B is walled off.",
+    "It looks like exit B, i.e. the one at the top.",
+    "From S, go R R D L. Exit B stays out of the way and cannot be reached.",
+    "If A were blocked, the answer would be A. B is blocked.",
+    "Exit A is reachable. Exit B, however, is completely enclosed by walls.",
+    "Exit B is separated from exit A by a wall.",
+    "If I trace carefully, the answer is B.",
+    "La sortie inaccessible est B.",
+    '{"answer": "B"}\nThe top exit is reachable, it is A.',
+    "I think the answer is A. But A is reachable, and B is blocked.",
+    "The answer is A or B. A is open. B is sealed.",
+    # An earlier label must not stand in for one that cannot be read.
+    "Answer: A. The answer is not A but B.",
+    "Answer: A\nMy final answer is the top exit, B.",
+    "Answer: A. Wait, B is blocked.",
+    "Answer: A. That is wrong.",
+    "From the left, A is unreachable. From the top it can be reached.",
+    "Exit A\nIt is open.\nExit B\nIt is shut.",
 ]
 
 
@@ -194,8 +204,8 @@ def test_no_single_label_is_no_answer(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["A", "a", "a.", "Answer: a", "A is unreachable.", "exit a is blocked", "It is A since B is open.",
-     "A cannot be reached.", "A wall cuts off A from START.", "The answer is A given the walls."],
+    ["A", "a", "a.", "Answer: a", "A is unreachable.", "exit a is cut off", "It is A since B is open.",
+     "A cannot be reached.", "A wall is there, so A is cut off.", "The answer is A because of the walls."],
 )  # fmt: skip
 def test_a_is_a_label_too(text):
     assert read(text).label == "A"
@@ -204,7 +214,7 @@ def test_a_is_a_label_too(text):
 @pytest.mark.parametrize(
     ("text", "label"),
     [("I", "I"), ("I think I is unreachable.", "I"), ("I choose exit I.", "I"), ("I think it is J.", "J"),
-     ("I cannot tell.", None), ("I'm sure I can't reach exit X.", "X"), ('{"answer": "x"}', "X")],
+     ("I cannot tell.", None), ("I think I can't reach exit X.", "X"), ('{"answer": "x"}', "X")],
 )  # fmt: skip
 def test_a_maze_with_many_exits(text, label):
     assert read(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ").label == label
@@ -222,7 +232,7 @@ def test_the_question_decides_which_statement_is_the_answer():
         "B",
         None,
     ]
-    assert read("A, C and D are blocked. B is open.", target=None).label == "B"
+    assert read("A, C and D are cut off. B is reachable.", target=None).label == "B"
 
 
 @pytest.mark.parametrize(
@@ -261,7 +271,7 @@ def test_an_answer_may_equal_an_example_that_has_no_point():
         "Answer: B\nAnnotation: [30, 40]\n2 walls hide it.",
         "**Point:** (30px, 40px)\n**Answer:** B",
         "The unreachable exit is B, at (30, 40).",
-        "A at (1, 2) is open. B at (30, 40) is blocked. C at (5, 6) is open.",
+        "A at (1, 2) is reachable. B at (30, 40) is cut off. C at (5, 6) is reachable.",
         "Answer: B\n[30, 40]",
         '<point x="30" y="40" alt="exit">B</point>',
         "<point>30 40</point> B",
@@ -377,22 +387,10 @@ def test_reasoning_changes_nothing(reasoning, text):
     assert read(f"<think>{reasoning}</think>{text}") == read(text)
 
 
-@pytest.mark.parametrize("asks_for_point", [True, False])
-def test_an_object_with_a_remark_reads_as_the_whole_reply_does(monkeypatch, asks_for_point):
-    rng, texts = random.Random(0), [text for text in MEANS_B + MEANS_NOTHING if "think>" not in text]
-    remarks = ["I hope that helps.", "Wait, it is B.", "Actually, C is reachable. B is not.", EXAMPLE]
-    replies = []
-    for _ in range(600):
-        fields = {"annotation": [7, 8], "answer": "C"} if asks_for_point else {"answer": "C"}
-        shape = rng.choice(["{}", "```json\n{}\n```", "For example: {}"])
-        remark = rng.choice(rng.choice([texts, remarks]))
-        replies.append(f"{rng.choice(texts)}\n{shape.format(json.dumps(fields))}\n{remark}")
-
-    def readings():
-        found = (read(reply, prompt=PROMPT, asks_for_point=asks_for_point) for reply in replies)
-        return [(each.label, asks_for_point and each.point, each.followed_format) for each in found]
-
-    quick = dict(zip(replies, readings(), strict=True))
-    assert {"B", "C"} <= {label for label, _, _ in quick.values()}
-    monkeypatch.setattr(reader, "_upheld_object", lambda *_: None)
-    assert quick == dict(zip(replies, readings(), strict=True))
+@pytest.mark.parametrize(
+    "scrap", [*FRAGMENTS, "answer: A ", "Wait, A. ", "{A}", "(1, 2) ", "point: 1 ", "A is reachable, ", "so "]
+)
+def test_hostile_text_is_read_in_time(scrap):
+    start = time.process_time()
+    read(scrap * (40_000 // len(scrap)) + " B?", prompt=PROMPT)
+    assert time.process_time() - start < 2

@@ -9,6 +9,8 @@ import re
 import unicodedata
 from collections.abc import Collection
 
+LABELS = re.compile("[A-Z]+")
+
 _CONTROL_TOKEN = re.compile(
     r"<\|[\w ▁]{1,30}\|>|</?s>|<(?:eos|pad|end_of_turn|end_of_utterance)>|\x1b\[[\d;]{0,20}m"
 )
@@ -19,12 +21,15 @@ _REWRITES = [
     for pattern, replacement in [
         (r"\\n(?![a-z]{2})|<br ?/?>", "\n"),
         (r"\\(?:text|math)[a-z]{0,4} ?\{([^{}]{0,200})\}", r"\1"),
-        (r"\\(?:boxed|fbox) ?\{((?>[^{}]|\{[^{}]{0,200}\}){0,200}+)\}", r"<answer>\1</answer>"),
-        (r"<\|begin_of_box\|>|<(?:final_answer|final|solution|conclusion)>", "<answer>"),
-        (r"<\|end_of_box\|>|</(?:final_answer|final|solution|conclusion)>", "</answer>"),
+        # A box without a letter holds a point or a step of the working.
+        (r"\\(?:boxed|fbox) ?\{(?=[^a-z}]{0,9}[a-z])((?>[^{}]|\{[^{}]{0,200}\}){0,200}+)\}",
+         r"<answer>\1</answer>"),
+        (r"<\|begin_of_box\|>|<(?:answer|final_answer|solution|conclusion)>", "\nanswer: "),
+        (r"<\|end_of_box\|>|</(?:answer|final_answer|solution|conclusion)>", "\n"),
+        (r'<point (x="[^"]{0,20}" y="[^"]{0,20}")[^>]{0,200}>([^<]{0,200})', r"\n\2 point: \1"),
         (r"<\|(box|point)_start\|>|<(box|point)>(?=\s?[\[(])", r" \1\2: "),
         (r"<\|det\|>", " box: "),
-        (r"<\|?/?(?:ref|det)\|?>|</box>", " "),
+        (r"<\|?/?(?:ref|det)\|?>|</(?:box|point)>", " "),
         (_CONTROL_TOKEN.pattern + r"|</?(?:[biup]|em|strong|code|span|div|li|ul)>|\\[()\[\]]", " "),
         (r"\\(?=[\"'{} ])", ""),
         # Free text in another field of an object is reasoning too.
@@ -36,7 +41,10 @@ _REWRITES = [
         (r"^(?:[-#>+|] ?|\d{1,2}[.)] )+", ""),
         (r"\bn/a\b", "none"),
         (r"[\[(]x, ?y[\])]", "[]"),
-        (r"\bit's\b", "it is"),
+        (r"\b(it|that)'s\b", r"\1 is"),
+        (r"\bcan(?:'t|not)\b", "can not"),
+        (r"n't\b", " not"),
+        (r" \(((?:not |un)?reachable)\)", r": \1"),
     ]
 ]  # fmt: skip
 
@@ -47,21 +55,17 @@ _INTRODUCED = re.compile(r"\b(?:exits?|label(?:l?ed)?|letter|option) [\"'(]?$", 
 _COORDINATE = re.compile(r"\d?[\"']? ?[:=] ?[\"']?-?\d")
 _NEXT_WORD = re.compile(r" [\"']?[A-Za-z0-9]")
 _AFTER_A_NAME = re.compile(
-    r" (?:(?:is|isn't|was|has|and|or|nor|can|cannot|can't|does|doesn't|seems|appears|looks|leads|connects"
-    r"|remains|because|since|as|at|but|would|must|should|with|to|from|instead)\b"
-    r"|(?:not )?(?:(?:un)?reachable|blocked|open)(?! \w))",
-    re.IGNORECASE,
+    r" (?:is|was|has|and|or|nor|can|does|because|since|as|at|but|must|with|to|from|instead|point:|box:)(?!\w)"
 )
 
 _NAMING = re.compile(r"\b(?:the )?(?:exits?|option|letter) (?:(?:label(?:l?ed)?|marked) )?(?=[\"'(]?[A-Z])")
 _WRAPPED = re.compile(r"([\"'])([A-Z])\.?\1|\(([A-Z])\)")
-_ON_ITS_OWN_LINE = re.compile(r"(?:(?<=^[A-Z])|(?<=:))\n(?=[A-Z]$)", re.MULTILINE)
-_NEW_SUBJECT = r"(?! (?:is|isn't|has|was|does|doesn't)\b)"
+_IN_A_COLUMN = re.compile(r"(?:(?<=^[A-Z])|(?<=:))\n(?=[A-Z]$)", re.MULTILINE)
+_NO_NEW_SUBJECT = r"(?! (?:is|has|was|does)\b|:)"
 _LIST = re.compile(
-    rf"[A-Z](?:(?:, ?| ?[/&+-] ?| )[A-Z]{_NEW_SUBJECT})*"
-    rf"(?:,? and [A-Z]{_NEW_SUBJECT}|(?:,? \(?(?:or|nor|and/or)(?: maybe| possibly| perhaps)? [A-Z])+)?"
+    rf"[A-Z](?:(?:, ?| ?[/&+-] ?| )[A-Z]{_NO_NEW_SUBJECT})*(?:,? and [A-Z]{_NO_NEW_SUBJECT}"
+    r"|(?:,? \(?(?:(?:or|nor|and/or|maybe|possibly|perhaps) ){1,2}[A-Z])+)?"
 )
-_RULED_OUT = re.compile(r"\b(?:not|rather than|instead of) [A-Z]+(?:,? but(?: rather)? (?=[A-Z]))?")
 
 
 def without_control_tokens(text: str) -> str:
@@ -74,8 +78,7 @@ def plain_text(text: str, labels: Collection[str]) -> str:
         text = pattern.sub(replacement, text)
     text = _only_labels_in_capitals(_ABBREVIATION.sub(r"\1\2\3\4", text).strip(), labels)
     text = _WRAPPED.sub(r"\2\3", _NAMING.sub("", text))
-    text = _LIST.sub(_as_group, _ON_ITS_OWN_LINE.sub(" ", text))
-    return _RULED_OUT.sub(lambda found: "" if found[0].endswith(" ") else "not that", text)
+    return _LIST.sub(_as_group, _IN_A_COLUMN.sub(" ", text))
 
 
 def _as_group(listed: re.Match[str]) -> str:

@@ -1,10 +1,10 @@
-"""The points that plain text gives, as pairs, objects with x and y, or boxes."""
+"""The point that plain text gives for a label: a pair, an object with x and y, or a box."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from maze_explorer.exits.geometry import Point
+from maze_explorer.exits.parse.cleaning import LABELS
 
 _FARTHEST = 1e9
 _NUMBER = r"[-+]?(?:\d{1,400}+(?:\.\d{0,400}+)?|\.\d{1,400}+)(?:e[-+]?\d{1,4})?"
@@ -20,29 +20,25 @@ _PAIR = re.compile(
     rf"[\[(]\s?{_NUMBER}(?: ?px)?,\s?{_NUMBER}(?: ?px)?\s?[\])]"
     rf"""|\bx["']? ?[:=] ?{_NUMBER},?\s["']?y["']? ?[:=] ?{_NUMBER}"""
 )
+_AT_A_PAIR = re.compile(rf"(?: at )?(?:{_PAIR.pattern})")
 _TWO_LISTS = re.compile(r"[\])}]\s?,\s?[\[({]")
+_SENTENCE_BREAK = re.compile(r"\n|[.;] |\}, ?\{")
+_NEAR = 100
 
 
-@dataclass(frozen=True)
-class Mention:
-    point: Point | None
-    """None where the numbers are not one usable point."""
-    name: str
-    start: int
+def point_for(label: str, text: str) -> Point | None:
+    """The last annotation, or else the last named point that is the label's, or else the last such pair."""
+    named = [found for found in _NAMED.finditer(text) if _NUMBERS.search(found["value"])]
+    own = [found for found in named if found["name"] == "annotation"]
+    if own := own or [found for found in named if _belongs_to(label, found)]:
+        name, value = own[-1].group("name", "value")
+        return None if "box" not in name and _TWO_LISTS.search(value) else _point_in(value)
+    pairs = [found[0] for found in _PAIR.finditer(text) if _belongs_to(label, found)]
+    return _point_in(pairs[-1]) if pairs else None
 
 
-def named_points(text: str) -> Iterator[Mention]:
-    """Points that follow a word such as "annotation"."""
-    for found in _NAMED.finditer(text):
-        value = found["value"]
-        several = "box" not in found["name"] and _TWO_LISTS.search(value)
-        if _NUMBERS.search(value):
-            yield Mention(None if several else _point_in(value), found["name"], found.start())
-
-
-def loose_points(text: str) -> Iterator[Mention]:
-    for found in _PAIR.finditer(text):
-        yield Mention(_point_in(found[0]), "", found.start())
+def without_points(text: str) -> str:
+    return _AT_A_PAIR.sub("", _NAMED.sub("\n", text))
 
 
 def as_point(numbers: Sequence[float]) -> Point | None:
@@ -58,3 +54,15 @@ def _point_in(value: str) -> Point | None:
     axes = dict(_AXIS.findall(value))
     numbers = [axes["x"], axes["y"]] if len(axes) == 2 else _NUMBERS.findall(value)
     return as_point([float(number) for number in numbers])
+
+
+def _belongs_to(label: str, found: re.Match[str]) -> bool:
+    """In prose a pair of numbers may be a step of a route, or the place of START or of another exit."""
+    text, at = found.string, found.start()
+    before = _SENTENCE_BREAK.split(text[max(0, at - _NEAR) : at])[-1]
+    after = _SENTENCE_BREAK.split(text[at : at + _NEAR])[0]
+    owner = LABELS.findall(before)[-1:] or LABELS.findall(after)[:1]
+    if found.re is _NAMED:
+        return owner == [label] or not (owner or "start" in before)
+    is_alone = len(_PAIR.findall(before + after)) == 1 and "start" not in before[-20:]
+    return is_alone and (owner == [label] or not (owner or before))

@@ -1,103 +1,95 @@
-"""What plain text says about each exit: that it can be reached, or that it cannot."""
+"""What plain text says of the exits without marking an answer. Only the question's own words count."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Final, Literal
 
-NEAREST: Final = "nearest"
-Wanted = bool | Literal["nearest"] | None
-"""Whether the answer is reachable, or NEAREST. None if that is not known."""
+TARGETS = ("unreachable", "reachable", "nearest")
+DOUBT = re.compile(r"\?|\b(?:if|whether|unless|suppose|assume|assuming|thought|at first|not think)\b")
+HEDGE = r"(?:so|therefore|thus|hence|probably|(?:most )?likely|clearly|definitely|indeed|only|also|still)"
 
-SENTENCE = re.compile(r"(?:[^.!?;\n]|\.(?=\d))+\??")
-LABELS = re.compile("[A-Z]+")
-DOUBT = re.compile(
-    r"\?|\b(?:if|whether|unless|suppose|assum\w+|thought|at first|initially|unsure|unclear"
-    r"|(?:let me|let's|need to|start(?:ing)? with|checking|consider)(?![^:\n]{0,80}:)"
-    r"|(?:not|n't|cannot|unable to|hard to) (?:sure|certain|tell|say|determine|see|think|believe|know))\b"
-    r"|n't (?:tell|say|determine|see|think|believe|know)\b"
+_SENTENCE = re.compile(r"(?:[^.!?;\n]|\.(?=\d))+\??")
+_CLAUSE_BREAK = re.compile(r"[,(){}]|\b(?:and|but|while|whereas|because|since|as|at)\b")
+_FILLER = re.compile(
+    rf"\b(?:{HEDGE}|(?:i|we) (?:think|believe|find|conclude)(?: that)?|(?:from|to) (?:the )?start|the)\b"
+    r"""|["'\[\]]"""
 )
-
-_CLAUSE_BREAK = re.compile(
-    r",(?! ?\d)|\b(?:and|(?<!all )(?<!exits )but"
-    r"|while|whereas|so|because|since|although|though|however|which)\b"
-    r"|(?=\b(?:except|apart from|other than)\b)|\((?=[A-Z])"
-)
-_SUPPOSITION = re.compile(r"\b(?:if|unless|suppose|assum\w+)\b")
-_LANDMARK = re.compile(r"\b(?:from|unlike|like|near|next to|beside|past|opposite) [A-Z]+")
-_PREDICATE = re.compile(r" ?(?:is|isn't|cannot|can't|can|remains)\b")
-_EXCEPTION = re.compile(r"(?:except|apart from|other than)\b")
-_ALL_BUT = re.compile(r"\b(?:all but|exits but|except(?: for)?|apart from|other than) [A-Z]")
-_NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|unable|impossible|without|lacks|fails)\b|n't\b")
-_DENIAL = re.compile(r"(?:\bnot|\bcannot|n't)(?: be)? ?$")
-_ANSWERED_NO = re.compile(r" ?[:?-] ?(?:no|false)\b(?! \w)")
-_ABOUT_OTHERS = re.compile(r"\b(?:exits?|others?|rest|all|every|one|they)\b")
-# The most telling words come first: "the path to B is blocked" is about a block, not a path.
-_STATUS_WORDS = [
-    re.compile(r"\b(?:(?P<shut>unreachable|inaccessible)|reachable|accessible|reach(?:ed|es)?)\b"),
-    re.compile(
-        r"\b(?P<shut>block(?:ed|s)|seal(?:ed|s)|closed|walled|cut off|isolated|disconnected|enclosed"
-        r"|separated|dead[ -]ends?)\b"
-    ),
-    re.compile(r"\b(?:connect(?:s|ed|ion)?|open|get to|leads? to|path|route|way)\b(?P<shut>(?!))?"),
+# Each of the question's phrases becomes one of the three targets.
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"\bcan (not )?be reached\b", r"is \1reachable"),
+        (r"\b(?:i|we|you) can (not )?reach ([A-Z]+)", r"\2 is \1reachable"),
+        (r"\bthere is no way to ([A-Z]+)", r"\1 is unreachable"),
+        (r"\bthere is a way to ([A-Z]+)", r"\1 is reachable"),
+        (r"\bconnected\b", "reachable"),
+        (r"\bcut off\b", "unreachable"),
+        (r"\b(?:has|takes|with) (?:fewest moves|shortest route)\b", "is nearest"),
+    ]
 ]
+_LABELS = r"(?P<labels>[A-Z]+)"
+_IS = r"(?: is| are| must be| ?[:|-])"
+_QUALITY = rf"(?P<denied>not )?(?P<word>{'|'.join(TARGETS)})"
+_EXIT = r"(?:exits?|ones?)"
+_EXCEPT = rf"(?P<exception>except) {_LABELS}"
+_CLAIMS = [
+    re.compile(pattern)
+    for pattern in [
+        rf"{_LABELS}{_IS} (?:{_EXIT} (?:that |which )?is )?{_QUALITY}(?: {_EXIT})?(?: \|)?",
+        rf"(?:{_EXIT} (?:that |which )?is )?{_QUALITY}(?: {_EXIT})?{_IS} {_LABELS}",
+        rf"all (?:exits )?are {_QUALITY} {_EXCEPT}",
+        rf"all (?:exits )?{_EXCEPT} are {_QUALITY}",
+    ]
+]
+_CHOICES = [
+    re.compile(pattern)
+    for pattern in [
+        rf"(?:it is|(?:i|we)(?:'d|'ll| would| will)? (?:choose|pick|go with)|(?:label|exit):) {_LABELS}",
+        rf"{_LABELS}{_IS} (?:my )?(?:correct|(?:correct |final )?answer)",
+    ]
+]
+_DENIED_TOO = re.compile(rf"{_LABELS} (?:is|are|can) not")
+_ALONE = re.compile(rf"[\W_]*+{_LABELS}(?:[^\w:?]*+$|,? (?:because|since|at\b|not [A-Z]|\())")
+_QUESTION_WORD = re.compile(r"reach|nearest")
+_OF_OTHERS = re.compile(r"\b(?:others?|rest|remaining|next|second)\b")
 
 
-@dataclass(frozen=True)
-class Status:
-    holds: bool
-    """The exit can be reached or, where the question is which is nearest, it is the nearer one."""
-    outright: bool
-    """Said with a word like "unreachable", not implied by one like "blocked"."""
-
-    def opposite(self) -> "Status":
-        return Status(not self.holds, self.outright)
-
-
-def status_in(clause: str) -> Status | None:
-    for rank, words in enumerate(_STATUS_WORDS):
-        if found := words.search(clause):
-            negated = _NEGATION.search(clause, 0, found.start()) or _ANSWERED_NO.match(clause, found.end())
-            return Status(bool(found["shut"]) == bool(negated), outright=rank == 0)
-    return None
+def statements(text: str, target: str) -> Iterator[tuple[str, bool | None]]:
+    """Labels, and whether they are said to be the target. None where its words are used in another form."""
+    sentences = [each for each in _SENTENCE.findall(text) if re.search(r"\w", each)]
+    alone = [_ALONE.match(re.sub(rf"\b{HEDGE}\b", "", each)) for each in sentences]
+    for sentence, label in zip(sentences, alone, strict=True):
+        # Within a reply, a label on its own may be a heading.
+        if label and (alone[0] or alone[-1]):
+            yield label["labels"], True
+        if not DOUBT.search(sentence):
+            yield from _in_sentence(sentence, target)
 
 
-def statuses(text: str) -> dict[str, Status]:
-    """The last thing said of each label. What is only implied never undoes what was said outright."""
-    said: dict[str, Status] = {}
-    for labels, status in _statements(text):
-        for label in labels:
-            if status.outright or label not in said or not said[label].outright:
-                said[label] = status
-    return said
+def _in_sentence(sentence: str, target: str) -> Iterator[tuple[str, bool | None]]:
+    previous = None
+    for clause in map(_simplified, _CLAUSE_BREAK.split(sentence)):
+        if choice := _match(_CHOICES, clause):
+            yield choice["labels"], True
+        elif claim := _match(_CLAIMS, clause):
+            # That an exit can be reached says nothing of which is nearest.
+            if (claim["word"] == "nearest") == (target == "nearest"):
+                is_reversed = bool(claim["denied"]) != ("exception" in claim.groupdict())
+                previous = (claim["word"] == target) != is_reversed
+                yield claim["labels"], previous
+        elif previous is not None and (denial := _DENIED_TOO.fullmatch(clause)):
+            yield denial["labels"], not previous
+        elif _QUESTION_WORD.search(clause) and not _OF_OTHERS.search(clause):
+            yield "", None
 
 
-def singled_out(said: dict[str, Status], wanted: Wanted) -> list[str]:
-    """The labels with the wanted status. If that is unknown, the smaller side is the answer."""
-    sides = {side: [label for label in said if said[label].holds == side] for side in (True, False)}
-    if wanted is not None:
-        return sides[bool(wanted)]
-    if len(sides[True]) == len(sides[False]):
-        return list(said)
-    return min(filter(None, sides.values()), key=len)
+def _simplified(clause: str) -> str:
+    clause = " ".join(_FILLER.sub("", clause).split())
+    for pattern, replacement in _REWRITES:
+        clause = pattern.sub(replacement, clause)
+    return clause
 
 
-def _statements(text: str) -> Iterator[tuple[str, Status]]:
-    subject = ""
-    for sentence in SENTENCE.findall(text):
-        previous = None
-        supposing = False
-        for clause in _CLAUSE_BREAK.split(sentence):
-            labels = "".join(LABELS.findall(_LANDMARK.sub("", clause)) or LABELS.findall(clause))
-            subject = labels or ("" if _ABOUT_OTHERS.search(clause) else subject)
-            supposing = supposing or bool(_SUPPOSITION.search(clause))
-            status = status_in(clause)
-            if status and not previous and _ALL_BUT.search(clause):
-                status = status.opposite()
-            elif not status and previous and (_EXCEPTION.match(clause) or _DENIAL.search(clause)):
-                status = previous.opposite()
-            # A clause without a label goes on about the last one, unless it only describes a step.
-            goes_on = len(subject) == 1 and status and (status.outright or _PREDICATE.match(clause))
-            if status and (labels or goes_on) and not supposing and not DOUBT.search(clause):
-                yield subject, status
-            previous = status or previous
+def _match(patterns: list[re.Pattern[str]], clause: str) -> re.Match[str] | None:
+    """A clause may follow a heading and a colon."""
+    parts = (clause, clause.rpartition(": ")[2])
+    return next(filter(None, (pattern.fullmatch(part) for part in parts for pattern in patterns)), None)

@@ -1,45 +1,27 @@
-"""A chat model's formatting, taken out of a walk."""
+"""A chat model's formatting, taken out of a reply, so that each list has one plain spelling."""
 
 import re
 
-from maze_explorer.maze.grid import Maze
-from maze_explorer.planning.parse.written_tokens import QUOTED, are_neighbours
+from maze_explorer.planning.parse.written_tokens import QUOTED
 
 _NUMBERED_LINE = re.compile(r"^[ \t]*+(\d{1,4})[.)][ \t]++(?=\S)", re.MULTILINE)
-_LIST_MARK = re.compile(r"^[ \t]*+(?:(?:step )?\d{1,4}[.):]|[-*•])[ \t]++", re.IGNORECASE | re.MULTILINE)
-_LABEL = r"\((?=[A-Za-z*✓])[^()\n]{1,40}\)|\[(?i:start|end|(?:sub)?goal|waypoint)[^\]\n]{0,9}\]"
-_BACKSLASHES = r"\\(?<!\\\\)\\*+"
-"""A whole run of them. To start again at each one would take quadratic time."""
+_ONE_ITEM = r"(?:\d++|\(\d++, ?\d++\)|up|down|left|right|north|south|west|east)"
 _REWRITES = [
-    (signs, re.compile(pattern), replacement)
-    for signs, pattern, replacement in [
-        (
-            "\\⇒⟶⟹➔➜➝➞➡",
-            rf"{_BACKSLASHES}(?:to|(?:long)?[rR]ightarrow|Longrightarrow|mapsto|implies)(?![a-z])|[⇒⟶⟹➔➜➝➞➡]\ufe0f?",
-            "->",
-        ),
-        ("\\$", rf"{_BACKSLASHES}(?:(?:left|right|q?quad)(?![a-z])|[,;! ])|\$", " "),
-        ("\\", r"\\(?:text|math)[a-z]{0,4}\{([^{}]{0,200})\}", r"\1"),
-        (["ell "], r"(?:(?<=[\n>→])|(?<=\d,)) ?[cC]ell (?=\d)", " "),
-        # Comments, and labels such as "(start)", where the list goes on after them.
-        (
-            "#/",
-            r"(?<=[\d,\[\])])(?>\s{0,40}+(?:#(?!#)|//)[^\n]{0,200}+)++(?=\n[ \t]++[(\[]|\n[ \t]*+[\d\]])",
-            "",
-        ),
-        ("#/", r"(?<=,)(?>\s{0,40}+(?:#|//)[^\n]{0,200}+)++", ""),
-        ("([", rf"(?<=[\d)\]]) ?(?:{_LABEL})(?=[ \t]*+(?:[,;→]|-+>|=>|\n[ \t]*+[\d(]))", ""),
+    (re.compile(pattern, re.IGNORECASE | re.MULTILINE), replacement)
+    for pattern, replacement in [
+        (r"\\(?:to|(?:long)?rightarrow)(?![a-z])|-{1,3}>|=>|[⇒⟶➔➜➡]\ufe0f?", "→"),
+        (r"\\(?:text|math)[a-z]{0,4}\{([^{}]{0,200})\}", r"\1"),
+        (r"\\(?:left|right|q?quad|[,;! ])|\$|\*\*|```[a-z]*+", " "),
+        # A box round one number holds a length.
+        (r"\\boxed\{(?!\d++\})([^{}]*+)\}", r"<answer>\1</answer>"),
+        (r"^[ \t]*+(?:(?:step )?\d{1,4}[.):]|[-*•])[ \t]++", ""),
+        # A note on a cell, such as "(start)", or a comment on a line of code.
+        (r"(?<=[\d)\]]) {0,2}\([a-z][^()\n]{0,40}\)|(?<=[\d,\[]) {1,9}(?:#|//)[^\n]*+", ""),
+        (r"(?<=[a-z])\.?(?=\d)", " "),
+        # A column of cells is one list.
+        (rf"((?:^|: ){_ONE_ITEM}) *+\n(?={_ONE_ITEM} *+$)", r"\1, "),
     ]
 ]
-"""Each pattern needs one of its signs, which are far quicker to look for."""
-_SHARED_END = re.compile(r"(?<=[>→])( ?(\d++))[ \t]*+\n[ \t]*+\2(?= ?(?:-+>|→))")
-_CONJUNCTION = re.compile(
-    r"(?<![\d.])(\d{1,9}),? (?:and then|and finally|and|then|finally),?(?: to)? "
-    r"(?=(\d{1,9})\b(?! (?:cell|step|move)))"
-)
-_PAIR_CONJUNCTION = re.compile(
-    r"(\d[)\]], ?[(\[]\d+, ?\d+[)\]]),? (?:and then|and finally|and|then) (?=[(\[]\d)"
-)
 
 
 def without_line_numbers(text: str) -> str:
@@ -49,16 +31,8 @@ def without_line_numbers(text: str) -> str:
     return _NUMBERED_LINE.sub("", text) if counts_up else text
 
 
-def without_formatting(text: str, maze: Maze) -> str:
-    def joined(found: re.Match[str]) -> str:
-        return f"{found[1]}, " if are_neighbours(int(found[1]), int(found[2]), maze) else found[0]
-
-    text = QUOTED.sub(r"\2", text.replace("\\n", "\n"))
-    if len(_LIST_MARK.findall(text)) > 2:
-        text = _LIST_MARK.sub("", text)
-    for signs, pattern, replacement in _REWRITES:
-        if any(sign in text for sign in signs):
-            text = pattern.sub(replacement, text)
-    # A leg on a line of its own starts where the last one ended.
-    text = _SHARED_END.sub(r"\1", text)
-    return _PAIR_CONJUNCTION.sub(r"\1, ", _CONJUNCTION.sub(joined, text))
+def without_formatting(text: str) -> str:
+    text = QUOTED.sub(r"\2", text.replace("\\n", "\n").replace("\r", ""))
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text

@@ -13,13 +13,7 @@ from maze_explorer.outputs.envelopes import as_plain, as_text
 from maze_explorer.outputs.final_answer import final_answer
 from maze_explorer.outputs.record import with_plain_keys
 from maze_explorer.planning.parse.formatting import without_formatting, without_line_numbers
-from maze_explorer.planning.parse.prose import (
-    asked_answer,
-    enclosed_answer,
-    is_shortened,
-    likeliest_walk,
-    walk_in,
-)
+from maze_explorer.planning.parse.prose import walk_in
 from maze_explorer.planning.parse.written_tokens import (
     NAME,
     PAIR,
@@ -47,7 +41,8 @@ _NUMPY_SCALAR = re.compile(r"np\.u?int\d+\((-?\d+)\)")
 _AXIS = r"""["']?(x|y|row|col|column)["']?\s*+[:=]\s*+(-?\d++)"""
 _NAMED_PAIR = re.compile(rf"[({{]\s*+{_AXIS}\s*+,\s*+{_AXIS}\s*+[)}}]", re.IGNORECASE)
 _OBJECT_START = re.compile(r'\{\s*+"')
-_YES_OR_LABEL = re.compile(r"[a-z]|yes|true", re.IGNORECASE)
+_MARKED = re.compile(r"(?:<answer>|\banswer:)[*\s]*+(?P<list>[^<*.]++)(?:</answer>|[*.]{0,2})", re.IGNORECASE)
+_SIGN_OF_PROSE = re.compile(r'[:\n("…→]|->|\[\d|\.\.\.|\b(?:and|then)\b')
 _MOST_OBJECTS = 100
 _AXES = {"y": "row", "x": "col"}
 _ONE_TOKEN = re.compile(
@@ -115,9 +110,6 @@ def _item(item: Any) -> int:
 
 
 def _from_text(text: str, maze: Maze, prose: bool) -> list[int]:
-    # The form that our chat prompt asks for is read at once, since a reward reads millions of them.
-    if prose and (asked := asked_answer(text)):
-        return pair_tokens(PAIR.findall(asked), maze)
     if "np." in text:
         text = _NUMPY_SCALAR.sub(r"\1", text)
     if "<|" in text:
@@ -126,31 +118,29 @@ def _from_text(text: str, maze: Maze, prose: bool) -> list[int]:
         text = without_line_numbers(text)
     if prose and "{" in text:
         text = _with_objects_as_tags(text)
+    # All before a final answer is dropped, and most replies end with it: a reward reads millions of them.
+    if prose and (marked := _last_marked(text)):
+        text = text[marked.start() :]
+        with suppress(UnreadableError):
+            if text == marked[0] and len(walk := _from_text(marked["list"].strip(), maze, False)) > 1:
+                return walk
     if ":" in text or "=" in text:
         text = _NAMED_PAIR.sub(_as_pair, text)
     if "," in text and _BARE_PAIRS.fullmatch(text):
         return pair_tokens(re.findall(r"(\d+),(\d+)", text), maze)
     if (PAIR.fullmatch(text) and not _is_two_cells(text)) or _is_pair_list(text):
         return pair_tokens(PAIR.findall(text), maze)
-    written, text = text, _unwrapped(text)
     try:
-        return _listed(text)
+        return _listed(_unwrapped(text))
     except UnreadableError:
         if not prose:
             raise
-    if (enclosed := enclosed_answer(written)) is not None:
-        with suppress(UnreadableError):
-            # A box may hold a length instead.
-            if len(walk := _from_text(enclosed, maze, prose)) > 1:
-                return walk
-    if is_shortened(written, maze):
-        raise UnreadableError("its path was shortened with '...' when it was printed; save it in full")
-    text = without_formatting(text, maze)
-    with suppress(UnreadableError):
-        return _listed(text.strip())
-    if "\n\n" not in text and (columns := _columns(text, maze)):
-        return likeliest_walk(columns, maze)
-    return _with_stray_tokens(text) or walk_in(text, maze)
+    return _with_stray_tokens(text) or walk_in(without_formatting(_lists_in_columns(text, maze)), maze)
+
+
+def _last_marked(text: str) -> re.Match[str] | None:
+    marked = _MARKED.match(text, max(0, *map(text.rfind, ("<answer>", "answer:", "Answer:"))))
+    return marked if marked and "above" not in marked[0].lower() else None
 
 
 def _with_objects_as_tags(text: str) -> str:
@@ -162,9 +152,8 @@ def _with_objects_as_tags(text: str) -> str:
         with suppress(ValueError):
             value, stop = json.JSONDecoder(strict=False).raw_decode(text, found.start())
             fields = with_plain_keys(value)
-            keys = (*OBJECT_KEYS, "final_answer", "final_path", "full_path", "solution")
-            held = [fields[key] for key in keys if fields.get(key) is not None]
-            if held and not (held[0] is fields.get("answer") and _YES_OR_LABEL.fullmatch(str(held[0]))):
+            keys = (*OBJECT_KEYS, "final_answer")
+            if held := [fields[key] for key in keys if fields.get(key) is not None]:
                 pieces += [text[end : found.start()], f"<answer>{as_text(held[0])}</answer>"]
                 end = stop
     return "".join([*pieces, text[end:]])
@@ -207,22 +196,22 @@ def _listed(text: str) -> list[int]:
     return list(map(TOKENS.__getitem__, words))
 
 
-def _columns(text: str, maze: Maze) -> list[list[int]]:
-    """A row of a table without a header, such as a number, a tab and a path. Or a carelessly typed list."""
-    separator = next((mark for mark in _SEPARATORS if mark in text), None)
+def _lists_in_columns(text: str, maze: Maze) -> str:
+    """A row of a table without a header, such as a number, a tab and a path, with each list on a line."""
+    parts = text.split(next((mark for mark in _SEPARATORS if mark in text), "\t"))
     with suppress(UnreadableError):
-        columns = [_listed(_unwrapped(part.strip())) for part in text.split(separator) if part.strip()]
+        columns = [_listed(_unwrapped(part.strip())) for part in parts]
+        # Columns that join up are one carelessly typed list.
         joined = any(a and b and are_neighbours(a[-1], b[0], maze) for a, b in pairwise(columns))
-        return [[value for column in columns for value in column]] if joined or len(columns) > 4 else columns
-    return []
+        if "\t" in text or not (joined or len(columns) > 4):
+            return "\n".join(part for part, cells in zip(parts, columns, strict=True) if len(cells) > 1)
+    return text
 
 
 def _with_stray_tokens(text: str) -> list[int]:
     """A stray word within a plain list is a bad token. To take the cells on one side would hide it."""
-    if any(mark in text for mark in ':\n("') or re.search(r"\[\d", text):
-        return []
-    words = text.replace(",", " ").split()
+    words = [] if _SIGN_OF_PROSE.search(text) else text.replace(",", " ").split()
     known = [bool(TOKEN.fullmatch(word)) for word in words]
-    if len(words) < 3 or not (known[0] and known[-1]) or 3 * sum(known) < 2 * len(words):
+    if all(known) or not (known[0] and known[-1]) or 3 * sum(known) < 2 * len(words):
         return []
     return [TOKENS[word] if good else SETTLED + UNK for word, good in zip(words, known, strict=True)]

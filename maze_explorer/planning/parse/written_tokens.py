@@ -22,7 +22,7 @@ JOINT = r"(?:\s*+(?:,|;|\||-+>|→|=>)\s*+|\s++)"
 TOKEN = re.compile(rf"{NAME}|(?<![\w.])(?:-?\d++(?:\.0+)?(?!\w|\.\d))", re.IGNORECASE)
 PAIR = re.compile(r"[(\[]\s*+(-?\d++)\s*+[,;]?\s*+(-?\d++)\s*+[)\]]")
 PAIR_RUN = re.compile(rf"{PAIR.pattern}(?>{JOINT}?{PAIR.pattern})*+")
-QUOTED = re.compile(r"""(["'`]|\*\*)(-?\d+|[\[<][\w/]+[\]>]|[A-Za-z]{1,5})\1""")
+QUOTED = re.compile(r"""(["'`]|\*\*)(-?\d+|[\[<][\w/]+[\]>]|[A-Za-z]{1,5})\1(?!:)""")
 _NAMES = {**SPECIAL_TOKENS, "[S]": BOS, "[/S]": EOS}
 
 

@@ -1,11 +1,10 @@
 """The walk in a chat model's reply."""
 
-import random
+import time
 
 import pytest
 
 from maze_explorer.maze.grid import Maze
-from maze_explorer.planning.parse import prose, sequences
 from tests.scored import score_text
 
 OPEN = Maze.from_text(" ".join(["." * 21] * 21))
@@ -33,12 +32,9 @@ def cells(text):
         f"{LEGS}\nTogether: {LIST}",
         f"<answer>[44, 65]</answer> Wait, that stops short. The path is {LIST}",
         f"Final answer: [44, 65, 86]\nOops, corrected: {LIST}",
-        f"<answer>[44, 65, 86]</answer> This skips 67, so here is the new path: {LIST}",
-        f'The format is {{"path": [1, 2, 3]}}.\n{LIST}',
         f"<answer>{LIST}</answer> The wrong way is [44, 65, 86, 87, 88].",
         f"Answer: {LIST}\nA shorter route, [44, 65, 86, 87, 88], skips one.",
         f"{{'path': {LIST}, 'why': 'I tried [44, 65, 86, 87, 88]'}}",
-        f"Path: {LIST}. I choose 44 -> 45 first, as it is open.",
         f"{LIST} has length \\boxed{{10}}",
     ],
 )
@@ -49,10 +45,8 @@ def test_an_answer_beats_its_explanation(text):
 @pytest.mark.parametrize(
     "remark",
     [
-        "This solution covers 44, 67, 113.",
         "Subgoals reached correctly: [44, 67, 113]",
         "Subgoals on this path: 44, 67, 113",
-        "The final route touches 44, 68, 113.",
     ],
 )
 def test_a_list_of_subgoals_is_no_path(remark):
@@ -65,22 +59,15 @@ def test_a_list_of_subgoals_is_no_path(remark):
         "Path: " + ARROWS.replace("44", "44 (start)").replace("67", "**67** (subgoal 2)") + " (goal)",
         COMMAS.replace(" 113", " and 113"),
         "The path is " + COMMAS.replace(", 113", " and finally 113."),
-        "```python\npath = [  # 10 cells\n    44, 45, 46, 67,  # to 67\n    # leg 2\n"
-        "    88, 89, 90, 91, 92, 113  # end\n]\n```",
-        ARROWS.replace("67", "cell 67 [subgoal]"),
         str(list(map(str, WALK))),
         f"## From 44 to 113\n{COMMAS}",
         f"Subgoals: 44, 67, 113\n\n{COMMAS}",
-        f"{COMMAS}\n\n## Checking 2 things\n1, 2",
         "Route to 113\n" + "\n".join(map(str, WALK)),
         "Path: " + "\n".join(map(str, WALK)),
-        "Path: 44 45 46 67\n88 89 90 91\n92 113 is all.",
         f"{ARROWS}\n\n10 cells in total.",
-        f"Path: {COMMAS}\n\n112 steps were tried.",
         "$" + COMMAS.replace(",", " \\to") + "$",
         "\\[ \\boxed{" + COMMAS.replace(",", " \\rightarrow") + "} \\]",
         "\n".join(f"{place}. {cell}" for place, cell in enumerate(WALK, 1)),
-        "\n".join(f"Step {place}: {a} -> {WALK[place]}" for place, a in enumerate(WALK[:-1], 1)),
     ],
 )
 def test_formatting_neither_cuts_nor_extends_a_walk(text):
@@ -105,7 +92,7 @@ def test_formatting_does_not_hide_a_jump():
 
 
 @pytest.mark.parametrize(
-    "ending", ["Hmm no.\nI will go with [44, 45, 46].", "That is wrong. Take [44, 45, 46]."]
+    "ending", ["Hmm no.\nThe path is [44, 45, 46].", "That is wrong. Take instead [44, 45, 46]."]
 )
 def test_a_short_last_answer_beats_a_better_draft(ending):
     assert cells(f"Maybe {LIST}. {ending}") == (44, 45, 46)
@@ -124,28 +111,62 @@ def test_the_line_that_the_chat_prompt_asks_for(shape):
     assert cells(shape.format(", ".join(str(OPEN.position(cell)) for cell in WALK))) == WALK
 
 
-def test_the_quick_reading_of_that_line_agrees_with_the_full_one(monkeypatch):
-    pairs = [str(OPEN.position(cell)) for cell in WALK]
-    scraps = [
-        *(
-            LEGS,
-            LIST,
-            "Go up, then left.",
-            "<answer>[44, 65]</answer>",
-            '{"path": [44, 45]}',
-            "and so on ...",
-        ),
-        *("It visits every subgoal.", "That's all!", "Wait, that is wrong.", "There is no path.", "right up"),
-        *("My final answer is none", "Final answer: (0, 0), (0, 1)", "The path is (4, 4), (4, 5)", "Done"),
-    ]
-    rng, replies = random.Random(0), []
-    for _ in range(1500):
-        mark = rng.choice(["Final answer: ", "**Final answer:**\n", "So, Final answer:", "Final answer: **"])
-        walk = rng.choice([", ", ",", " -> ", " → "]).join(pairs[: rng.randint(2, 10)])
-        parts = [*rng.sample(scraps, rng.randint(0, 3)), mark + walk + rng.choice(["", ".", "**", "..."])]
-        replies.append(rng.choice(["\n", " ", "\n\n"]).join(parts + rng.sample(scraps, rng.randint(0, 2))))
-    quick = [reply for reply in replies if prose.asked_answer(reply)]
-    assert len(quick) > 400
-    read = list(map(cells, quick))
-    monkeypatch.setattr(sequences, "asked_answer", lambda text: None)
-    assert dict(zip(quick, read, strict=True)) == {reply: cells(reply) for reply in quick}
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"<answer>[44, 65, 86]</answer> This skips 67, so here is the new path: {LIST}",
+        f'The format is {{"path": [1, 2, 3]}}.\n{LIST}',
+        f"Path: {LIST}. I choose 44 -> 45 first, as it is open.",
+        "```python\npath = [  # 10 cells\n    44, 45, 46, 67,  # to 67\n    # leg 2\n"
+        "    88, 89, 90, 91, 92, 113  # end\n]\n```",
+        ARROWS.replace("67", "cell 67 [subgoal]"),
+        f"{COMMAS}\n\n## Checking 2 things\n1, 2",
+        "Path: 44 45 46 67\n88 89 90 91\n92 113 is all.",
+        f"Path: {COMMAS}\n\n112 steps were tried.",
+        "\n".join(f"Step {place}: {a} -> {WALK[place]}" for place, a in enumerate(WALK[:-1], 1)),
+        LEGS,
+        f"Final answer:\n{LEGS}",
+        f"{LIST}\nThis solution covers 44, 67, 113.",
+        f"{LIST}\nA dead end is [44, 65, 86].",
+        f"Maybe {LIST}. Hmm no.\nI will go with [44, 45, 46].",
+        f"Final answer: {LIST}. That is wrong.",
+        "Final answer: 44 -> 45 -> wall -> 47 -> 48",
+        "Final answer: 44 -> 45 -> 46\n46 -> 67",
+        "Final answer: right, right, two times down",
+        "Final answer: down, right 3",
+    ],
+)
+def test_what_the_grammar_does_not_settle_is_no_walk(text):
+    assert score_text(text, OPEN, [44, 67, 113]).verdict.kind == "unparseable"
+
+
+@pytest.mark.parametrize(
+    "before", ["", LEGS, "<answer>[44, 65]</answer>", '{"path": [44, 45]}', "and so on ..."]
+)
+@pytest.mark.parametrize("after", ["", ".", "\nThat's all!"])
+def test_that_line_is_read_alike_with_and_without_a_remark(before, after):
+    assert cells(f"{before}\nFinal answer: (2, 2), (2, 3),(2,5){after}") == (44, 45, 47)
+
+
+@pytest.mark.parametrize(
+    "scrap",
+    [
+        *" \n\\([.,-1",
+        "1 ",
+        "1, 2. ",
+        "[1, 2] x ",
+        "(1, 2)",
+        "1-",
+        "up ",
+        "answer: ",
+        "\\boxed{",
+        '{"',
+        "1\n",
+        "via ",
+    ],
+)
+@pytest.mark.parametrize("lead", ["So 1", "Answer: [1, 2] x "])
+def test_hostile_text_is_read_in_time(lead, scrap):
+    start = time.process_time()
+    cells(lead + scrap * (100_000 // len(scrap)) + " x")
+    assert time.process_time() - start < 2
