@@ -114,6 +114,8 @@ MEANS_B = [
     "Answer: B\nCould the answer be A? No.",
     "Answer: A. On second thought, B.",
     "Answer: A (reachable), B (unreachable)",
+    "Answer: A. I change my answer to B.",
+    '{"answer": "B"} The answer follows since A is open.',
     # Reasoning
     "<think>The answer is A.</think>B",
     "The answer is A.</think>\nB",
@@ -185,6 +187,8 @@ MEANS_NOTHING = [
     "Answer: A\nMy final answer is the top exit, B.",
     "Answer: A. Wait, B is blocked.",
     "Answer: A. That is wrong.",
+    "Answer: A. I change my answer to the top one, B.",
+    "A is unreachable. No, it is reachable.",
     "From the left, A is unreachable. From the top it can be reached.",
     "Exit A\nIt is open.\nExit B\nIt is shut.",
 ]

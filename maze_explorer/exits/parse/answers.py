@@ -10,7 +10,7 @@ from maze_explorer.exits.parse.statements import DOUBT, HEDGE, statements
 _ENDS_THERE = r"(?= ?[^\w\s:']|'(?!s)|\n| ?$| (?:because|since|as|at|and|with|which|instead|point|box)\b)"
 _MARK = re.compile(
     r"(?<!wrong )(?<!incorrect )\b(?P<final>final )?answer"
-    r"""\b(?:(?P<field>["']? ?[:=])|(?: to [a-z ]{1,30}?)? (?:is|must be):?| -)?"""
+    r"""\b(?:(?P<field>["']? ?[:=])|(?P<verb>(?: to [a-z ]{1,30}?)? (?:is|must be):?| to| -))?"""
     rf"""(?>[\s"'\[(]|{HEDGE},? ){{0,9}}+(?:(?P<labels>[A-Z]++){_ENDS_THERE}|(?P<none>none\b))?"""
 )
 _CORRECTION = re.compile(
@@ -60,7 +60,7 @@ def _counts(mark: re.Match[str]) -> bool:
     text, at = mark.string, mark.start()
     before = _SENTENCE_START.split(text[max(0, at - 100) : at])[-1]
     is_in_doubt = not mark["field"] and (DOUBT.search(before) or _ASKS.match(text, mark.end()))
-    goes_on = _LABEL_AHEAD.match(text, mark.end()) or (mark["final"] and " is" in mark[0])
+    goes_on = mark["verb"] and (mark["final"] or _LABEL_AHEAD.match(text, mark.end()))
     return bool(goes_on or any(mark.group("labels", "none", "field"))) and not is_in_doubt
 
 
@@ -77,9 +77,10 @@ def _chosen(text: str, target: str) -> str:
 
 def _corrected(labels: str, text: str, target: str) -> str:
     """After a correction, an answer stands only if every other label that is named is ruled out."""
-    ruled_out = {label for group, holds in statements(text, target) if holds is False for label in group}
+    said = list(statements(text, target))
+    ruled_out = {label for group, holds in said if holds is False for label in group}
     still_open = set("".join(LABELS.findall(text))) - ruled_out
-    stands = still_open <= set(labels) and ruled_out.isdisjoint(labels)
+    stands = still_open <= set(labels) and ruled_out.isdisjoint(labels) and ("", None) not in said
     return _chosen(text, target) or (labels if stands else "")
 
 

@@ -16,6 +16,7 @@ from maze_explorer.planning.parse.written_tokens import (
 )
 
 _MOVE = re.compile(r"\b(?i:up|down|left|right|north|south|west|east)\b|(?<!')\b[UDLRNSWE]\b")
+_CELL = rf"(?i:{TOKEN.pattern})(?! (?:cells|steps|moves)\b)"
 _JOINT = r"(?:,? (?:and )?(?:then|finally)(?: go| to)? |,? and |\s*+[,;|→]\s*+| ++)"
 _DOTS = r"(?:\.{3,}+|…)"
 
@@ -28,7 +29,7 @@ _LIST = re.compile(
     # One pair in square brackets is a list of two cells.
     rf"(?P<pairs>(?=\(|\[[^\[\]]*+\]{_JOINT}?\[){_run_of(PAIR.pattern)})"
     r"|(?P<dashed>\b\d++(?> ?[-–] ?\d++){2,}+)"
-    rf"|(?P<cells>{_run_of(f'(?i:{TOKEN.pattern})')})"
+    rf"|(?P<cells>{_run_of(_CELL)})"
     rf"|(?P<moves>{_run_of(_MOVE.pattern)})|(?P<letters>\b(?:[UDLR]{{4,}}+|(?<=[:>] )[UDLR]{{2,3}})\b)"
 )
 _FINAL = re.compile(

@@ -43,6 +43,7 @@ _NAMED_PAIR = re.compile(rf"[({{]\s*+{_AXIS}\s*+,\s*+{_AXIS}\s*+[)}}]", re.IGNOR
 _OBJECT_START = re.compile(r'\{\s*+"')
 _MARKED = re.compile(r"(?:<answer>|\banswer:)[*\s]*+(?P<list>[^<*.]++)(?:</answer>|[*.]{0,2})", re.IGNORECASE)
 _SIGN_OF_PROSE = re.compile(r'[:\n("…→]|->|\[\d|\.\.\.|\b(?:and|then)\b')
+_SCORE = re.compile(r"\s*+-?\d++\.\d++\s*+")
 _MOST_OBJECTS = 100
 _AXES = {"y": "row", "x": "col"}
 _ONE_TOKEN = re.compile(
@@ -199,6 +200,7 @@ def _listed(text: str) -> list[int]:
 def _lists_in_columns(text: str, maze: Maze) -> str:
     """A row of a table without a header, such as a number, a tab and a path, with each list on a line."""
     parts = text.split(next((mark for mark in _SEPARATORS if mark in text), "\t"))
+    parts = [part for part in parts if not _SCORE.fullmatch(part)]
     with suppress(UnreadableError):
         columns = [_listed(_unwrapped(part.strip())) for part in parts]
         # Columns that join up are one carelessly typed list.
