@@ -43,6 +43,7 @@ _NAMES_IT = re.compile(
     re.IGNORECASE,
 )
 _OF_SUBGOALS = re.compile(r"\b(?:subgoal|visit|via\b)[^.\n]*+\s*+\Z", re.IGNORECASE)
+_NAMES_SUBGOALS = re.compile(r"(?:^\W*+subgoals:|\bvisits?|\bvia)[ \[]*+\Z", re.IGNORECASE | re.MULTILINE)
 _CORRECTION = re.compile(
     r"\b(?:wait|actually|oops|sorry|rather|instead|corrected|correction)\b|\bno[,.]", re.IGNORECASE
 )
@@ -141,7 +142,8 @@ def _is_named(listed: _List) -> bool:
 def _is_remark(listed: _List, maze: Maze) -> bool:
     """A list of the subgoals."""
     steps = sum(are_neighbours(a, b, maze) for a, b in pairwise(listed.tokens))
-    return not listed.is_moves and 2 * steps < len(listed.tokens) and bool(_OF_SUBGOALS.search(listed.lead))
+    words = _OF_SUBGOALS if 2 * steps < len(listed.tokens) else _NAMES_SUBGOALS
+    return not listed.is_moves and steps < len(listed.tokens) - 1 and bool(words.search(listed.lead))
 
 
 def _quotes(part: _List, whole: _List) -> bool:
