@@ -171,7 +171,7 @@ def test_a_move_does_not_wrap_round_the_grid(dataset):
     [
         ("Final answer: [22, 24]", "jump"),
         ("Final answer: [22, 23", "stopped_short"),
-        ("Shorter:\n[22, 25]", "jump"),
+        ("Shorter:\n[22, 25]", "unparseable"),
         ("\\boxed{22, 25}", "jump"),
         ("Final answer: there is no path.", "unparseable"),
         ("Final answer: the path above.", "ok"),
