@@ -1,5 +1,6 @@
 """What is said of every run, whatever its task: how it was read, and what lowers its score."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -9,9 +10,11 @@ from maze_explorer.evaluate.requests import request_keys
 from maze_explorer.outputs.answers import ANSWERED, CUT_OFF, REQUEST_FAILED
 from maze_explorer.outputs.collect import Outputs
 from maze_explorer.outputs.match import BY_LINE, NO_ROW, Matching
-from maze_explorer.outputs.note import Note, warning
+from maze_explorer.outputs.note import MOSTLY_UNPARSEABLE, Note, warning
 from maze_explorer.plurals import counted
 from maze_explorer.runs.run import STATUS
+
+_NAMES_A_RUN = re.compile("(?:global_)?step|checkpoint|ckpt|model(?:_name|_id)?")
 
 
 def caveats(
@@ -54,7 +57,7 @@ def _unreadable(outputs: Outputs, matching: Matching, table: pd.DataFrame) -> It
     ]
     if 2 * len(unread) > answered.sum():
         yield warning(
-            "mostly_unparseable",
+            MOSTLY_UNPARSEABLE,
             f"Most outputs hold no answer that can be read, and count as failures. The first is on line "
             f"{unread.iloc[0]:,}. Check the form and the field, or give a parse function.",
         )
@@ -123,6 +126,11 @@ def _repeats(
 ) -> Iterator[Note]:
     if not counts["repeated"]:
         return
+    if pooled := next(
+        (key for key in own if _NAMES_A_RUN.fullmatch(str(key)) and own[key].nunique() > 1), None
+    ):
+        text = f"The rate pools {own[pooled].nunique():,} values of {pooled!r}. Score them apart."
+        yield warning("pooled", text)
     placed = matching.kept & (matching.rows != NO_ROW)
     rows = matching.rows[placed]
     samples = np.unique(np.unique(rows, return_counts=True)[1])

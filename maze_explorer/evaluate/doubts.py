@@ -82,7 +82,7 @@ def _matters(warn: Warn, ours: Flags, theirs: Flags) -> bool:
     ):
         return False
     lead = (theirs.mean() - ours.mean()) * len(ours) / math.sqrt(changed)
-    # A few rows cannot give a clear lead, but all of them right is plain enough.
+    # A few rows cannot give a clear lead, but none right, or all right the other way, is plain enough.
     if warn is Warn.IF_BETTER:
-        return bool(lead >= _CLEAR or (theirs.all() and ours.mean() < _POOR_RATE))
+        return bool(lead >= _CLEAR - (not ours.any()) or (theirs.all() and ours.mean() < _POOR_RATE))
     return warn is not Warn.UNLESS_WORSE or not (lead <= -1 or ours.all())

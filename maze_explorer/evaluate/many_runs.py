@@ -13,6 +13,7 @@ from maze_explorer.evaluate.one_run import Shards, score_outputs
 from maze_explorer.evaluate.task_guess import shows_a_task
 from maze_explorer.outputs.files import first_rows
 from maze_explorer.outputs.match import BY_LINE
+from maze_explorer.outputs.note import UNTELLING, warning
 from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress, no_progress, stage
 from maze_explorer.reports.run_set import RunSet
@@ -66,7 +67,7 @@ def score_log(
     leads: dict[tuple[str, ...], Run],
     progress: Progress = no_progress,
 ) -> Run:
-    """`leads` keeps the first log of each series that is scored, which should be its last checkpoint.
+    """`leads` keeps the first telling log of each series, which should be its last checkpoint.
 
     The split that a path names counts, unless the user gave both the file and another split.
     """
@@ -77,7 +78,11 @@ def score_log(
     run = score_outputs(
         Shards(log.shards), dataset, given, log.name, progress, is_one_of_many=True, lead=lead
     )
-    leads[log.series] = lead or run
+    if log.is_lone_shard and run.counts["missing"]:
+        text = "This is named as a shard, but joins no others. For that, ids must count over the whole split."
+        run = replace(run, remarks=(warning("lone_shard", text), *run.remarks))
+    if lead is None and not any(note.code in UNTELLING for note in run.remarks):
+        leads[log.series] = run
     return replace(run, model=log.model, step=log.step, series=log.series)
 
 

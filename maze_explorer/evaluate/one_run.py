@@ -37,6 +37,7 @@ _POOR_RATE = 0.4
 _SAMPLE_RECORDS = 300
 _REPORT_EVERY = 2000
 _REPORT_EVERY_CHARACTERS = 2**24
+_EXPLAINED_BY_A_MISREAD = (OTHER_MAZE, *OTHER_DATASET)
 _OWN_PREFIX = "own_"
 _RESERVED = ("change", "rows", "successes", "rate")
 """Columns that a comparison and a slice's table add."""
@@ -64,7 +65,8 @@ def score_outputs(
         if PARTS[part].task not in (None, task.name):
             raise SettingsError(part, f"applies to {PARTS[part].task} datasets only; leave it out")
     files = predictions.files if isinstance(predictions, Shards) else [predictions]
-    records = _joined([open_records(each, given, task.answer_shape(dataset)) for each in files])
+    shards = [open_records(each, given, task.answer_shape(dataset)) for each in files]
+    records = _joined(shards)
     asked, scorer = AskFile(records, given), task.scorer(dataset, records.count, is_one_of_many)
     try:
         run = _score(asked.records, scorer, asked.reading, lead, progress)
@@ -73,6 +75,10 @@ def score_outputs(
             raise SettingsError("dataset", problem) from None
         raise
     warnings = list(asked.warnings(len(run)))
+    for name_of_empty in (PurePath(each.name).name for each in shards if not each.head):
+        warnings.append(
+            warning("empty_shard", f"The shard {name_of_empty} is empty, so its rows are missing.")
+        )
     if run.success_rate < _POOR_RATE and (problem := _other_task(records, task)):
         if not run.successes:
             raise SettingsError("dataset", problem)
@@ -153,7 +159,7 @@ def _score(records: Records, scorer: Scorer, given: Reading, lead: Run | None, p
     )
     if misreads:
         judged = replace(
-            judged, notes=[each for each in judged.notes if each.code not in (OTHER_MAZE, *OTHER_DATASET)]
+            judged, notes=[each for each in judged.notes if each.code not in _EXPLAINED_BY_A_MISREAD]
         )
     if foreign := next((note for note in judged.notes if note.code == OTHER_MAZE), None):
         raise DataError(records.name, foreign.text)

@@ -30,6 +30,7 @@ from maze_explorer.exits.point_conventions import Convention
 from maze_explorer.exits.questions import question_for
 from maze_explorer.exits.settings import ExitSettings
 from maze_explorer.outputs.answers import Reply
+from maze_explorer.outputs.ask_files import PROMPT_OPTIONS
 from maze_explorer.outputs.collect import Outputs
 from maze_explorer.outputs.ids import paths_in
 from maze_explorer.outputs.match import BY_LINE, NO_ROW, Flags, Key, Matching, Question
@@ -75,22 +76,17 @@ class ExitsScorer(ExitsCatalogue, Scorer[Said]):
     detail_names = ("instance_id", "sentence", "how", "point", "true_point", "answer_score", "raw")
 
     def sniff(self, samples: Sequence[Sample], reading: Reading) -> Sniffed:
-        """Points are never rescaled unasked, since only the right answers could show their scale."""
+        """Only a logged ground truth can say what was asked for: a point's scale shows in no reply."""
         if not self.stated_sizes:
             raise SettingsError("num_test", "these settings make no instances; use 1 or more")
-        convention = convention_of(reading)
-        return Sniffed(reading.completed(point_scale=convention.scale, point_order=convention.order))
+        asked = fields_of(next((truth for _, truth in _ground_truths(samples)), None))
+        return Sniffed(reading.completed(**{name: asked.get(name) for name in PROMPT_OPTIONS}))
 
     def logged(self, samples: Sequence[Sample], reading: Reading) -> Logged | None:
-        rows = [fields_of(each.record.value) for each in samples]
-        paths = (
-            path
-            for row in rows[:_SAMPLE_ROWS]
-            for path in paths_in(row)
-            if question_logged(value_at(row, path))
-        )
-        field = next(paths, None)
-        return Logged(field, [question_logged(value_at(row, field)) for row in rows]) if field else None
+        for field, _ in _ground_truths(samples):
+            values = (value_at(fields_of(each.record.value), field) for each in samples)
+            return Logged(field, list(map(question_logged, values)))
+        return None
 
     def parse(self, reply: Reply, record: Record, reading: Reading) -> Said:
         said = said_in(reply, fields_of(record.value) if reading.field else {}, reading)
@@ -154,6 +150,14 @@ class ExitsScorer(ExitsCatalogue, Scorer[Said]):
             clusters=pairs if has_pairs else ids if ids.dropna().duplicated().any() else None,
             case=judge,
             details=judge.details,
+        )
+
+
+def _ground_truths(samples: Sequence[Sample]) -> Iterator[tuple[str, Any]]:
+    """Those that a harness has logged, with their fields."""
+    for row in (fields_of(each.record.value) for each in samples[:_SAMPLE_ROWS]):
+        yield from (
+            (path, value_at(row, path)) for path in paths_in(row) if question_logged(value_at(row, path))
         )
 
 

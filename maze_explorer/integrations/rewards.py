@@ -13,7 +13,7 @@ from typing import Any
 import orjson
 
 from maze_explorer.evaluate.one_reply import reply_in
-from maze_explorer.outputs.reading import Reading
+from maze_explorer.outputs.reading import PARTS, Reading
 from maze_explorer.task_interface import Task
 from maze_explorer.tasks import TASKS
 
@@ -42,9 +42,11 @@ def verl_reward(
     prompt_opens_reasoning: bool = False,
     reading: _Options = None,
     parse: _Parse = None,
-    **_: Any,
+    **more: Any,
 ) -> float:
-    """`reading` is a run's, or its parts by name. The other two options override it."""
+    """`reading` is a run's, or its parts by name. The other options override it."""
+    if parts := {name: value for name, value in more.items() if name in PARTS}:
+        reading = Reading.of(reading, **parts)
     return _reward(solution_str, ground_truth, _reading(reading, prompt_opens_reasoning, parse))
 
 

@@ -55,7 +55,7 @@ _PARTS_OF_MARKS = (
 """Every mark above holds one of these, and a search for them is many times quicker."""
 _MAY_ANSWER = re.compile(r"\d|\b[A-HJ-Z]\b(?! [a-z]{3})|\b(?:up|down|left|right)\b")
 _CLOSING_ANSWER = re.compile(r"<answer>(?>(?!</?answer>).)*+</answer>\s*+\Z", re.IGNORECASE | re.DOTALL)
-_WORDS = re.compile(r"[^\W\d]{2}[,.]? [^\W\d]++[,.]? [^\W\d]|[\u4e00-\u9fff]{4}")
+_WORDS = re.compile(r"[^\W\d]{2}[,.]? [^\W\d]++[,.]? [^\W\d]|[a-z] [a-z]++ ?\Z|[\u4e00-\u9fff]{4}")
 _TOKENS_ONLY = re.compile(r"(?>[\s\d,]++|</?(?:s|eos|bos|pad|cls|mask|sep|unk)>)*+", re.IGNORECASE)
 """A sequence model's output, whose end token is the task's to read."""
 

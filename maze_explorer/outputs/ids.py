@@ -36,6 +36,7 @@ _ID_LIKE = re.compile(
     r"(?:[qpu]?id|uuid|no|nr|num|number)$|(?:idx|index)$"
 )
 _PICTURE = re.compile(r"[^\n]{1,999}\.(?:png|jpe?g|webp)(?:\?\S*)?", re.IGNORECASE)
+_SAMPLE_WORD = re.compile(rf"(?<![a-z])(?:s|gen|run|try|{SAMPLE_KEYS.pattern})[^a-z]?$")
 _HASH = re.compile(r"[0-9a-f]{16,}")
 _DIGITS = re.compile(r"([0-9]+)")
 _LONGEST_ID = 1000
@@ -118,15 +119,22 @@ def number_in(value: Id, part: int) -> int:
     return int(digits) if 0 < len(digits) < 16 else -1
 
 
-def row_part(ids: Sequence[Id]) -> int | None:
-    """Which of the ids' numbers tells the most rows apart. None if they are no numbered names, as hashes."""
+def row_parts(ids: Sequence[Id], size: int) -> list[int]:
+    """Which of the ids' numbers may be the row, likeliest first. Empty if they are no numbered names."""
     given = [pieces for pieces in map(_pieces, ids) if pieces]
     frames = Counter(tuple(pieces[2::2]) for pieces in given).most_common(1)
     if not frames or not frames[0][0] or 2 * frames[0][1] <= len(given):
-        return None
+        return []
     alike = [pieces for pieces in given if tuple(pieces[2::2]) == frames[0][0]]
-    counts = [len({pieces[at] for pieces in alike}) for at in range(1, len(alike[0]), 2)]
-    return counts.index(max(counts)) + 1 if max(counts) > 1 else len(counts)
+    ranks = {}
+    for at in range(1, len(alike[0]), 2):
+        if len(numbers := {int(pieces[at][:18]) for pieces in alike}) > 1:
+            ranks[at // 2 + 1] = (
+                max(numbers) > size,
+                bool(_SAMPLE_WORD.search(alike[0][at - 1])),
+                -len(numbers),
+            )
+    return sorted(ranks, key=ranks.__getitem__) or [len(alike[0]) // 2]
 
 
 def _pieces(value: Id) -> list[str]:

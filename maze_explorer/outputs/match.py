@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
-from maze_explorer.outputs.ids import Id, name_in, number_in, row_part
+from maze_explorer.outputs.ids import Id, name_in, number_in, row_parts
 from maze_explorer.outputs.note import Doubt, Note, Warn, warning
 from maze_explorer.outputs.reading import ALL, BATCHES, PASSES, READABLE, WRITTEN, Reading
 from maze_explorer.outputs.record import LABEL
@@ -174,7 +174,8 @@ def _by_question(given: Keys, reading: Reading, catalogue: Catalogue) -> Matchin
 
 def _by_number(given: Keys, reading: Reading, size: int, title: str) -> Matching:
     ids: Sequence[Id] = [None if isinstance(key, tuple) else key for key in given.keys]
-    reading = reading.completed(id_part=row_part(ids[:_PROBE]) or 1)
+    parts = row_parts([*ids[:_PROBE], *ids[-_PROBE:]], size)
+    reading = reading.completed(id_part=next(iter(parts), 1))
     numbers = np.array([number_in(each, reading.id_part or 1) for each in ids], np.int64)
     distinct = np.unique(numbers[numbers >= 0])
     has_zero, has_last = 0 in distinct, size in distinct
@@ -184,6 +185,9 @@ def _by_number(given: Keys, reading: Reading, size: int, title: str) -> Matching
     reason = f"The ids may count from {1 - first}."
     warn = Warn.UNLESS_WORSE if not has_zero and not has_last else Warn.IF_BETTER
     doubts = (Doubt("first_id", reason, warn, {"first_id": 1 - first}),) * (first < 2 and not has_zero)
+    for part in set(parts) - {reading.id_part}:
+        changes = {"id_part": part, "first_id": None}
+        doubts += (Doubt("id_part", f"Number {part} in an id may be its row.", Warn.IF_BETTER, changes),)
     rows = _within(np.where(numbers < 0, NO_ROW, numbers - first), size)
     how = f"by {title}" + f", counted from {first}" * bool(first)
     return Matching(reading, BY_NUMBER, how, rows, ~given.blank, size, False, doubts)

@@ -15,6 +15,8 @@ OTHER_MAZE, OTHER_ROWS, STRAY_ENDS, UNPROVEN_MATCH = (
 )
 OTHER_DATASET = (OTHER_ROWS, STRAY_ENDS, UNPROVEN_MATCH)
 """These warn that the outputs may belong to another dataset. OTHER_MAZE leaves no doubt of it."""
+NO_CELLS, MOSTLY_UNPARSEABLE = UNTELLING = ("no_cells", "mostly_unparseable")
+"""Such outputs show nothing of how a model's other checkpoints should be read."""
 _CAVEATS = ("unfinished_line", "odd_history")
 
 

@@ -26,6 +26,8 @@ class Part(NamedTuple):
     bounds: tuple[int, int] | None = None
     usual: Any = None
     task: str | None = None
+    pattern: tuple[str, str] = (".*", "")
+    """What its text must match, and how to say that."""
     is_of_series: bool = False
     """All the checkpoints of a model share it, since an early one may be too weak to show it."""
 
@@ -73,12 +75,21 @@ class Reading:
         task="planning",
         is_of_series=True,
     )
-    padding: str | None = _part("The number that fills rows up, or none.", usual=NONE, task="planning")
+    padding: str | None = _part(
+        "The number that fills rows up, or none.",
+        usual=NONE,
+        task="planning",
+        pattern=(r"none|-?[0-9]{1,9}", "a whole number or none"),
+    )
     mask: str | None = _part("The field that is 0 at tokens to drop, or none.", usual=NONE, task="planning")
 
     point_scale: str | None = _part(
         "The points' unit: pixels, 0-1, 0-100, 0-1000, or the size that the model saw, as WxH.",
         usual="pixels",
+        pattern=(
+            r"pixels|0-1|0-100|0-1000|[1-9][0-9]{0,4} ?[xX×] ?[1-9][0-9]{0,4}",
+            "one of pixels, 0-1, 0-100, 0-1000, or a size such as 1148x840",
+        ),
         task="exits",
     )
     point_order: str | None = _part("Which axis comes first.", ("xy", "yx"), usual="xy", task="exits")
@@ -94,8 +105,6 @@ class Reading:
     def __post_init__(self) -> None:
         for name, part in PARTS.items():
             object.__setattr__(self, name, _checked(name, part, getattr(self, name)))
-        if self.padding not in (None, NONE) and not re.fullmatch(r"-?\d{1,9}", self.padding or "", re.ASCII):
-            raise SettingsError("padding", f"use a whole number or {NONE}, not {self.padding!r}")
         if self.parse is not None and not callable(self.parse):
             raise SettingsError("parse", f"use a function, not {type(self.parse).__name__}")
 
@@ -151,5 +160,8 @@ def _checked(name: str, part: Part, value: Any) -> Any:
     if part.bounds:
         is_written = isinstance(value, str) and re.fullmatch(r"\d{1,12}", value, re.ASCII)
         return whole_number(name, int(value) if is_written else value, *part.bounds)
-    text = one_of(name, as_option(value), part.choices) if part.choices else str(value)
-    return text == "true" if part.choices == _BOOLEAN else text
+    if part.choices == _BOOLEAN:
+        return one_of(name, str(value).lower(), _BOOLEAN) == "true"
+    if not re.fullmatch(part.pattern[0], str(value), re.DOTALL):
+        raise SettingsError(name, f"use {part.pattern[1]}, not {value!r}")
+    return one_of(name, str(value), part.choices) if part.choices else str(value)

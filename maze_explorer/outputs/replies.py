@@ -44,10 +44,10 @@ def replies_for(record: Record, reading: Reading, shape: AnswerShape) -> list[Re
 def as_read(reply: Reply, reading: Reading) -> Reply:
     if reply.problem:
         return reply
-    if reading.parse:
-        return _parsed(reply, reading.parse)
     if reading.prompt_opens_reasoning and is_unclosed(reply):
         return Reply(reply.whole, "", CUT_OFF, "ends within its reasoning")
+    if reading.parse:
+        return _parsed(reply, reading.parse)
     if reply.whole == "" and reply.status == ANSWERED and not reply.is_finished:
         # A table writes a missing value as an empty cell, and many scripts do so for a request that fails.
         is_lost = reading.form in TABLES or _FROM_A_REQUEST.search(reading.field or ITSELF)

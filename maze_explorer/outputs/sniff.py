@@ -64,6 +64,9 @@ def _among_keys(records: Sequence[Record], reading: Reading, shape: AnswerShape)
     """By its name, the output is what a model makes. A name that a target can have too comes last."""
     rows: list[Fields] = [record.value for record in records]
     names = list(dict.fromkeys(name for row in rows for name in row))[:_MOST_KEYS]
+    if "text" in names and not set(FINISH_KEYS).isdisjoint(names):
+        # A server sends the ids of its own tokenizer beside the text.
+        names = [name for name in names if not name.endswith("_ids")]
 
     @cache
     def holds_answers(key: str) -> bool:
@@ -94,7 +97,7 @@ def _among_keys(records: Sequence[Record], reading: Reading, shape: AnswerShape)
     beside = {key for row in rows if best in row for key in row} if best in names else set(names)
     rivals = [
         key
-        for key in dict.fromkeys(outputs or [*neutral, *answering])
+        for key in dict.fromkeys([*(outputs or [*neutral, *answering]), *["text"] * best.endswith("_ids")])
         if key != best and key in beside and not _DERIVED.search(key) and holds_answers(key)
     ]
     others = [

@@ -16,7 +16,7 @@ from maze_explorer.outputs.ids import (
     name_in,
     number_in,
     paths_in,
-    row_part,
+    row_parts,
 )
 from maze_explorer.outputs.match import BY_LINE, BY_NAME, BY_QUESTION, NO_ROW, Catalogue, Question, look_up
 from maze_explorer.outputs.note import Doubt, Sniffed, Warn
@@ -43,6 +43,11 @@ def sniff_match(
 ) -> Sniffed:
     """`rows` are the fields of the first records."""
     output = (reading.field or "").split(",")
+    if (
+        len(splits := {str(row.get("split")) for row in rows}) == 1
+        and splits <= catalogue.stated_sizes.keys()
+    ):
+        reading = reading.completed(split=splits.pop())
     paths = list(dict.fromkeys(path for row in rows for path in paths_in(row)))
     asked = reading.match and plain_name(reading.match)
     if asked == BY_LINE or asked in paths:
@@ -87,7 +92,7 @@ def sniff_match(
 
 def _rows_numbered(ids: Sequence[Id], size: int) -> int:
     """How many rows the ids stand for. 0 unless most are the number of one."""
-    part = row_part(ids)
+    part = next(iter(row_parts(ids, size)), None)
     numbers = [number for each in ids if part and 0 <= (number := number_in(each, part)) <= size]
     return len(set(numbers)) if 2 * len(numbers) > len(ids) else 0
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from maze_explorer.errors import MazeExplorerError
+from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.outputs.answers import Reply
 from maze_explorer.outputs.collect import Outputs
 from maze_explorer.outputs.files.raw_text import RawTexts
@@ -21,7 +21,7 @@ from maze_explorer.planning.dataset.opening import SOURCE_ROW, PlanningDataset
 from maze_explorer.planning.dataset.targets import Reference, Targets, load_targets, source_rows, stated_sizes
 from maze_explorer.planning.dataset.training import SHORTEST_ROUTE
 from maze_explorer.planning.judge import train_lookup
-from maze_explorer.planning.judge.misreads import dataset_warnings
+from maze_explorer.planning.judge.misreads import dataset_warnings, token_warnings
 from maze_explorer.planning.judge.train_lookup import IN_TRAIN
 from maze_explorer.planning.judge.variables import CONDITIONS, VARIABLES, nullable
 from maze_explorer.planning.parse import questions
@@ -89,6 +89,8 @@ class PlanningScorer(Scorer[Walk]):
                 written.append(Written(walk, () if listed is None else listed.tolist(), start))
         masks = (key for key in MASK_KEYS if any(isinstance(row.get(key), list) for row in rows))
         reading = reading.completed(mask=next(masks, NONE))
+        if reading.mask != NONE and not any(reading.mask in row for row in rows):
+            raise SettingsError("mask", f"no row has {reading.mask!r}; name a field, or use {NONE}")
         sniffed = sniff_numbers(written, key, targets.rows if key else (), self._maze, reading)
         if reading.mask == NONE:
             return sniffed
@@ -152,6 +154,7 @@ class PlanningScorer(Scorer[Walk]):
         )
         notes = (
             *decoding.notes,
+            *(() if is_vouched else token_warnings(table["kind"])),
             *dataset_warnings(scored.paths, scored.subgoals, success, matching, self._maze, is_vouched),
             Note(
                 "end_pairs",

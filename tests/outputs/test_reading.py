@@ -281,3 +281,104 @@ def test_arrays_by_name(tasks, tmp_path, ending):
         torch = pytest.importorskip("torch")
         torch.save({name: torch.tensor(array) for name, array in arrays.items()}, file)
     assert_right(task.score(file))
+
+
+def padded(rows, filler):
+    return [[*row, *[filler] * (max(map(len, rows)) - len(row))] for row in rows]
+
+
+@pytest.mark.parametrize("task", ["planning"], indirect=True)
+class TestNumbers:
+    def test_a_servers_own_token_ids_are_not_the_walk(self, task):
+        rows = [{"text": text, "output_ids": [19357, 4226, 25, 320]} for text in task.right]
+        assert task.score(rows).warnings
+        run = task.score([row | {"meta_info": {"finish_reason": {"type": "stop"}}} for row in rows])
+        assert (run.successes, run.warnings) == (ROWS, ())
+
+    @pytest.mark.parametrize("filler", [0, -1, -100])
+    def test_each_batch_may_be_padded_to_its_own_length(self, task, filler):
+        paths = [row.path for row in rows_of(task)]
+        batches = [padded(paths[start : start + 2], filler) for start in range(0, ROWS, 2)]
+        assert task.score([row for batch in batches for row in batch]).successes == ROWS
+
+    @pytest.mark.parametrize(
+        ("make", "filler", "options"),
+        [
+            (lambda goals, walk: [1, *walk, 2], 0, {}),
+            (lambda goals, walk: [2, 0, *walk, 2], 1, {}),
+            (lambda goals, walk: [2, 2, *goals, 1, *walk, 2], 2, {"pad_id": 2}),
+            (lambda goals, walk: [1, *goals, 3, *walk, 2], 0, {"token_offset": 4, "bos_id": 3, "eos_id": 2}),
+        ],
+    )
+    def test_the_usual_layouts_of_other_vocabularies(self, task, make, filler, options):
+        said = [
+            make(*([cell + 4 for cell in each] for each in (row.subgoals, row.path))) for row in rows_of(task)
+        ]
+        run = task.score(padded(said, filler), **options)
+        assert (run.successes, run.warnings) == (ROWS, ())
+
+    def test_a_collapsed_checkpoint_does_not_decide_for_the_others(self, task, tmp_path):
+        saved(tmp_path / "step_1.jsonl", [[*ids(json.loads(replies(task, n)[0])), 3] for n in EVERY])
+        saved(tmp_path / "step_2.jsonl", [[3]] * ROWS)
+        first, last = mx.score_runs(tmp_path, task.dataset)
+        assert_right(first, EVERY)
+        assert codes(last) == ["no_cells"]
+
+    def test_walks_that_stop_short_are_not_called_shuffled(self, task):
+        assert (
+            task.score([row.path[: -2 if n % 2 else None] for n, row in enumerate(rows_of(task))]).warnings
+            == ()
+        )
+
+
+@pytest.mark.parametrize("name", ["q{row}-s{sample}", "s{sample}-q{row}", "{row}_{sample}"])
+def test_an_id_may_count_more_samples_than_rows(task, name):
+    rows = [
+        {"custom_id": name.format(row=n, sample=k), "response": task.right[n]}
+        for n in range(6)
+        for k in range(30)
+    ]
+    assert task.score(rows).successes == len(rows)
+
+
+def test_parse_does_not_read_a_thought_that_was_cut_off(task, converted):
+    said = [f"Let me see, it may be {task.right[0]} but then", f"Hm.</think>{task.right[0]}"]
+    options = {"prompt_opens_reasoning": True, "parse": lambda _: json.loads(task.right[0])}
+    assert trl_reward(None, said, [converted[0]["truth"]] * 2, **options) == pytest.approx([0, 1])
+
+
+@pytest.mark.parametrize("key", ["step", "model"])
+def test_runs_that_share_a_file_are_pointed_out(task, key):
+    assert "pooled" in codes(task.score([row | {key: n} for row in plain_rows(task) for n in (1, 2)]))
+
+
+def test_an_empty_shard_is_named(task, tmp_path):
+    for rank, rows in enumerate([range(8), range(8, 16), ()]):
+        saved(tmp_path / f"out_rank{rank}.jsonl", plain_rows(task, rows))
+    assert "out_rank2.jsonl is empty" in mx.score_runs(tmp_path, task.dataset)[0].warnings[0]
+
+
+@pytest.mark.parametrize("task", ["exits"], indirect=True)
+def test_a_logged_ground_truth_gives_the_scale_that_was_asked_for(task, converted):
+    truths = [json.dumps(json.loads(row["truth"]) | {"point_scale": "0-1"}) for row in converted]
+    said = [
+        json.dumps({"annotation": [row.point[0] / 1200, row.point[1] / 900], "answer": row.answer})
+        for row in rows_of(task)
+    ]
+    run = task.score([{"output": text, "gts": truth} for text, truth in zip(said, truths, strict=True)])
+    assert (set(run.table["kind"]), run.warnings) == ({"ok"}, ())
+    in_pixels = task.score(task.right).reading
+    assert trl_reward(None, said, truths, reading=in_pixels) == pytest.approx([1] * ROWS)
+
+
+@pytest.mark.parametrize("options", [{"point_scale": 1000}, {"reading": {"valeus": "ids"}}, {"padding": "x"}])
+def test_a_reward_refuses_a_bad_option(options):
+    with pytest.raises(mx.MazeExplorerError, match="use "):
+        verl_reward("", "B", "", **options)
+
+
+def test_shards_that_each_count_from_0_are_pointed_out(task, tmp_path):
+    for rank in range(2):
+        rows = [{"index": at, "response": text} for at, text in enumerate(task.right[rank::2])]
+        saved(tmp_path / f"out_rank{rank}.jsonl", rows)
+    assert [codes(run)[0] for run in mx.score_runs(tmp_path, task.dataset)] == ["lone_shard"] * 2

@@ -1,12 +1,13 @@
-"""Signs that a run was made on another dataset, which no other reading would mend."""
+"""Signs that a run was made on another dataset or with another vocabulary."""
 
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from maze_explorer.maze.grid import Maze
-from maze_explorer.outputs.match import NO_ROW, Flags, Matching
-from maze_explorer.outputs.note import OTHER_MAZE, OTHER_ROWS, STRAY_ENDS, Note, warning
+from maze_explorer.outputs.match import BY_LINE, NO_ROW, Flags, Matching
+from maze_explorer.outputs.note import NO_CELLS, OTHER_MAZE, OTHER_ROWS, STRAY_ENDS, Note, warning
 from maze_explorer.planning.judge.bulk import CODES, judge_all
 from maze_explorer.planning.judge.ragged import Integers, Ragged
 from maze_explorer.plurals import counted
@@ -15,6 +16,7 @@ _ENOUGH_ROWS = 5
 _SAMPLE_ROWS = 1000
 _SAMPLE_FAILURES = 100
 _SHUFFLED_SHARE = 0.8
+_NEARLY_ALL = 0.9
 _WALKING_SHARE = 0.7
 _LEAST_FIT = 0.3
 """A model that has learnt to walk starts or ends on its subgoals more often than this."""
@@ -39,7 +41,7 @@ def dataset_warnings(
             yield warning(OTHER_ROWS, f"{text} {_ANOTHER_DATASET}")
     elif is_vouched or not len(sample):
         return
-    elif _are_shuffled(paths, goals, maze):
+    elif matching.method == BY_LINE and _are_shuffled(paths, goals, maze):
         text = f"Matched {matching.how}, most rows that fail are solved by another row's output."
         yield warning(STRAY_ENDS, f"{text} They may be out of order: give each its row's index or subgoals.")
     elif success.mean() >= _LEAST_FIT:
@@ -66,11 +68,20 @@ def dataset_warnings(
     )
 
 
+def token_warnings(kinds: pd.Series) -> Iterator[Note]:
+    if len(kinds) >= _ENOUGH_ROWS and kinds.isin(("empty", "bad_token")).mean() > _NEARLY_ALL:
+        yield warning(
+            NO_CELLS,
+            "Nearly all walks are empty, or hold a token that is no cell. Check the field. For a vocabulary "
+            "of your own, give token_offset, bos_id, eos_id and pad_id.",
+        )
+
+
 def _are_shuffled(paths: Ragged, goals: Ragged, maze: Maze) -> bool:
     """Many rows share their ends, so outputs in another order can still start and end right."""
     kinds = judge_all(maze, paths, goals)[0]
     failed = np.flatnonzero(kinds != CODES["ok"])[:_SAMPLE_FAILURES]
-    if len(failed) < 2 * _ENOUGH_ROWS or np.mean(kinds[failed] > CODES["stay"]) < _SHUFFLED_SHARE:
+    if len(failed) < 2 * _ENOUGH_ROWS or np.mean(kinds[failed] > CODES["stopped_short"]) < 0.5:
         return False
     rows, others = np.nonzero((_ends(goals)[:, failed, None] == _ends(paths)[:, None]).all(axis=0))
     solves = judge_all(maze, paths.take(others), goals.take(failed[rows]))[0] == CODES["ok"]

@@ -69,7 +69,7 @@ def _values(
     """By how many numbers are free cells, and how many walks start on their subgoal, under each offset."""
     paths = [_plain(row.walk) for row in rows]
     if 2 * sum(map(bool, paths)) <= len(paths):
-        return replace(reading, values=CELLS), ()
+        return replace(reading, values=_hint(rows, "") or CELLS), ()
     goal_offset = _OFFSETS.get(reading.subgoal_values or "")
     firsts = [
         (goals[0] - goal_offset if goal_offset is not None else None)
@@ -102,6 +102,7 @@ def _values(
     reading = replace(reading, values=values, token_offset=offset)
     title = f"token ids (cell + {offset or TOKEN_OFFSET})" if values == IDS else CELLS
     note = Note("values", f"Numbers are read as {title}: {shares}.")
+    reading = reading.completed(eos_id=offset and _end_token(rows, offset, maze))
     return reading.completed(bos_id=_own_bos(rows, offset or _OFFSETS[values], maze)), (note,)
 
 
@@ -149,23 +150,24 @@ def _hint(rows: Sequence[Written], key: str) -> str | None:
 
 
 def _own_bos(rows: Sequence[Written], offset: int, maze: Maze) -> int | None:
-    """A number that is no cell, and after which most outputs set out again from their first cell."""
+    """A number that is no cell, after which most walks set out: again, if their subgoals came first."""
     marks: Counter[int] = Counter()
     for walk in (row.walk for row in rows):
         cells = [at for at, value in enumerate(walk[:80]) if maze.is_free(value - offset)]
         gap = next((at + 1 for at in cells if at + 1 not in cells), len(walk))
         if gap + 1 < len(walk) and walk[gap + 1] == walk[cells[0]] and walk[gap] >= 0:
             marks[walk[gap]] += 1
+        elif offset not in _OFFSETS.values() and cells and cells[0] and walk[cells[0] - 1] >= 0:
+            marks[walk[cells[0] - 1]] += 1
     mark, count = next(iter(marks.most_common(1)), (None, 0))
     return mark if 2 * count > len(rows) and mark != BOS + TOKEN_OFFSET else None
 
 
 def _padding(rows: Sequence[Written], may_be_zero: bool) -> str:
-    """In a matrix, a number that repeats at the end of a row. Elsewhere its like is a bad step."""
-    is_matrix = len(rows) > 1 and len({len(row.walk) for row in rows}) == 1
+    """A number that repeats at the end of a row, or that ends several. One alone is a bad step."""
     for filler in _FILLERS[: 2 + may_be_zero]:
-        in_matrix = is_matrix and any(list(row.walk[-2:]) == [filler] * 2 for row in rows)
-        if in_matrix or (filler and 2 * sum(row.walk[-1] == filler for row in rows) > len(rows)):
+        ends = [list(row.walk[-2:]) for row in rows if row.walk[-1] == filler]
+        if (len(rows) > 1 and [filler] * 2 in ends) or (filler and 4 * len(ends) > len(rows)):
             return str(filler)
     return NONE
 
@@ -184,28 +186,16 @@ def _doubts(rows: Sequence[Written], has_starts: bool, maze: Maze, reading: Read
         reason = "Some outputs have a start token or a prompt, which fails them, as in xlm-core's metric."
         yield Doubt("start_tokens", reason, Warn.IF_DIFFERENT, {"skip_start": True})
     offset = _OFFSETS[reading.values or CELLS] if reading.token_offset is None else reading.token_offset
-    # The first number after the last cell.
-    ends = Counter(
-        next(
-            (
-                row.walk[at]
-                for at in reversed(range(1, len(row.walk)))
-                if maze.is_free(row.walk[at - 1] - offset) and not maze.is_free(row.walk[at] - offset)
-            ),
-            None,
-        )
-        for row in rows[:50]
-    )
-    for end, _ in ends.most_common(1):
-        if (
-            end is not None
-            and end >= 0
-            and end != reading.eos_id
-            and not (reading.values == IDS and end in (0, 3))
-        ):
-            yield Doubt(
-                "end_token",
-                f"Many walks end in {end}, which is no free cell.",
-                Warn.IF_BETTER,
-                {"eos_id": end},
-            )
+    end = _end_token(rows, offset, maze)
+    if end not in (None, reading.eos_id) and not (reading.values == IDS and end in (0, 3)):
+        reason = f"Many walks end in {end}, which is no free cell."
+        yield Doubt("end_token", reason, Warn.IF_BETTER, {"eos_id": end})
+
+
+def _end_token(rows: Sequence[Written], offset: int, maze: Maze) -> int | None:
+    """The number that most often follows a walk's last cell."""
+    ends: Counter[int] = Counter()
+    for walk in (row.walk for row in rows[:50]):
+        last = max((at for at, value in enumerate(walk) if maze.is_free(value - offset)), default=len(walk))
+        ends.update(value for value in walk[last + 1 : last + 2] if value >= 0)
+    return max(ends, key=ends.__getitem__, default=None)

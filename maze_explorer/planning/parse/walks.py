@@ -27,7 +27,8 @@ _NOTHING = np.empty(0, np.int32)
 _PADDING = " [PAD]"
 # A row of tokens is spelt with a letter for each: the initial of a special token, x for a cell, o for others.
 _LETTERS = np.frombuffer(f"o{''.join(name[1] for name in SPECIAL_TOKENS)}x".encode(), np.uint8)
-_AFTER_START = re.compile(rb"[PCB]*+(?:(?P<prompt>[xU]++)P*+B)?(?P<walk>[^PE]*+)")
+# BART starts with its end token, and GPT pads with it.
+_AFTER_START = re.compile(rb"(?:E++(?=.*B))?[PCB]*+(?:U?(?P<prompt>[xU]++)P*+B)?(?P<walk>[^PE]*+)")
 _FROM_START = re.compile(rb"(?P<prompt>)(?P<walk>[^PE]*+)")
 
 
@@ -92,7 +93,7 @@ def walk_of(written: Tokens, fields: Fields, reading: Reading) -> Walk:
     # Most rows are cells up to an [EOS], if they have one.
     if (first := (tokens < 0).tobytes().find(1)) < 0:
         return Walk(tokens)
-    if tokens[first] == EOS:
+    if first and tokens[first] == EOS:
         return Walk(tokens[:first], _NOTHING, tokens[first:])
     letters = spelt(tokens)
     found = (_FROM_START if reading.skip_start is False else _AFTER_START).match(letters)

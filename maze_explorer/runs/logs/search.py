@@ -54,6 +54,10 @@ class Log:
     """Its files. `path` is the first."""
 
     @property
+    def is_lone_shard(self) -> bool:
+        return len(self.shards) == 1 and bool(_SHARD.search(self.path.name))
+
+    @property
     def stamp(self) -> tuple[Stamp, ...]:
         return tuple(map(stamp_of, self.shards))
 
