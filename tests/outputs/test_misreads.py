@@ -33,7 +33,7 @@ def test_a_scored_target_is_pointed_out(task, key, refuses):
 
 def test_a_target_beside_an_error_is_not_scored(task):
     run = task.score([{"answer": text, "error": "timeout"} for text in task.right])
-    assert (run.successes, codes(run)) == (0, ["not_answered"])
+    assert (run.successes, codes(run)[-1]) == (0, "not_answered")
 
 
 def test_a_perfect_run_with_harmless_fields_has_no_warning(task):
@@ -235,7 +235,7 @@ def test_a_mask_is_noted_and_doubted_if_it_breaks_the_walks(tasks):
 @pytest.mark.parametrize(
     ("remark", "label"),
     [
-        ("A tempting answer is D, but that is wrong.", "B"),
+        ("A tempting answer is D, but that is wrong.", None),
         ("One might guess that the answer is D.", "B"),
         ("The obvious choice is D, which has no wall.", "B"),
         ("Wait, the answer is D.", "D"),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 TARGETS = ("unreachable", "reachable", "nearest")
-DOUBT = re.compile(r"\?|\b(?:if|whether|unless|suppose|assume|assuming|thought|at first|not think)\b")
+DOUBT = re.compile(r"\?|\b(?:if|whether|unless|suppose|assume|assuming|thought|might|at first|not think)\b")
 HEDGE = r"(?:so|therefore|thus|hence|probably|(?:most )?likely|clearly|definitely|indeed|only|also|still)"
 
 _SENTENCE = re.compile(r"(?:[^.!?;\n]|\.(?=\d))+\??")

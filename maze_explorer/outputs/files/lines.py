@@ -52,7 +52,7 @@ def form_of(first: Sequence[str]) -> str | None:
         return "json"
     if lines[0] in ("[", "{") or (
         lines[0].startswith(("[{", "[[", '{"'))
-        and lines[0].endswith((",", "[", "{"))
+        and any(line.endswith((",", "[", "{")) for line in lines[:2])
         and not _is_row(lines[-1])
     ):
         return "json"

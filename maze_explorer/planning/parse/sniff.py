@@ -164,10 +164,11 @@ def _own_bos(rows: Sequence[Written], offset: int, maze: Maze) -> int | None:
 
 
 def _padding(rows: Sequence[Written], may_be_zero: bool) -> str:
-    """A number that repeats at the end of a row, or that ends several. One alone is a bad step."""
+    """A number that fills up a matrix, or ends several rows. In one stray row it is a bad step."""
+    is_matrix = len(rows) > 1 and len({len(row.walk) for row in rows}) == 1
     for filler in _FILLERS[: 2 + may_be_zero]:
         ends = [list(row.walk[-2:]) for row in rows if row.walk[-1] == filler]
-        if (len(rows) > 1 and [filler] * 2 in ends) or (filler and 4 * len(ends) > len(rows)):
+        if ([filler] * 2 in ends and (is_matrix or len(ends) > 1)) or (filler and 4 * len(ends) > len(rows)):
             return str(filler)
     return NONE
 
