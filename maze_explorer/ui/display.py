@@ -17,16 +17,15 @@ import panel as pn
 from bokeh.events import ClientReconnected, ConnectionLost
 
 from maze_explorer.drawing.elements import Actions, Node
-from maze_explorer.ui import panel_fixes
-from maze_explorer.ui.panels.session import Session
-from maze_explorer.ui.state.background import Scheduler, explain
-from maze_explorer.ui.state.links import Link, Query
-from maze_explorer.ui.state.workspace import TABS, Workspace
-from maze_explorer.ui.tabs.exits import ExitsTab
-from maze_explorer.ui.tabs.inspect import InspectTab
-from maze_explorer.ui.tabs.planning import PlanningTab
-from maze_explorer.ui.tabs.shell import shell
-from maze_explorer.ui.widgets import blocks
+from maze_explorer.ui.exits.views.tab import ExitsTab
+from maze_explorer.ui.framework import blocks, panel_fixes
+from maze_explorer.ui.framework.background import Scheduler, explain
+from maze_explorer.ui.inspect.views.tab import InspectTab
+from maze_explorer.ui.links import Link, Query
+from maze_explorer.ui.planning.views.tab import PlanningTab
+from maze_explorer.ui.shared.views.session import Session
+from maze_explorer.ui.shell import shell
+from maze_explorer.ui.workspace import TABS, Workspace
 
 
 class Display:

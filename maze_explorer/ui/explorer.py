@@ -16,18 +16,18 @@ from maze_explorer.processes.workers import no_progress
 from maze_explorer.reports.run_set import RunSet
 from maze_explorer.runs.run import Run
 from maze_explorer.tasks import task_of
-from maze_explorer.ui import panel_fixes
 from maze_explorer.ui.display import Display
+from maze_explorer.ui.exits.state import ExitsState
+from maze_explorer.ui.framework import panel_fixes
 from maze_explorer.ui.gate import gated
-from maze_explorer.ui.state.access import Access
-from maze_explorer.ui.state.exits import ExitsState
-from maze_explorer.ui.state.inspect import InspectState
-from maze_explorer.ui.state.loaded_run import LoadedRun, named_options
-from maze_explorer.ui.state.log_folder import LogFolder
-from maze_explorer.ui.state.planning import PlanningState
-from maze_explorer.ui.state.reference import Reference
-from maze_explorer.ui.state.scoring import Against, best_fit
-from maze_explorer.ui.state.workspace import TABS, Workspace
+from maze_explorer.ui.inspect.loading.request import Against, best_fit
+from maze_explorer.ui.inspect.runs.loaded_run import LoadedRun, named_options
+from maze_explorer.ui.inspect.runs.log_folder import LogFolder
+from maze_explorer.ui.inspect.state import InspectState
+from maze_explorer.ui.planning.state import PlanningState
+from maze_explorer.ui.shared.access import Access
+from maze_explorer.ui.shared.reference import Reference
+from maze_explorer.ui.workspace import TABS, Workspace
 from maze_explorer.validation import is_folder, one_of, user_path
 
 _FILE = re.compile(r".+\.(jsonl?|[ct]sv|txt|log|np[yz]|pt|xlsx|parquet|gz)", re.IGNORECASE)

@@ -13,10 +13,11 @@ from typing import Any
 import panel as pn
 
 from maze_explorer.drawing.elements import Node
-from maze_explorer.ui import owner_token, panel_fixes
-from maze_explorer.ui.panels.unlock import unlock_bar
-from maze_explorer.ui.state.workspace import Workspace
-from maze_explorer.ui.static_files import MOST_TOKENS
+from maze_explorer.ui import owner_token
+from maze_explorer.ui.framework import panel_fixes
+from maze_explorer.ui.framework.static_files import MOST_TOKENS
+from maze_explorer.ui.unlock import unlock_bar
+from maze_explorer.ui.workspace import Workspace
 
 Show = Callable[[Workspace, Node], pn.viewable.Viewable]
 """Draws a workspace, below a bar if there is one."""

@@ -3,13 +3,13 @@
 import panel as pn
 
 from maze_explorer.drawing.elements import Node
-from maze_explorer.ui import panel_fixes
 from maze_explorer.ui.display import Display
 from maze_explorer.ui.explorer import Explorer
+from maze_explorer.ui.framework import panel_fixes
+from maze_explorer.ui.framework.static_files import ICON
 from maze_explorer.ui.gate import gated
-from maze_explorer.ui.state.workspace import Workspace
-from maze_explorer.ui.static_files import ICON
-from maze_explorer.ui.tabs.shell import TITLE
+from maze_explorer.ui.shell import TITLE
+from maze_explorer.ui.workspace import Workspace
 
 
 def page(explorer: Explorer) -> pn.viewable.Viewable:

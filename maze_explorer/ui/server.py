@@ -18,12 +18,12 @@ from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress, no_progress, stage
 from maze_explorer.ui import owner_token
 from maze_explorer.ui.explorer import Explorer
+from maze_explorer.ui.inspect.runs.loaded_run import LoadedRun, named_options
+from maze_explorer.ui.inspect.runs.log_folder import LogFolder
 from maze_explorer.ui.page import page
-from maze_explorer.ui.state.access import Access
-from maze_explorer.ui.state.loaded_run import LoadedRun, named_options
-from maze_explorer.ui.state.log_folder import LogFolder
-from maze_explorer.ui.state.reference import Reference
-from maze_explorer.ui.tabs.shell import TITLE
+from maze_explorer.ui.shared.access import Access
+from maze_explorer.ui.shared.reference import Reference
+from maze_explorer.ui.shell import TITLE
 from maze_explorer.validation import is_folder
 
 ADDRESS = "127.0.0.1"

@@ -7,11 +7,12 @@ import pytest
 
 import maze_explorer as mx
 from maze_explorer.errors import require_extra
-from maze_explorer.ui import owner_token, uploads
+from maze_explorer.ui import owner_token
 from maze_explorer.ui.display import Display
 from maze_explorer.ui.owner_token import TOKEN_VARIABLE
-from maze_explorer.ui.state.access import ROOT_VARIABLE, Access
-from maze_explorer.ui.state.workspace import Workspace
+from maze_explorer.ui.shared import archives
+from maze_explorer.ui.shared.access import ROOT_VARIABLE, Access
+from maze_explorer.ui.workspace import Workspace
 
 
 @pytest.fixture
@@ -96,11 +97,11 @@ def test_uploads_open_loose_or_zipped(root, outside):
     }
     for number, upload in enumerate([list(files.items()), archive(files), archive(from_a_mac)]):
         (folder := root / str(number)).mkdir()
-        assert len(mx.open_dataset(uploads.unpack_dataset(upload, folder)).splits["test"]) == 2
+        assert len(mx.open_dataset(archives.unpack_dataset(upload, folder)).splits["test"]) == 2
 
 
 def test_a_zip_cannot_write_outside_its_folder(root):
-    uploads.unpack_dataset(archive({"../maze.json": "{}"}), root)
+    archives.unpack_dataset(archive({"../maze.json": "{}"}), root)
     assert not (root.parent / "maze.json").exists()
 
 
@@ -114,6 +115,6 @@ def test_a_zip_cannot_write_outside_its_folder(root):
     ],
 )
 def test_a_bad_upload_is_named(root, upload, message, monkeypatch):
-    monkeypatch.setattr(uploads, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(mx.MazeExplorerError, match=f"data.zip: .*{message}"):
-        uploads.unpack_dataset(upload, root)
+        archives.unpack_dataset(upload, root)

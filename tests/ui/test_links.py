@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 import maze_explorer as mx
 from maze_explorer.planning.demo import FOLDER
-from maze_explorer.ui.state.access import Access
-from maze_explorer.ui.state.background import Scheduler
-from maze_explorer.ui.state.exits import ExitsState
-from maze_explorer.ui.state.inspect import InspectState
-from maze_explorer.ui.state.links import Link
-from maze_explorer.ui.state.loader import Loader
-from maze_explorer.ui.state.planning import PlanningState
-from maze_explorer.ui.state.workspace import Workspace
+from maze_explorer.ui.exits.state import ExitsState
+from maze_explorer.ui.framework.background import Scheduler
+from maze_explorer.ui.inspect.loading.loader import Loader
+from maze_explorer.ui.inspect.state import InspectState
+from maze_explorer.ui.links import Link
+from maze_explorer.ui.planning.state import PlanningState
+from maze_explorer.ui.shared.access import Access
+from maze_explorer.ui.workspace import Workspace
 
 EARLY, LATE = "data/step-296.jsonl.gz", "data/step-1274.jsonl.gz"
 NAMES = sorted({"tab", "example", *PlanningState.LINKED, *ExitsState.LINKED, *InspectState.LINKED})

@@ -17,11 +17,11 @@ from panel.custom import JSComponent
 from panel.io.state import set_curdoc
 from tornado.websocket import WebSocketClosedError
 
-from maze_explorer.ui import panel_fixes
 from maze_explorer.ui.display import Display
-from maze_explorer.ui.state.access import Access
-from maze_explorer.ui.state.workspace import Workspace
-from maze_explorer.ui.static_files import SCRIPT, STYLE
+from maze_explorer.ui.framework import panel_fixes
+from maze_explorer.ui.framework.static_files import SCRIPT, STYLE
+from maze_explorer.ui.shared.access import Access
+from maze_explorer.ui.workspace import Workspace
 
 NAMED_TUPLES = ("_fields", "_replace")
 

@@ -20,8 +20,8 @@ import maze_explorer as mx
 from maze_explorer.cli import main
 from maze_explorer.datasets import SPLITS, hub
 from maze_explorer.datasets.hub import parquet as packing
-from maze_explorer.ui.state.access import Access
-from maze_explorer.ui.state.reference import Reference
+from maze_explorer.ui.shared.access import Access
+from maze_explorer.ui.shared.reference import Reference
 from tests.mock_hub import files_in
 
 REPO = "ada/mazes"

@@ -1,0 +1,99 @@
+"""One reply about an exit: its picture with both points, its maze, and what was read from it."""
+
+import io
+from dataclasses import replace
+
+from maze_explorer.drawing.elements import Node, tag
+from maze_explorer.drawing.palette import Palette
+from maze_explorer.exits.instance import ExitInstance
+from maze_explorer.exits.judge.pairs import Twin
+from maze_explorer.exits.judge.verdict import ReplyVerdict
+from maze_explorer.exits.pictures.overlay import PREDICTED_COLOUR, TRUE_COLOUR
+from maze_explorer.exits.scenes import exits_scene
+from maze_explorer.exits.task import Exits
+from maze_explorer.ui.framework import blocks
+from maze_explorer.ui.shared.views.case import Caption, Case, Row, verdict_line
+
+
+def exits_case(row: Row[ReplyVerdict], palette: Palette, twin: Twin | None = None) -> Case:
+    verdict, other, picture = row.output, row.other, None
+    drawn = Exits().illustrate(verdict, palette)
+    scene = drawn.scene
+    if (image := drawn.picture) is not None:
+        buffer = io.BytesIO()
+        image.save(buffer, "PNG", compress_level=1)
+        picture = buffer.getvalue()
+    before = (
+        [blocks.heading(row.other_name), tag("p", other.sentence), blocks.code(other.raw)] if other else []
+    )
+    case = Case(
+        headline=verdict_line(row.where, verdict.success, verdict.sentence, cut_off=row.is_cut_off),
+        details=[*_details(verdict), *before],
+        scene=scene,
+        key=_key(palette, verdict.instance, with_twin=twin is not None) if picture else None,
+        picture=picture,
+    )
+    return _with_twin(case, row, twin, palette) if twin else case
+
+
+def _with_twin(case: Case, row: Row[ReplyVerdict], twin: Twin, palette: Palette) -> Case:
+    own, other = row.output, twin.verdict
+    name = f"Its twin, line {twin.line:,}" if other else "Its twin"
+    said = (
+        [blocks.code(other.raw or " "), tag("p", other.sentence)] if other else [tag("p", "It has no reply.")]
+    )
+    details = [*case.details, blocks.heading(name), *said]
+    if own.instance is None or case.scene is None or case.picture is None:
+        return replace(case, details=details)
+    # A third pane would leave all three too small to read.
+    picture = blocks.picture(
+        "img", case.picture, "The model's picture, with the true and the predicted point"
+    )
+    return replace(
+        case,
+        details=[blocks.heading("The model's picture"), tag("div.picture", picture), *details],
+        picture=None,
+        beside=exits_scene(own.instance, (), palette, own.choice.label or "", twin.instance),
+        scene=exits_scene(twin.instance, (), palette, (other and other.choice.label) or "", own.instance),
+        captions=(_caption(name, other), _caption(row.where, own)),
+    )
+
+
+def _caption(name: str, verdict: ReplyVerdict | None) -> Caption:
+    if verdict is None:
+        return Caption(name, False, "no reply", "")
+    return Caption(name, verdict.success, "solved" if verdict.success else "failed", verdict.sentence)
+
+
+def _details(verdict: ReplyVerdict) -> list[Node]:
+    reading = verdict.choice
+    read = {
+        "Label": reading.label or "none",
+        "Point": "none" if verdict.point is None else f"{verdict.point[0]:g}, {verdict.point[1]:g}",
+        "In the asked format": "yes" if reading.followed_format else "no",
+        "Point score": f"{verdict.annotation_score:.2f}",
+    }
+    return [
+        blocks.heading("Raw reply"),
+        blocks.code(verdict.raw or " "),
+        blocks.heading("What was read"),
+        tag("p.muted.small", f"The {'label was found' if reading.label else 'reply'} {reading.how}."),
+        blocks.facts(read),
+    ]
+
+
+def _key(palette: Palette, instance: ExitInstance | None, *, with_twin: bool) -> Node:
+    entries = [
+        (blocks.swatch("ring", TRUE_COLOUR), "true point"),
+        (blocks.swatch("cross", PREDICTED_COLOUR), "predicted point"),
+    ]
+    if instance and instance.layout:
+        entries += [
+            (blocks.swatch("dot", palette.good), "true exit"),
+            (blocks.swatch("dot", palette.bad), "chosen exit"),
+        ]
+        if "decoys" in instance.question.layers:
+            entries.append((blocks.swatch("door", palette.ink), "closed door"))
+        if with_twin:
+            entries.append((blocks.swatch("patch", palette.warn), "swapped door: × closed, o open"))
+    return tag("div.key", *(tag("span", *entry) for entry in entries))

@@ -1,0 +1,95 @@
+"""The text and the picture beside and above the exits canvas."""
+
+import re
+from collections.abc import Collection
+
+import orjson
+
+from maze_explorer.drawing.elements import Node, tag
+from maze_explorer.drawing.palette import Palette
+from maze_explorer.exits.instance import ExitInstance
+from maze_explorer.ui.framework import blocks
+from maze_explorer.ui.framework.blocks import Layer
+
+
+def _layers(instance: ExitInstance, palette: Palette) -> list[Layer]:
+    routes = Layer("routes", "BFS routes to reachable exits", "line", palette.legs[0])
+    if instance.question.compares_routes:
+        routes = Layer(
+            "routes",
+            "Routes and their lengths",
+            "line",
+            blocks.stripes([palette.good, palette.muted]),
+            "A number counts the moves from START",
+        )
+    decoys = blocks.stripes(palette.regions[:3])
+    return [
+        Layer("start", "START's region", "patch", palette.replaced),
+        routes,
+        Layer("decoys", "Decoy regions and closed doors", "patch", decoys, "× marks the closed door"),
+        Layer("twin", "Doors that its twin swaps", "patch", palette.warn, "× is closed here, and o is open"),
+        Layer("point", "Annotation point", "ring", palette.ink, "Ringed on the model's picture"),
+    ]
+
+
+def question(instance: ExitInstance, title: str) -> Node:
+    text = instance.question.headline
+    return tag("div.headline.row.wrap", tag("b.grow", text), tag("span.muted.small", title))
+
+
+def feedback(instance: ExitInstance, answer: str | None) -> Node:
+    """One button per exit, and why the chosen one is right or wrong."""
+    layout = instance.layout
+    if layout is None:
+        return tag(
+            "p.muted",
+            f"This source has no topology, so the picture stands alone. The answer is {instance.answer}.",
+        )
+    chips = [
+        blocks.chip(
+            each.label, each.label == answer, ["answer", each.label], aria_label=f"Answer {each.label}"
+        )
+        for each in layout.exits
+    ]
+    if answer is None:
+        verdict = [tag("span.muted", "Click an exit to answer and see why.")]
+    elif answer == instance.answer:
+        verdict = [tag("b.good", "Right. "), tag("span", instance.explain(answer))]
+    else:
+        verdict = [tag("b.bad", f"Wrong, it is {instance.answer}. "), tag("span", instance.explain(answer))]
+    return tag("div.row.wrap.answer", tag("div.row.wrap", *chips), tag("span.grow", *verdict, role="status"))
+
+
+def model_picture(instance: ExitInstance, ringed: bool) -> Node:
+    """The very bytes that the model gets. The ring lies over them."""
+    ring = None
+    if ringed:
+        (x, y), (width, height) = instance.point, instance.size or instance.picture.size
+        ring = tag("span.crosshair", style=f"left: {x / width:.2%}; top: {y / height:.2%}")
+    return tag("div.picture", blocks.picture("img", instance.png, "The picture that the model gets"), ring)
+
+
+def instance_details(
+    instance: ExitInstance, layers: Collection[str], answered: bool, palette: Palette
+) -> list[Node]:
+    twin = ("twin",) if instance.pair_id else ()
+    offered = (*instance.question.layers, *twin, "point") if instance.layout else ("point",)
+    shown = [layer for layer in _layers(instance, palette) if layer.name in offered]
+    truth = f"Answer {instance.answer}, at x = {instance.point[0]:g}, y = {instance.point[1]:g}"
+    return [
+        blocks.heading("What the model gets"),
+        model_picture(instance, "point" in layers),
+        tag("p.muted.small.caption", truth if answered or "point" in layers else " "),
+        blocks.heading("Reveal"),
+        *blocks.layer_switches(shown, layers),
+        blocks.heading("Prompt"),
+        blocks.code(instance.prompt),
+        blocks.heading("Record"),
+        blocks.code(_readable(instance.record)),
+    ]
+
+
+def _readable(record: object) -> str:
+    """Indented JSON in which a list of numbers stays on one line."""
+    text = orjson.dumps(record, option=orjson.OPT_INDENT_2).decode()
+    return re.sub(r"\[\n[\d\s.,\[\]-]+\]", lambda found: "".join(found[0].split()).replace(",", ", "), text)

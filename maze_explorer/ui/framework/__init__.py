@@ -1,0 +1,1 @@
+"""Frames, actions, controls and Panel's fixes. It knows no tab."""

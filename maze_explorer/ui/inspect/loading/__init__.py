@@ -1,0 +1,1 @@
+"""Scoring files and folders in the background."""

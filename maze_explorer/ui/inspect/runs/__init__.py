@@ -1,0 +1,1 @@
+"""The loaded runs, with what each was scored from."""

@@ -1,0 +1,1 @@
+"""The Inspect tab's state as a tree of elements, and the actions that change it."""

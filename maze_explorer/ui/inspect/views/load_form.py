@@ -1,0 +1,136 @@
+"""The form that loads runs by path or upload."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from maze_explorer.drawing.elements import Actions, Node, tag
+from maze_explorer.errors import MazeExplorerError
+from maze_explorer.exits.point_conventions import POINT_SCALES
+from maze_explorer.outputs.reading import PARTS
+from maze_explorer.tasks import TASKS
+from maze_explorer.ui.framework import blocks, controls
+from maze_explorer.ui.framework.background import explain
+from maze_explorer.ui.framework.blocks import words
+from maze_explorer.ui.framework.form import Form
+from maze_explorer.ui.framework.parameters import label_of
+from maze_explorer.ui.inspect.loading.loader import Loader, Refusal
+from maze_explorer.ui.inspect.runs.loaded_run import READING
+from maze_explorer.ui.shared.views import dataset_form
+from maze_explorer.ui.shared.views.session import Session
+
+_TITLE, _OPTIONS = "Load a run", "Reading options"
+
+
+class LoadForm:
+    def __init__(self, session: Session, form: Form) -> None:
+        self._session, self._workspace, self._form = session, session.workspace, form
+        state = self._state = session.workspace.inspect
+        self._path = ""
+        loader = self.loader = Loader(session.workspace, session.scheduler, self._settled)
+        self.opener = dataset_form.DatasetForm(session, session.workspace.open_dataset)
+        later = session.once_opened
+        self.actions: Actions = {
+            **self.opener.actions,
+            "against": state.choose_task,
+            "add_run": partial(form.set_open, _TITLE, True),
+            "run_path": self._set_path,
+            "load": lambda text=None: later(partial(loader.load_path, text or self._path.strip())),
+            "upload_runs": lambda listed: later(partial(loader.load_uploads, session.take_files(listed))),
+            "read_again": partial(later, loader.read_again),
+            "read_with": loader.read_with,
+            "score_as": loader.score_as,
+            "cancel_scoring": loader.job.cancel,
+            "dismiss_refusals": lambda: loader.refusals.clear(),
+        }
+        form.set_open(_TITLE, not state.loaded)
+        state.param.watch(self._follow_runs, "loaded")
+
+    def node(self) -> Node:
+        return self._form.fold(_TITLE, self._fields)
+
+    def status(self) -> Node:
+        job = self.loader.job
+        return tag(
+            "div",
+            blocks.progress("Scoring", *job.progress, cancel=["cancel_scoring"]) if job.running else None,
+            tag("div", *map(_refusal, self.loader.refusals)),
+        )
+
+    def _set_path(self, text: str) -> None:
+        self._path = text
+
+    def _follow_runs(self, _: object) -> None:
+        if not self._state.is_receiving:
+            self._form.set_open(_TITLE, not self._state.loaded or bool(self.loader.refusals))
+
+    def _settled(self) -> None:
+        if any(each.needs_option for each in self.loader.refusals):
+            self._form.set_open(_TITLE, True)
+            self._form.set_open(_OPTIONS, True)
+
+    def _fields(self) -> list[Node]:
+        form, upload = self._form, controls.upload(["upload_runs"])
+        path = controls.text_field(
+            "Predictions file",
+            self._path,
+            ["run_path"],
+            placeholder="a file, or a folder of logs",
+            enter=["load"],
+        )
+        by_path = [path, controls.line(controls.button("Load", ["load"]), upload)]
+        return [
+            tag("div", form.segments("against", "Score against", action="against"), self._target()),
+            *(by_path if self._workspace.access.local else [upload]),
+            tag("div", form.fold(dataset_form.TITLE, self.opener.nodes), form.fold(_OPTIONS, self._options)),
+        ]
+
+    def _target(self) -> Node:
+        state = self._state
+        try:
+            reference = self._workspace.tasks[state.against].place.reference
+        except MazeExplorerError as error:
+            return tag(
+                "p.small.after.bad", f"The {state.against.capitalize()} tab has a problem. {explain(error)}"
+            )
+        options = "".join(f", {label_of(name).lower()} {value}" for name, value in state.new_options.items())
+        if reference.is_dataset:
+            return tag("p.small.after", "The opened dataset ", tag("b", reference.name, options))
+        return tag(
+            "p.small.after",
+            f"The {state.against.capitalize()} tab's settings: ",
+            tag("b", reference.name, options),
+            ". For other rows, open their dataset below.",
+        )
+
+    def _options(self) -> list[Node]:
+        form, state = self._form, self._state
+
+        def choice(name: str, options: Sequence[str]) -> Node:
+            return form.dropdown(
+                name, texts={None: "auto"} | {each: words(each) for each in options if each != "auto"}
+            )
+
+        matches = ("subgoals", "index", "line") if state.against == "planning" else ("id", "line")
+        offered = {"match": matches, "point_scale": POINT_SCALES}
+        boxes = [
+            choice(name, choices)
+            if (choices := offered.get(name) or PARTS[option].choices)
+            else form.field(name, "", "auto")
+            for name, option in READING.items()
+            if PARTS[option].task in (None, state.against) and name != "field"
+        ]
+        return [
+            *(controls.line(*boxes[start : start + 2]) for start in range(0, len(boxes), 2)),
+            form.field("field", "Field: the key or column", "auto"),
+            controls.button("Read again", ["read_again"]),
+        ]
+
+
+def _refusal(refusal: Refusal) -> Node:
+    text = refusal.message
+    if refusal.needs_option:
+        text = f"{text} Choose under {_OPTIONS}, then Read again."
+    answers = [
+        controls.link(f"Score as {task.outputs_title}", ["score_as", name]) for name, task in TASKS.items()
+    ]
+    return blocks.banner(text, "error", *(answers if refusal.needs_task else []), close=["dismiss_refusals"])

@@ -1,1 +1,0 @@
-"""The sections that a tab is made of."""

@@ -1,0 +1,1 @@
+"""The Planning tab's state as a tree of elements, and the actions that change it."""

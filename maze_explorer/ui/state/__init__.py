@@ -1,1 +1,0 @@
-"""What an explorer knows, with no widget and no Panel."""

@@ -1,1 +1,0 @@
-"""The three tabs. Each draws its state as a tree, and names the actions that change it."""

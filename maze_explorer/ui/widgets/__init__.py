@@ -1,1 +1,0 @@
-"""Controls and small blocks, as trees of plain elements."""
