@@ -118,19 +118,41 @@ def test_runs_are_queued_and_scored_again_on_request(tab, served):
     settings = mx.PlanningSettings(
         family="braided", tier="easy", seed=5, num_train=0, num_validation=0, num_test=3200
     )
-    rows = mx.export(settings, served.root / "five").splits["test"]
+    rows = mx.export(settings, served.root / "queued" / "five").splits["test"]
     (served.root / "five.jsonl").write_text("\n".join(json.dumps(row.to_dict()) for row in rows))
-    tab.open("?tab=inspect&planning.tier=easy&values=cells&run=absent.jsonl&run=five.jsonl", "inspect")
+    same_maze = "planning.family=braided&planning.tier=easy&planning.seed=5"
+    tab.open(f"?tab=inspect&{same_maze}&values=cells&run=absent.jsonl&run=five.jsonl", "inspect")
+    tab.see("Scored on the planning settings braided-easy, seed 5")
     expect(tab.page.get_by_role("alert")).to_contain_text("absent.jsonl")
     tab.click("Open a dataset")
-    tab.enter("Dataset folder or Hub id", "five")
+    tab.enter("Dataset folder or Hub id", "queued/five")
     tab.click("Score it again")
+    tab.see("Scored on the dataset queued/five")
     tab.see("3,200 of 3,200 solved")
     expect(tab.page.locator(".run")).to_have_count(1)
 
     archive = zipfile.ZipFile(io.BytesIO(tab.download("Filtered rows as CSV")))
     written = csv.DictReader(io.StringIO(archive.read("five-verdicts.csv").decode("utf-8-sig")))
     assert [json.loads(row["cells"]) for row in written] == [list(row.path) for row in rows]
+
+
+def test_a_rare_reading_option_is_checked_applied_and_kept_in_the_link(tab, served):
+    rows = mx.examples(mx.PlanningSettings(tier="easy", num_test=5), "test")
+    (served.root / "offset.jsonl").write_text(
+        "\n".join(str([cell + 1000 for cell in row.path]) for row in rows)
+    )
+    tab.open("?tab=inspect&planning.tier=easy&values=cells&run=offset.jsonl", "inspect").see("0 of 5 solved")
+    tab.unfold("Load a run", "Reading options", "Rarely needed")
+    tab.choose("Values", "ids")
+    tab.enter("Token offset", "many")
+    tab.click("Read again")
+    tab.see("Token offset: use a whole number")
+    tab.enter("Token offset", 1000)
+    tab.click("Read again")
+    tab.see("5 of 5 solved")
+    tab.reload("inspect").see("5 of 5 solved")
+    tab.unfold("Load a run", "Reading options")
+    expect(tab.role("textbox", "Token offset")).to_have_value("1000")
 
 
 def test_a_large_upload_arrives_whole(tab, tmp_path):

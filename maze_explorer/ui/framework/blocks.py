@@ -42,8 +42,12 @@ def code(text: str) -> Node:
 
 def command(text: str) -> Node:
     """As `code`, but a line never breaks within a flag."""
+    return _copyable(*with_whole_flags(text))
+
+
+def with_whole_flags(text: str) -> list[Node]:
     parts = re.split(r"(--[\w-]+)", text)
-    return _copyable(*(tag("span.flag", part) if index % 2 else part for index, part in enumerate(parts)))
+    return [tag("span.flag", part) if index % 2 else part for index, part in enumerate(parts)]
 
 
 def _copyable(*content: Node) -> Node:

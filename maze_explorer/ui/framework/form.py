@@ -73,11 +73,13 @@ class Form:
         change = [action] if action else ["set", name]
         return controls.segments(label, options, self._text(name), change, titled=titled)
 
-    def dropdown(self, name: str, *, unset: str = "any", texts: Mapping[Any, str] | None = None) -> Node:
+    def dropdown(
+        self, name: str, label: str = "", *, unset: str = "any", texts: Mapping[Any, str] | None = None
+    ) -> Node:
         """`texts` gives the values to offer, where they are not the parameter's own, and a text for each."""
         texts = texts or {each: (each or unset).replace("_", " ") for each in self._state.param[name].objects}
         options = {to_text(value): text for value, text in texts.items()}
-        return controls.dropdown(label_of(name), options, self._text(name), ["set", name])
+        return controls.dropdown(label or label_of(name), options, self._text(name), ["set", name])
 
     def checkbox(self, name: str, label: str) -> Node:
         return controls.checkbox(label, self._state.stored(name), ["set", name])

@@ -1,17 +1,20 @@
 """What the Inspect tab shows of the loaded runs: a filter on their rows, and one row."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, ClassVar
 
 import pandas as pd
 import param
 
-from maze_explorer.outputs.reading import PARTS
+from maze_explorer.errors import SettingsError
+from maze_explorer.outputs.reading import PARTS, Part
 from maze_explorer.runs.comparison import CHANGES, NOT_IN_BOTH, compare, short_names
 from maze_explorer.runs.finding import Finding
 from maze_explorer.runs.findings.summary import findings_of
 from maze_explorer.runs.run import Run
 from maze_explorer.runs.series import COURSES
+from maze_explorer.ui.framework.parameters import from_text, to_text
 from maze_explorer.ui.inspect.runs.loaded_run import READING, LoadedRun
 from maze_explorer.ui.inspect.runs.run_list import RunListState
 from maze_explorer.ui.inspect.selection import Comparison, Selection
@@ -24,9 +27,6 @@ OF_THE_RUN = ("kind", "change", "slice", "finding", "position", "step", "frame",
 class InspectState(RunListState):
     against: param.Selector[Any] = param.Selector(
         default="planning", objects=["planning", "exits"], doc="The tab that new runs are scored against."
-    )
-    split: param.Selector[Any] = param.Selector(
-        default=None, objects=[None, "train", "validation", "test"], allow_None=True
     )
 
     outcome: param.Selector[Any] = param.Selector(default="all", objects=["all", "failed", "solved"])
@@ -78,7 +78,12 @@ class InspectState(RunListState):
         self._followed = shown
 
     def show_options(self, options: Mapping[str, str]) -> None:
-        self.param.update(**{name: options.get(name) for name in READING})
+        values = dict.fromkeys(READING)
+        for name, text in options.items():
+            # A link may give a run a value that its refusal names, and that no field could hold.
+            with suppress(SettingsError):
+                values[name] = from_text(self.param[name], text)
+        self.param.update(**values)
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -144,7 +149,7 @@ class InspectState(RunListState):
     @property
     def options(self) -> dict[str, str]:
         """The reading options that are set."""
-        return {name: value for name in READING if (value := getattr(self, name)) is not None}
+        return {name: to_text(value) for name in READING if (value := getattr(self, name)) is not None}
 
     @property
     def new_options(self) -> dict[str, str]:
@@ -210,6 +215,13 @@ class InspectState(RunListState):
             self.position = onward
 
 
-for _name, _part in READING.items():
-    if _name not in InspectState.param:
-        InspectState.param.add_parameter(_name, param.String(None, allow_None=True, doc=PARTS[_part].help))
+def _parameter_for(part: Part) -> param.Parameter:
+    if part.choices:
+        return param.Selector(default=None, objects=[None, *part.choices], allow_None=True, doc=part.help)
+    if part.bounds:
+        return param.Integer(None, bounds=part.bounds, allow_None=True, doc=part.help)
+    return param.String(None, allow_None=True, doc=part.help)
+
+
+for _name, _option in READING.items():
+    InspectState.param.add_parameter(_name, _parameter_for(PARTS[_option]))

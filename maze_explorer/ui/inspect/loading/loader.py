@@ -60,10 +60,12 @@ def _training_demo() -> LogFolder:
 @cache
 def _demo_runs() -> list[Run]:
     stages = {"early": 296, "late": 1274}
-    return [
+    runs = (
         api.score(FOLDER / f"step-{step}.jsonl.gz", FOLDER, name=f"{stage} (step {step})")
         for stage, step in stages.items()
-    ]
+    )
+    # By their names alone, they would be two models.
+    return [replace(run, model=DEMO, series=(DEMO,)) for run in runs]
 
 
 class Loader:

@@ -160,7 +160,9 @@ class Request:
         options = {
             name: value for name, value in self.options.items() if PARTS[READING[name]].task in (None, task)
         }
-        given = Reading.of({READING[name]: value for name, value in options.items()})
+        # The user's function has no field in the page, and stays with its run.
+        parse = self.replaces.run.reading.parse if self.replaces else None
+        given = Reading.of({READING[name]: value for name, value in options.items()}, parse=parse)
         if isinstance(source, Path) and is_folder(source):
             folder = LogFolder(source, reference, given, self.within, self.without)
             return LoadedRun.of_log(*folder.first(self.log, progress), self.link)

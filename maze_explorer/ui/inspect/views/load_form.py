@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 
 from maze_explorer.drawing.elements import Actions, Node, tag
 from maze_explorer.errors import MazeExplorerError
-from maze_explorer.exits.point_conventions import POINT_SCALES
 from maze_explorer.outputs.reading import PARTS
 from maze_explorer.tasks import TASKS
 from maze_explorer.ui.framework import blocks, controls
@@ -18,7 +18,21 @@ from maze_explorer.ui.inspect.runs.loaded_run import READING
 from maze_explorer.ui.shared.views import dataset_form
 from maze_explorer.ui.shared.views.session import Session
 
-_TITLE, _OPTIONS = "Load a run", "Reading options"
+_TITLE, _OPTIONS, _RARE = "Load a run", "Reading options", "Rarely needed"
+_USUAL = (("split", "values", "point_order"), ("field",), ("match",), ("point_scale",), ("asked_variant",))
+"""The options that show first, line by line."""
+_WIDE = "prompt_opens_reasoning"
+_RARE_NAMES = [*(name for name in READING if name not in chain([_WIDE], *_USUAL)), _WIDE]
+_LABELS = {
+    "field": "Field: the key or column",
+    "match": "Match: a field, id, subgoals or line",
+    "point_scale": "Point scale: pixels, 0-1000, WxH…",
+    _WIDE: "Prompt opens <think>",
+    "pad_id": "[PAD] id",
+    "bos_id": "[BOS] id",
+    "eos_id": "[EOS] id",
+}
+_CHOICE_TEXTS = {None: "auto", "true": "yes", "false": "no"}
 
 
 class LoadForm:
@@ -36,7 +50,7 @@ class LoadForm:
             "run_path": self._set_path,
             "load": lambda text=None: later(partial(loader.load_path, text or self._path.strip())),
             "upload_runs": lambda listed: later(partial(loader.load_uploads, session.take_files(listed))),
-            "read_again": partial(later, loader.read_again),
+            "read_again": self._read_again,
             "read_with": loader.read_with,
             "score_as": loader.score_as,
             "cancel_scoring": loader.job.cancel,
@@ -44,6 +58,10 @@ class LoadForm:
         }
         form.set_open(_TITLE, not state.loaded)
         state.param.watch(self._follow_runs, "loaded")
+        state.param.watch(self._unfold_rare, _RARE_NAMES)
+        # A field that is hidden cannot be put right.
+        state.param.watch(lambda _: form.forget(*READING), "against")
+        self._unfold_rare()
 
     def node(self) -> Node:
         return self._form.fold(_TITLE, self._fields)
@@ -59,14 +77,24 @@ class LoadForm:
     def _set_path(self, text: str) -> None:
         self._path = text
 
+    def _read_again(self) -> None:
+        self._form.check()
+        self._session.once_opened(self.loader.read_again)
+
     def _follow_runs(self, _: object) -> None:
         if not self._state.is_receiving:
             self._form.set_open(_TITLE, not self._state.loaded or bool(self.loader.refusals))
+
+    def _unfold_rare(self, *_: object) -> None:
+        """An option that is set is never out of sight."""
+        if not self._state.options.keys().isdisjoint(_RARE_NAMES):
+            self._form.set_open(_RARE, True)
 
     def _settled(self) -> None:
         if any(each.needs_option for each in self.loader.refusals):
             self._form.set_open(_TITLE, True)
             self._form.set_open(_OPTIONS, True)
+            self._form.set_open(_RARE, True)
 
     def _fields(self) -> list[Node]:
         form, upload = self._form, controls.upload(["upload_runs"])
@@ -103,27 +131,27 @@ class LoadForm:
         )
 
     def _options(self) -> list[Node]:
-        form, state = self._form, self._state
-
-        def choice(name: str, options: Sequence[str]) -> Node:
-            return form.dropdown(
-                name, texts={None: "auto"} | {each: words(each) for each in options if each != "auto"}
-            )
-
-        matches = ("subgoals", "index", "line") if state.against == "planning" else ("id", "line")
-        offered = {"match": matches, "point_scale": POINT_SCALES}
-        boxes = [
-            choice(name, choices)
-            if (choices := offered.get(name) or PARTS[option].choices)
-            else form.field(name, "", "auto")
-            for name, option in READING.items()
-            if PARTS[option].task in (None, state.against) and name != "field"
-        ]
+        usual = (self._boxes(line) for line in _USUAL)
         return [
-            *(controls.line(*boxes[start : start + 2]) for start in range(0, len(boxes), 2)),
-            form.field("field", "Field: the key or column", "auto"),
+            *(controls.line(*boxes) for boxes in usual if boxes),
+            self._form.fold(_RARE, lambda: [tag("div.options", *self._boxes(_RARE_NAMES))]),
             controls.button("Read again", ["read_again"]),
         ]
+
+    def _boxes(self, names: Sequence[str]) -> list[Node]:
+        """For those of these options that the task has."""
+        form, boxes = self._form, []
+        for name in names:
+            part, label = PARTS[READING[name]], _LABELS.get(name, "")
+            if part.task in (None, self._state.against):
+                texts = {each: _CHOICE_TEXTS.get(each, words(each)) for each in (None, *part.choices)}
+                box = (
+                    form.dropdown(name, label, texts=texts)
+                    if part.choices
+                    else form.field(name, label, "auto")
+                )
+                boxes.append(tag("div", box, title=part.help, data_key=name))
+        return boxes
 
 
 def _refusal(refusal: Refusal) -> Node:

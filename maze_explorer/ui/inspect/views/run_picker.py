@@ -141,5 +141,6 @@ def naming(state: InspectState) -> list[Node]:
 
 def how_it_was_read(loaded: LoadedRun) -> list[Node]:
     about = {**dict.fromkeys(DEMO_LINKS, DESCRIPTION), TRAINING_DEMO: TRAINING_DESCRIPTION}.get(loaded.link)
-    file = f"From {loaded.origin.name}. " if loaded.origin else ""
-    return [tag("p.small", about) if about else None, tag("p.small.muted", file, " ".join(loaded.run.notes))]
+    notes = [f"From {loaded.origin.name}.", *loaded.run.notes] if loaded.origin else loaded.run.notes
+    items = (tag("li", *blocks.with_whole_flags(note)) for note in notes)
+    return [tag("p.small", about) if about else None, tag("ul.notes.small", *items)]
