@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from os import PathLike
 from typing import Any
 
@@ -10,16 +11,16 @@ import panel as pn
 
 from maze_explorer import api
 from maze_explorer.drawing.elements import Node
-from maze_explorer.errors import MazeExplorerError, SettingsError
+from maze_explorer.errors import MazeExplorerError
 from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import no_progress
 from maze_explorer.reports.run_set import RunSet
 from maze_explorer.runs.run import Run
-from maze_explorer.tasks import task_of
-from maze_explorer.ui.display import Display
+from maze_explorer.ui.display import CanvasDisplay, Display
 from maze_explorer.ui.exits.state import ExitsState
+from maze_explorer.ui.explorer_parameters import TabParameters
 from maze_explorer.ui.framework import panel_fixes
-from maze_explorer.ui.gate import gated
+from maze_explorer.ui.gate import gated, ungated
 from maze_explorer.ui.inspect.loading.request import Against, best_fit
 from maze_explorer.ui.inspect.runs.loaded_run import LoadedRun, named_options
 from maze_explorer.ui.inspect.runs.log_folder import LogFolder
@@ -27,18 +28,19 @@ from maze_explorer.ui.inspect.state import InspectState
 from maze_explorer.ui.planning.state import PlanningState
 from maze_explorer.ui.shared.access import Access
 from maze_explorer.ui.shared.reference import Reference
-from maze_explorer.ui.workspace import TABS, Workspace
-from maze_explorer.validation import is_folder, one_of, user_path
+from maze_explorer.ui.workspace import Workspace
+from maze_explorer.validation import is_folder, user_path
 
 _FILE = re.compile(r".+\.(jsonl?|[ct]sv|txt|log|np[yz]|pt|xlsx|parquet|gz)", re.IGNORECASE)
 _COLUMNS = {"subgoals", "prompt_ids", "index", "instance_id", "file_name", "custom_id"}
 
 
-class Explorer(pn.viewable.Viewer):
+class Explorer(TabParameters):
     """The Planning, Exits and Inspect tabs. As a cell's last line it shows live.
 
     `planning`, `exits` and `inspect` hold each tab's parameters. Those of the tab on show can also be given
     as keywords, and read and set on the explorer itself: `explorer.seed = 7`, `explorer.example`.
+    `explorer.param` lists them, for `pn.bind` and `param.watch`.
     `predictions` is one model's outputs, or several as a folder, a list of files or a dict by name.
     `root` is the one folder that the page may read and write. When it is served, a browser without the
     token gets an empty explorer of its own.
@@ -55,8 +57,7 @@ class Explorer(pn.viewable.Viewer):
         height: int = 720,
         **parameters: Any,
     ) -> None:
-        super().__init__()
-        self._workspace = Workspace(Access.under(root))
+        super().__init__(Workspace(Access.under(root)))
         self._height = height
         if settings is not None:
             self.settings = settings
@@ -95,47 +96,15 @@ class Explorer(pn.viewable.Viewer):
     def inspect(self) -> InspectState:
         return self._workspace.inspect
 
-    @property
-    def tab(self) -> str:
-        return self._workspace.tab
+    @cached_property
+    def canvas(self) -> pn.Column:
+        """The canvas of the tab on show, for a layout of your own. Served, it needs no token."""
 
-    @tab.setter
-    def tab(self, tab: str) -> None:
-        self._workspace.tab = one_of("tab", tab, TABS)
+        def show() -> pn.viewable.Viewable:
+            self._workspace.dark |= pn.config.theme == "dark"
+            return CanvasDisplay(self._workspace, None, sizing_mode="stretch_both").surface
 
-    @property
-    def settings(self) -> api.Settings | None:
-        """Those of the rows on show. None for an opened dataset that records none."""
-        return self._workspace.task.settings
-
-    @settings.setter
-    def settings(self, settings: api.Settings) -> None:
-        task = task_of(api.checked_settings(settings)).name
-        self._workspace.tasks[task].settings = settings
-        self.tab = task
-        self.inspect.choose_task(task)
-
-    @property
-    def dataset(self) -> "api.Dataset | None":
-        return self._workspace.task.dataset
-
-    @dataset.setter
-    def dataset(self, dataset: "api.Location | api.Dataset | None") -> None:
-        if dataset is None:
-            self._workspace.task.close()
-            return
-        if isinstance(dataset, str | PathLike):
-            link = self._workspace.access.link_to(dataset)
-            self._workspace.show_dataset(Reference(api.open_dataset(dataset), str(dataset), link))
-        elif hasattr(dataset, "splits"):
-            self._workspace.show_dataset(Reference(dataset, dataset.store.path.name))
-        else:
-            raise SettingsError("dataset", f"use a path or an opened dataset, not {type(dataset).__name__}")
-
-    @property
-    def failures(self) -> Any:
-        """The failures that pass the Inspect tab's filters, as a DataFrame."""
-        return self.inspect.failures
+        return pn.Column(ungated(show), sizing_mode="stretch_width", height=self._height, margin=0)
 
     def load(self, predictions: Any, *, name: str | None = None, **options: Any) -> Run:
         """Score outputs, or a folder of logs, and show them. `options` go to `score`."""
@@ -174,23 +143,6 @@ class Explorer(pn.viewable.Viewer):
             with suppress(MazeExplorerError):
                 loaded.append(LoadedRun.of_log(*folder.score(log, progress), link))
         return [*loaded, first]
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self._owner_of(name), name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name.startswith("_") or hasattr(type(self), name):
-            super().__setattr__(name, value)
-        else:
-            setattr(self._owner_of(name), name, value)
-
-    def _owner_of(self, name: str) -> Any:
-        for state in (self._workspace.current, self._workspace.task, self.inspect):
-            if hasattr(type(state), name):
-                return state
-        raise AttributeError(f"The {self.tab} tab has no parameter {name!r}")
 
     def __panel__(self) -> pn.viewable.Viewable:
         layout = {"sizing_mode": "stretch_width", "height": self._height}

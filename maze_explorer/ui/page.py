@@ -14,8 +14,7 @@ from maze_explorer.ui.workspace import Workspace
 
 def page(explorer: Explorer) -> pn.viewable.Viewable:
     """The explorer at the state that the address asks for."""
-    document = pn.state.curdoc
-    if document is not None and document.session_context is not None:
+    if (document := panel_fixes.served_document()) is not None:
         document.title = TITLE
         document.template_variables["app_favicon"] = ICON
         # A restarted server would give a page that reconnects another session, with another state.

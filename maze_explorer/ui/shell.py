@@ -36,8 +36,9 @@ def shell(workspace: Workspace, body: Sequence[Node], status: Node, notice: Node
         title=label,
     )
     bar = tag("nav", *tabs, role="tablist", data_group="")
-    return tag(
+    return themed(
         "div.explorer.page" if owns_page else "div.explorer.embedded",
+        workspace,
         tag("header", brand, bar, theme) if owns_page else tag("header", bar),
         notice,
         tag(
@@ -48,6 +49,14 @@ def shell(workspace: Workspace, body: Sequence[Node], status: Node, notice: Node
             data_drop=["upload_runs"] if shown == "inspect" else None,
         ),
         tag("div.status", status) if status else None,
+    )
+
+
+def themed(name: str, workspace: Workspace, *parts: Node) -> Node:
+    dark = workspace.dark
+    return tag(
+        name,
+        *parts,
         style=f"{workspace.palette.css_variables}color-scheme: {'dark' if dark else 'light'}",
         data_scope="shell",
         data_dark=dark,

@@ -8,7 +8,7 @@ import pytest
 import maze_explorer as mx
 from maze_explorer.errors import require_extra
 from maze_explorer.ui import owner_token
-from maze_explorer.ui.display import Display
+from maze_explorer.ui.display import CanvasDisplay, Display
 from maze_explorer.ui.owner_token import TOKEN_VARIABLE
 from maze_explorer.ui.shared import archives
 from maze_explorer.ui.shared.access import ROOT_VARIABLE, Access
@@ -118,3 +118,12 @@ def test_a_bad_upload_is_named(root, upload, message, monkeypatch):
     monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(mx.MazeExplorerError, match=f"data.zip: .*{message}"):
         archives.unpack_dataset(upload, root)
+
+
+def test_the_bare_canvas_takes_no_action(tmp_path):
+    workspace = Workspace(Access(tmp_path))
+    actions = [["planning", "set", "seed", "3"], ["shell", "tab", "inspect"]]
+    CanvasDisplay(workspace, None)._receive({"id": "1", "actions": actions})
+    assert (workspace.planning.seed, workspace.tab) == (2025, "planning")
+    Display(workspace, None)._receive({"id": "1", "actions": actions})
+    assert (workspace.planning.seed, workspace.tab) == (3, "inspect")

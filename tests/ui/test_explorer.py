@@ -2,10 +2,13 @@ import json
 from itertools import islice
 
 import numpy as np
+import panel as pn
 import pytest
 
 import maze_explorer as mx
 from maze_explorer.planning.demo import FOLDER
+from maze_explorer.ui.framework.background import Scheduler
+from maze_explorer.ui.inspect.loading.loader import Loader
 
 EASY = mx.PlanningSettings(family="braided", tier="easy", num_test=6)
 ROWS = list(mx.examples(EASY, "test"))
@@ -131,3 +134,89 @@ def test_a_watchers_error_is_not_blamed_on_the_value():
     explorer.planning.param.watch(lambda _: int("x"), "seed")
     with pytest.raises(ValueError, match="invalid literal"):
         explorer.seed = 1
+
+
+def heard(explorer):
+    """Each call of a watcher of every parameter, as the new values by name."""
+    calls = []
+    explorer.param.watch(
+        lambda *events: calls.append({each.name: each.new for each in events}), list(explorer.param)
+    )
+    return calls
+
+
+def test_param_lists_every_parameter_of_the_tabs():
+    explorer = mx.Explorer(EASY)
+    linked = {name for tab in (explorer.planning, explorer.exits, explorer.inspect) for name in tab.LINKED}
+    assert set(explorer.param) == {*linked, "name", "tab", "dataset"}
+    assert explorer.param.values()["family"] == "braided"
+
+
+def test_a_watcher_hears_once_of_a_change_and_what_it_resets():
+    explorer, other = mx.Explorer(EASY, index=3), mx.Explorer()
+    calls, others = heard(explorer), heard(other)
+    explorer.planning.split = "test"
+    explorer.seed = 7
+    explorer.seed = 7
+    explorer.param.update(seed=8, family="perfect")
+    explorer.param.trigger("seed")
+    assert calls == [
+        {"split": "test", "index": 0},
+        {"seed": 7},
+        {"seed": 8, "family": "perfect"},
+        {"seed": 8},
+    ]
+    assert others == []
+
+
+@pytest.mark.parametrize("index", [0, 3])
+def test_an_update_keeps_every_value_that_it_gives(index):
+    explorer = mx.Explorer(EASY, index=index)
+    root = explorer.canvas.get_root()
+    with explorer.param.update(index=3, split="test"):
+        assert canvas_cells(root, "planning") == list(ROWS[3].path)
+    assert (explorer.split, explorer.index) == ("train", index)
+
+
+@pytest.mark.parametrize(
+    ("bad", "error", "message"),
+    [
+        ({"family": "prefect"}, mx.MazeExplorerError, "family: use one of perfect"),
+        ({"values": "words"}, mx.MazeExplorerError, "values: use one of"),
+        ({"dataset": 3}, mx.MazeExplorerError, "dataset: use a path"),
+        ({"question": "nearest"}, AttributeError, "planning tab has no parameter 'question'"),
+    ],
+)
+def test_a_refused_update_changes_nothing(bad, error, message):
+    explorer = mx.Explorer(EASY)
+    calls, before = heard(explorer), explorer.param.values()
+    with pytest.raises(error, match=message):
+        explorer.param.update(seed=9, **bad)
+    assert (calls, explorer.param.values()) == ([], before)
+
+
+def test_bindings_and_widgets_follow_the_tab_on_show():
+    explorer = mx.Explorer(seed=1)
+    text = pn.pane.Str(pn.bind(str, explorer.param.seed))
+    view = pn.widgets.Select.from_param(explorer.param.view)
+    view.value = "dataset"
+    explorer.param.update(question="nearest", seed=2, tab="exits")
+    assert (text.object, view.value, view.values) == ("2", "example", ["example", "export"])
+    explorer.tab = "planning"
+    assert (text.object, view.value, explorer.exits.question) == ("1", "dataset", "nearest")
+
+
+def test_a_watcher_hears_of_an_opened_datasets_settings():
+    explorer = mx.Explorer()
+    calls = heard(explorer)
+    explorer.dataset = FOLDER
+    assert [(call["dataset"], call["tier"]) for call in calls] == [(explorer.dataset, "easy")]
+
+
+def test_a_run_that_is_read_again_keeps_its_parse_function():
+    explorer = mx.Explorer(EASY)
+    explorer.load([str(index) for index in range(6)], parse=lambda reply: ROWS[int(reply)].path)
+    first, loader = explorer.run, Loader(explorer.workspace, Scheduler(), lambda: None)
+    loader.read_again()
+    assert explorer.run is not first
+    assert (first.successes, explorer.run.successes) == (6, 6)

@@ -23,6 +23,7 @@ from maze_explorer.drawing.scene import (
     Stop,
     Stroke,
 )
+from maze_explorer.ui.framework.panel_fixes import served_document
 
 # The browser keeps two numbers on the `stops` source: `scale`, in pixels per cell, and the slider's `step`.
 # Zooming and playing the walk then need no trip to the server.
@@ -223,7 +224,7 @@ class _Plot:
             visible=False,
         )
         # In a notebook the wheel must go on scrolling the page.
-        served = bool(pn.state.curdoc and pn.state.curdoc.session_context)
+        served = served_document() is not None
         wheel = models.WheelZoomTool(
             visible=False, speed=1 / 1000, modifiers={} if served else {"ctrl": True}
         )

@@ -80,6 +80,12 @@ def load_notebook_extension() -> None:
         pn.extension(inline=True)
 
 
+def served_document() -> Document | None:
+    """None in a notebook or a script."""
+    document = pn.state.curdoc
+    return document if document is not None and document.session_context is not None else None
+
+
 def is_jupyter_preview() -> bool:
     """Panel's preview in JupyterLab has a session, as a served page does, but lies behind Jupyter's login."""
     return pn.state._jupyter_kernel_context is not None

@@ -1,12 +1,10 @@
 """The Exits tab."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
 
-from maze_explorer.drawing.elements import Node, tag
+from maze_explorer.drawing.elements import Node
 from maze_explorer.drawing.palette import Palette
-from maze_explorer.drawing.scene import Scene
 from maze_explorer.exits.instance import ExitInstance
 from maze_explorer.exits.scenes import exit_near, exits_scene
 from maze_explorer.exits.settings import CHOICES, DOOR_DISTANCES, TIER_CONFIGS, ExitSettings
@@ -14,59 +12,29 @@ from maze_explorer.exits.twins import twin_index
 from maze_explorer.ui.exits.state import instance_in, twin_in
 from maze_explorer.ui.exits.views import details
 from maze_explorer.ui.exits.views.case import exits_case
-from maze_explorer.ui.framework import blocks, controls
-from maze_explorer.ui.framework.background import Latest
+from maze_explorer.ui.framework import controls
 from maze_explorer.ui.framework.parameters import label_of
 from maze_explorer.ui.shared.reference import Place
-from maze_explorer.ui.shared.views import stage
 from maze_explorer.ui.shared.views.session import Session
-from maze_explorer.ui.shared.views.tab import TaskTab, picture_name
-
-
-class _Shown(NamedTuple):
-    place: Place | None = None
-    instance: ExitInstance | None = None
-    scene: Scene | None = None
-    question: Node = None
-    feedback: Node = None
-    details: Sequence[Node] = ()
-    problem: str = ""
+from maze_explorer.ui.shared.views.tab import Shown, TaskTab, picture_name
 
 
 class ExitsTab(TaskTab):
     def __init__(self, session: Session) -> None:
         state = self._state = session.workspace.exits
         super().__init__(session, state, exits_case)
-        self.latest: Latest[_Shown] = Latest(session.scheduler, _no_example, _Shown())
-        self.actions |= {
-            "tap": self._tap,
-            "answer": state.toggle_answer,
-            "choose": state.choose,
-            "save": self._save,
-        }
+        self.actions |= {"tap": self._tap, "answer": state.toggle_answer, "choose": state.choose}
         # A field that is switched off cannot be put right.
         state.param.watch(
             lambda *_: self._form.forget(*filter(self._is_off, state.SETTINGS)), ["question", "construction"]
         )
 
-    def nodes(self) -> list[Node]:
+    def _shown(self) -> Shown:
         state, palette = self._state, self._session.workspace.palette
-        shown = self.latest.update(_view, state.place, palette, tuple(state.layers), state.answer)
-        left = self._source.nodes(self._settings(), self._advanced)
-        if self._shows_example and (case := self._ask.case):
-            return self._reply_nodes(case, left)
-        maze = None
-        if shown.instance and shown.scene:
-            maze = stage.canvas_slot(self._canvas, shown.scene, ["tap", shown.instance.instance_id])
-        elif shown.instance:
-            maze = tag("div.pane", blocks.picture("img.fill", shown.instance.png, "The instance's picture"))
-        middle = [
-            stage.notices(state),
-            shown.question or tag("div.headline"),
-            stage.stage(maze, problem=self._problem(shown.problem, shown.place), waiting=self.latest.waiting),
-            tag("div.footer", shown.feedback, stage.picture_tools() if shown.scene else None),
-        ]
-        return stage.columns(left, middle, self._right_column(shown.details))
+        return self.latest.update(_view, state.place, palette, tuple(state.layers), state.answer)
+
+    def _maze_key(self, shown: Shown) -> object:
+        return shown.example.instance_id
 
     def _example_maker(self) -> Callable[[], ExitInstance]:
         return partial(instance_in, self._state.place)
@@ -134,28 +102,21 @@ class ExitsTab(TaskTab):
         if is_current and (chosen := exit_near(scene, instance.layout, x, y)):
             self._state.toggle_answer(chosen.label)
 
-    def _save(self, form: str, screen: Mapping[str, Any]) -> None:
-        place, _, scene, *_ = self.latest.value
-        if place:
-            self._save_picture(f"exits-{picture_name(place, place.index)}", scene, form, screen)
 
-
-def _view(place: Place, palette: Palette, layers: Sequence[str], answer: str | None) -> _Shown:
+def _view(place: Place, palette: Palette, layers: Sequence[str], answer: str | None) -> Shown:
     instance = instance_in(place)
     layout = instance.layout
     answer = answer if layout and answer in [each.label for each in layout.exits] else None
     twin = twin_in(place, instance) if "twin" in layers else None
-    return _Shown(
+    scene = exits_scene(instance, layers, palette, answer, twin)
+    title = place.title + (f", twin of {twin_index(place.index)}" if instance.pair_id else "")
+    return Shown(
         place,
         instance,
-        exits_scene(instance, layers, palette, answer, twin),
-        details.question(
-            instance, place.title + (f", twin of {twin_index(place.index)}" if instance.pair_id else "")
-        ),
-        details.feedback(instance, answer),
-        details.instance_details(instance, layers, bool(answer), palette),
+        scene,
+        picture=None if scene else instance.png,
+        name=f"exits-{picture_name(place, place.index)}",
+        headline=details.question(instance, title),
+        feedback=details.feedback(instance, answer),
+        details=details.instance_details(instance, layers, bool(answer), palette),
     )
-
-
-def _no_example(message: str) -> _Shown:
-    return _Shown(question=tag("div.headline", tag("b", "No example to show")), problem=message)

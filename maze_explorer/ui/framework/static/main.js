@@ -50,7 +50,6 @@ export function render({model, view, el}) {
   })
   watchUploads(root, actions)
   watchUnlocking(root)
-  watchKeys(root, actions, ownsPage, removed.signal)
   model.on("frame", draw)
   model.on("msg:custom", download)
   model.on("remove", () => {
@@ -59,6 +58,7 @@ export function render({model, view, el}) {
   })
   view.model.document.on_event("connection_lost", () => root.inert || announceLostServer(root, ownsPage))
   draw()
+  if (!root.querySelector(".bare")) watchKeys(root, actions, ownsPage, removed.signal)
   // Bokeh takes a model that came in a patch for the browser's own, and would send all of it back.
   view.model.document._new_models?.delete(view.model)
   // A server holds back further frames until it hears from the page.

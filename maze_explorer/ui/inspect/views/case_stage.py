@@ -23,6 +23,18 @@ class CaseStage:
             controls.icon_button("Previous failure", icons.LEFT, ["move", -1]),
             controls.icon_button("Next failure", icons.RIGHT, ["move", 1]),
         )
+        panes, walk = self.canvas_nodes(case, waiting=waiting)
+        tools = stage.picture_tools(zoomable=bool(case.scene), plays=bool(case.animation))
+        return [
+            stage.notices(self._state),
+            tag("div.verdict", case.headline, *browse),
+            strip,
+            panes,
+            tag("div.footer", case.key, tools if case.scene or case.picture else None),
+            walk,
+        ]
+
+    def canvas_nodes(self, case: Case, *, waiting: bool, problem: Node = None) -> list[Node]:
         picture, maze, beside, walk = stage.model_picture(case.picture), None, None, None
         if case.beside:
             beside = tag(
@@ -42,17 +54,7 @@ class CaseStage:
                 case.tokens, self._state.step, self._canvas, hash(tuple(case.tokens)), modes
             )
             walk = tag("div", slider, _token_strip(case))
-        tools = (
-            stage.picture_tools(zoomable=bool(maze), plays=bool(case.animation)) if maze or picture else None
-        )
-        return [
-            stage.notices(self._state),
-            tag("div.verdict", case.headline, *browse),
-            strip,
-            stage.stage(picture, beside, maze, waiting=waiting),
-            tag("div.footer", case.key, tools),
-            walk,
-        ]
+        return [stage.stage(picture, beside, maze, problem=problem, waiting=waiting), walk]
 
     def _modes(self) -> Node:
         chosen = "decode" if self._state.plays_decode else "walk"

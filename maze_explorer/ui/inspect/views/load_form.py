@@ -140,7 +140,8 @@ class LoadForm:
 
     def _boxes(self, names: Sequence[str]) -> list[Node]:
         """For those of these options that the task has."""
-        form, boxes = self._form, []
+        form = self._form
+        boxes: list[Node] = []
         for name in names:
             part, label = PARTS[READING[name]], _LABELS.get(name, "")
             if part.task in (None, self._state.against):

@@ -11,7 +11,7 @@ from maze_explorer.ui.inspect.views import run_picker, run_summary, training
 from maze_explorer.ui.inspect.views.comparison import comparison_nodes
 from maze_explorer.ui.workspace import Workspace
 
-KINDS, SLICES, COMPARISON, READING = "Failure kinds", "Slices", "Comparison", "How it was read"
+KINDS, SLICES, COMPARISON, NOTES = "Failure kinds", "Slices", "Comparison", "How it was read"
 NAMING = "Name and model"
 _OPENED_BY = {"kind": KINDS, "slice_by": SLICES, "then_by": SLICES, "slice": SLICES, "change": COMPARISON}
 
@@ -55,7 +55,7 @@ class SummaryColumn:
             KINDS: lambda: [run_summary.kinds(selection)],
             SLICES: lambda: [tag("div", *self._slices(selection))],
             COMPARISON: lambda: self._comparison(selection, every, unset, state.chosen_baseline),
-            READING: lambda: run_picker.how_it_was_read(state.shown),
+            NOTES: lambda: run_picker.how_it_was_read(state.shown),
             NAMING: lambda: run_picker.naming(state),
         }
         absent = {KINDS: not selection.run.kind_counts, COMPARISON: len(state.loaded) < 2}

@@ -24,10 +24,14 @@ from maze_explorer.ui.inspect.runs.loaded_run import TRAINING_DEMO, LoadedRun
 from maze_explorer.ui.inspect.selection import Selection
 from maze_explorer.ui.inspect.views import run_picker, training
 from maze_explorer.ui.inspect.views.case_stage import CaseStage
-from maze_explorer.ui.inspect.views.downloads import Downloads
+from maze_explorer.ui.inspect.views.downloads import (
+    Downloads,
+    download_rows,
+    report_file,
+    row_buttons,
+    run_stem,
+)
 from maze_explorer.ui.inspect.views.load_form import LoadForm
-from maze_explorer.ui.inspect.views.report_download import report_file
-from maze_explorer.ui.inspect.views.row_downloads import download_rows, row_buttons, run_stem
 from maze_explorer.ui.inspect.views.rows import RowList, filter_chips, turn_page
 from maze_explorer.ui.inspect.views.summary_column import COMPARISON, SummaryColumn
 from maze_explorer.ui.planning.views.case import planning_case
@@ -120,18 +124,7 @@ class InspectTab:
             return stage.columns(
                 [tag("div", self._loading.node(), self._loading.status())], self._welcome(), None
             )
-        selection, palette = state.selection, self._workspace.palette
-        row = self._row()
-        shown = self.latest.update(
-            self._view,
-            selection,
-            row,
-            state.rows_as,
-            palette,
-            tuple(state.layers),
-            state.edit,
-            state.plays_decode,
-        )
+        selection, row, shown = state.selection, self._row(), self._shown()
         root = f"{self._workspace.access.root}{os.sep}"
         following = run_picker.following(self._follower, lambda text: text.replace(root, ""))
         left = self._summary.nodes(tag("div", self._loading.status(), following), self._loading.node())
@@ -151,6 +144,18 @@ class InspectTab:
         if shown.selection is selection and row[1] is not None:
             strip = training.row_strip(selection, row[1], keys)
         return stage.columns(left, self._stage.nodes(shown.case, strip, waiting=self.latest.waiting), right)
+
+    def canvas_nodes(self) -> list[Node]:
+        if not self._state.loaded:
+            return [blocks.banner("No run is loaded.", "info")]
+        case = self._shown().case
+        problem = None if case.scene or case.picture else case.headline
+        return self._stage.canvas_nodes(case, waiting=self.latest.waiting, problem=problem)
+
+    def _shown(self) -> _Shown:
+        state = self._state
+        look = self._workspace.palette, tuple(state.layers), state.edit, state.plays_decode
+        return self.latest.update(self._view, state.selection, self._row(), state.rows_as, *look)
 
     def _welcome(self) -> list[Node]:
         welcome = tag(

@@ -17,7 +17,7 @@ from maze_explorer.runs.series import COURSES, Series, dataset_key
 from maze_explorer.ui.framework import controls
 from maze_explorer.ui.inspect.selection import Selection
 
-KINDS = "kind"
+_BY_KIND = "kind"
 _MOST_LABELLED = 10
 
 
@@ -32,7 +32,7 @@ def curve(
     ]
     if not any(len(each.runs) > 1 for each in beside):
         return None
-    titles = {"": "Success", KINDS: "Failure kinds"}
+    titles = {"": "Success", _BY_KIND: "Failure kinds"}
     titles |= {
         name: f"Success by {run.variables[name].lower()}" for name in (*run.conditions, *run.own_fields)
     }
@@ -46,7 +46,7 @@ def curve(
     ]
     curves = [*keyed, *curves]
     if showing:
-        keyed = curves = kind_curves(own) if showing == KINDS else slice_curves(own, run, showing)
+        keyed = curves = kind_curves(own) if showing == _BY_KIND else slice_curves(own, run, showing)
     chart = curves and curve_element(
         curves, f"{titles[showing or '']} by step", run, lambda each: ["checkpoint", keys[each]]
     )

@@ -1,9 +1,8 @@
 """The Planning tab."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
 from zlib import crc32
 
 from maze_explorer.drawing.elements import Node, tag
@@ -21,7 +20,7 @@ from maze_explorer.planning.scenes import (
 )
 from maze_explorer.planning.statistics import summarise
 from maze_explorer.ui.framework import controls
-from maze_explorer.ui.framework.background import Latest, explain
+from maze_explorer.ui.framework.background import explain
 from maze_explorer.ui.planning.state import example_at, maze_at, sample_at
 from maze_explorer.ui.planning.views import details
 from maze_explorer.ui.planning.views.case import planning_case
@@ -29,26 +28,13 @@ from maze_explorer.ui.planning.views.probe_export import ProbeExport
 from maze_explorer.ui.shared.reference import Place
 from maze_explorer.ui.shared.views import stage
 from maze_explorer.ui.shared.views.session import Session
-from maze_explorer.ui.shared.views.tab import TaskTab, picture_name
-
-
-class _Shown(NamedTuple):
-    place: Place | None = None
-    scene: Scene | None = None
-    name: str = ""
-    headline: Node = None
-    details: Sequence[Node] = ()
-    walk: Sequence[int] = ()
-    problem: str = ""
+from maze_explorer.ui.shared.views.tab import Shown, TaskTab, no_example, picture_name
 
 
 class PlanningTab(TaskTab):
     def __init__(self, session: Session) -> None:
         state = self._state = session.workspace.planning
         super().__init__(session, state, partial(planning_case, layers=["target"], edit=None, decode=False))
-        self.latest: Latest[_Shown] = Latest(
-            session.scheduler, lambda message: _Shown(problem=message), _Shown()
-        )
         self._scene: Scene | None = None
         self._probe = ProbeExport(session, self._form)
         self.actions |= {
@@ -58,10 +44,9 @@ class PlanningTab(TaskTab):
             "clear": lambda: setattr(state, "subgoals", []),
             "restore": lambda: setattr(state, "subgoals", list(state.dropped_subgoals) or state.subgoals),
             "step": lambda last, text: setattr(state, "step", stage.step_from(last, text)),
-            "save": self._save,
         }
 
-    def nodes(self) -> list[Node]:
+    def _shown(self) -> Shown:
         state, palette = self._state, self._session.workspace.palette
         if state.view == "dataset":
             shown = self.latest.update(_dataset_view, state.place, palette)
@@ -70,22 +55,15 @@ class PlanningTab(TaskTab):
             shown = self.latest.update(
                 _example_view, state.place, palette, own, dropped, layers, state.wave_from
             )
-        left = self._source.nodes([], self._advanced)
-        if self._shows_example and (case := self._ask.case):
-            return self._reply_nodes(case, left)
-        scene = self._scene = shown.scene or (self._scene and maze_scene(self._scene.maze, palette))
-        slider = stage.step_slider(shown.walk, state.step, self._canvas, hash(tuple(shown.walk)))
-        middle = [
-            stage.notices(state),
-            shown.headline or tag("div.headline"),
-            stage.stage(
-                stage.canvas_slot(self._canvas, scene, ["tap", crc32(scene.maze.walls)]) if scene else None,
-                problem=self._problem(shown.problem, shown.place),
-                waiting=self.latest.waiting,
-            ),
-            tag("div.footer", slider if shown.walk else None, stage.picture_tools() if shown.name else None),
-        ]
-        return stage.columns(left, middle, self._right_column(shown.details))
+        self._scene = shown.scene or (self._scene and maze_scene(self._scene.maze, palette))
+        return shown._replace(scene=self._scene)
+
+    def _maze_key(self, shown: Shown) -> object:
+        return shown.scene and crc32(shown.scene.maze.walls)
+
+    def _slider(self, shown: Shown) -> Node:
+        walk = tuple(shown.walk)
+        return stage.step_slider(walk, self._state.step, self._canvas, hash(walk)) if walk else None
 
     def _example_maker(self) -> Callable[[], Example]:
         return partial(example_at, self._state.place, tuple(self._state.subgoals))
@@ -115,9 +93,6 @@ class PlanningTab(TaskTab):
         if 0 <= row < maze.height and 0 <= column < maze.width and maze.is_free(maze.cell(row, column)):
             self._state.toggle_subgoal(maze.cell(row, column))
 
-    def _save(self, form: str, screen: Mapping[str, Any]) -> None:
-        self._save_picture(self.latest.value.name, self.latest.value.scene, form, screen)
-
 
 def _example_view(
     place: Place,
@@ -126,22 +101,22 @@ def _example_view(
     dropped: Sequence[int],
     layers: Sequence[str],
     wave_from: int,
-) -> _Shown:
+) -> Shown:
     try:
         facts = row_facts(example_at(place, own), place.reference.settings)
     except MazeExplorerError as error:
-        return _no_example(place, palette, error, has_own=bool(own))
+        return _bare_maze(place, palette, error, has_own=bool(own))
     wave_from = min(wave_from, len(facts.example.subgoals))
     scene = example_scene(facts, layers, wave_from, palette)
     lookup = _training_path(place, facts.example.subgoals, scene) if "train" in layers else ""
     can_restore = bool(dropped) and all(map(scene.maze.is_free, dropped))
-    return _Shown(
+    return Shown(
         place,
-        scene,
-        picture_name(place, "own route" if own else place.index),
-        details.headline(place.title, facts, own=bool(own), can_restore=can_restore),
-        details.example_details(facts, scene, layers, wave_from, lookup),
-        facts.example.path if "path" in layers else (),
+        scene=scene,
+        name=picture_name(place, "own route" if own else place.index),
+        headline=details.headline(place.title, facts, own=bool(own), can_restore=can_restore),
+        details=details.example_details(facts, scene, layers, wave_from, lookup),
+        walk=facts.example.path if "path" in layers else (),
     )
 
 
@@ -159,23 +134,22 @@ def _training_path(place: Place, subgoals: tuple[int, ...], scene: Scene) -> str
     )
 
 
-def _dataset_view(place: Place, palette: Palette) -> _Shown:
+def _dataset_view(place: Place, palette: Palette) -> Shown:
     try:
         summary = summarise(sample_at(place))
     except MazeExplorerError as error:
-        return _no_example(place, palette, error, has_own=False)
+        return _bare_maze(place, palette, error, has_own=False)
     scene = visits_scene(maze_at(place), summary, palette)
     rows = tag("span.muted", f" · {summary.rows:,} {place.split} rows")
     headline = tag("div.headline", tag("b", "How often each cell is visited"), rows)
-    name = picture_name(place, "visits")
-    return _Shown(place, scene, name, headline, details.dataset_details(summary, scene, place.split))
+    about = details.dataset_details(summary, scene, place.split)
+    return Shown(place, scene=scene, name=picture_name(place, "visits"), headline=headline, details=about)
 
 
-def _no_example(place: Place, palette: Palette, error: MazeExplorerError, *, has_own: bool) -> _Shown:
+def _bare_maze(place: Place, palette: Palette, error: MazeExplorerError, *, has_own: bool) -> Shown:
     """The bare maze stays, so that no row is left standing under settings that it does not belong to."""
     scene = None
     with suppress(MazeExplorerError):
         scene = maze_scene(maze_at(place), palette)
     clear = controls.link("Clear your subgoals", ["clear"]) if has_own else None
-    headline = tag("div.headline", tag("b", "No example to show"), clear)
-    return _Shown(place, scene, headline=headline, problem=explain(error))
+    return no_example(explain(error), clear)._replace(place=place, scene=scene)

@@ -12,7 +12,6 @@ from maze_explorer.ui.framework.form import Form
 from maze_explorer.ui.shared.reference import Reference
 from maze_explorer.ui.shared.state import TaskState
 from maze_explorer.ui.shared.views import dataset_form
-from maze_explorer.ui.shared.views.count_range import count_range
 from maze_explorer.ui.shared.views.session import Session
 
 _RANDOM_SEEDS = 1_000_000
@@ -65,7 +64,7 @@ class SourcePanel:
             controls.line(
                 form.field("seed"), controls.icon_button("Random seed", icons.DICE, ["random_seed"])
             ),
-            count_range(self._state),
+            _count_range(self._state),
             *settings,
             data_key="settings",
         )
@@ -96,4 +95,18 @@ def _description(opened: Reference) -> Node:
         *(tag("p.muted.small", note) for note in getattr(opened.source, "notes", ())),
         tag("p.after", controls.link("Close it and return to the settings", ["close_dataset"])),
         data_key="dataset",
+    )
+
+
+def _count_range(state: TaskState) -> Node:
+    """The browser writes the numbers into the label, so that they follow a drag."""
+    (low, high), limits, label = state.count_range, state.count_limits, state.COUNTED.capitalize()
+    pinned = low == high
+    thumbs = [
+        None if pinned else controls.slider(f"{label}, fewest", low, limits, ["count", "low"]),
+        controls.slider(label if pinned else f"{label}, most", high, limits, ["count", "high"]),
+    ]
+    slider = tag("div.count", tag("div.label", f"{label}: ", tag("span")), tag("div.range", *thumbs))
+    return controls.line(
+        slider, controls.icon_button("Pin to one number", icons.PIN, ["pin"], pressed=pinned)
     )

@@ -1,7 +1,7 @@
 """What the Planning and Exits tabs have in common."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.drawing.palette import Palette
@@ -20,9 +20,28 @@ from maze_explorer.ui.shared.views.session import Session, file_stem
 from maze_explorer.ui.shared.views.source import SourcePanel
 
 
-class TaskTab:
-    latest: Latest[Any]
+class Shown(NamedTuple):
+    """What a thread has worked out for one place."""
 
+    place: Place | None = None
+    example: Any = None
+    scene: Scene | None = None
+    picture: bytes | None = None
+    """Stands in for a scene."""
+    name: str = ""
+    """For a saved picture."""
+    headline: Node = None
+    feedback: Node = None
+    details: Sequence[Node] = ()
+    walk: Sequence[int] = ()
+    problem: str = ""
+
+
+def no_example(problem: str, remedy: Node = None) -> Shown:
+    return Shown(headline=tag("div.headline", tag("b", "No example to show"), remedy), problem=problem)
+
+
+class TaskTab:
     def __init__(
         self, session: Session, state: TaskState, case_of: Callable[[Row[Any], Palette], Case]
     ) -> None:
@@ -32,6 +51,7 @@ class TaskTab:
         self._export = ExportPanel(session, state, self._form)
         self._ask = AskPanel(session, state, self._checked_example, case_of)
         self._canvas = Canvas(state.TASK)
+        self.latest = Latest(session.scheduler, no_example, Shown())
         self._last_good: Place | None = None
         self.canvases = [self._canvas]
         self.actions: dict[str, Callable[..., object]] = {
@@ -40,6 +60,7 @@ class TaskTab:
             **self._export.actions,
             **self._ask.actions,
             "go_back": self._go_back,
+            "save": self._save,
         }
 
     @property
@@ -53,6 +74,48 @@ class TaskTab:
     def _example_maker(self) -> Callable[[], Any]:
         raise NotImplementedError
 
+    def _shown(self) -> Shown:
+        raise NotImplementedError
+
+    def _maze_key(self, shown: Shown) -> object:
+        """Comes back with a click, to tell whether the maze is still the same."""
+        raise NotImplementedError
+
+    def _settings(self) -> list[Node]:
+        return []
+
+    def _advanced(self) -> list[Node]:
+        raise NotImplementedError
+
+    def _slider(self, shown: Shown) -> Node:
+        return None
+
+    def nodes(self) -> list[Node]:
+        shown, left = self._shown(), self._source.nodes(self._settings(), self._advanced)
+        if self._shows_example and (case := self._ask.case):
+            return self._reply_nodes(case, left)
+        tools = stage.picture_tools() if shown.name and shown.scene else None
+        middle = [
+            stage.notices(self._task),
+            shown.headline or tag("div.headline"),
+            self._stage(shown, self._problem(shown.problem, shown.place)),
+            tag("div.footer", shown.feedback or self._slider(shown), tools),
+        ]
+        return stage.columns(left, middle, self._right_column(shown.details))
+
+    def canvas_nodes(self) -> list[Node]:
+        shown = self._shown()
+        problem = blocks.banner(shown.problem, "error") if shown.problem else None
+        return [self._stage(shown, problem), self._slider(shown)]
+
+    def _stage(self, shown: Shown, problem: Node) -> Node:
+        maze = None
+        if shown.scene:
+            maze = stage.canvas_slot(self._canvas, shown.scene, ["tap", self._maze_key(shown)])
+        elif shown.picture:
+            maze = tag("div.pane", blocks.picture("img.fill", shown.picture, "The instance's picture"))
+        return stage.stage(maze, problem=problem, waiting=self.latest.waiting)
+
     def _reply_nodes(self, case: Case, left: Sequence[Node]) -> list[Node]:
         """The tab while the model's reply shows."""
         maze = stage.canvas_slot(self._canvas, case.scene) if case.scene else None
@@ -64,8 +127,8 @@ class TaskTab:
         ]
         return stage.columns(left, middle, self._right_column(self._ask.details(case)))
 
-    def _save_picture(self, name: str, scene: Scene | None, form: str, screen: Mapping[str, Any]) -> None:
-        picture = None
+    def _save(self, form: str, screen: Mapping[str, Any]) -> None:
+        name, scene, picture = self.latest.value.name, self.latest.value.scene, None
         if self._shows_example and (case := self._ask.case):
             name, scene, picture = f"{name}-reply", case.scene, case.picture
         stage.save_picture(self._session, name, form, picture, stage.on_screen(self._canvas, scene, screen))
