@@ -59,14 +59,11 @@ class Explorer(TabParameters):
     ) -> None:
         super().__init__(Workspace(Access.under(root)))
         self._height = height
-        if settings is not None:
-            self.settings = settings
-        if dataset is not None:
-            self.dataset = dataset
         if settings is None and dataset is None and _are_for_exits(parameters):
             self.tab = "exits"
-        if tab is not None:
-            self.tab = tab
+        for key, value in (("settings", settings), ("dataset", dataset), ("tab", tab)):
+            if value is not None:
+                setattr(self, key, value)
         if self.inspect.against == "exits" or tab == "planning":
             self.inspect.choose_task(self.inspect.against)
         # Settings come first, since predictions are scored against them.
@@ -77,8 +74,7 @@ class Explorer(TabParameters):
             for name, outputs in _named_runs(predictions):
                 self.load(outputs, name=name, split=early.get("split"))
             self.tab = tab or "inspect"
-        for name, value in parameters.items():
-            setattr(self, name, value)
+        self.param.update(parameters)
 
     @property
     def workspace(self) -> Workspace:

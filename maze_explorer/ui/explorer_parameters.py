@@ -104,7 +104,7 @@ class _Updater(Parameters):
         """param sets one by one, so `split` would reset an `index` that was given before it."""
         explorer: Any = self.self
         values = dict(values, **more)
-        before = {name: getattr(explorer, name) for name in values}
+        before = {name: getattr(explorer, name) for name in values if name in self}
         explorer._set({name: value for name, value in values.items() if not explorer._is_own(name)})
         super().update({name: value for name, value in values.items() if explorer._is_own(name)})
         undo = ExitStack()

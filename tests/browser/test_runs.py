@@ -128,11 +128,11 @@ def test_a_file_of_the_other_task_is_asked_about(tab, files):
 
 
 def test_a_run_with_warnings_is_marked_in_the_list(tab, files):
-    tab.open("?tab=inspect&dataset=own/a&values=cells&run=own/b.jsonl&run=own/a.jsonl", "inspect")
+    tab.open("?tab=inspect&dataset=own/a&run=own/a.jsonl&run1.values=ids&run=own/a.jsonl", "inspect")
     tab.see("10 of 10 solved")
     marks = tab.page.locator(".run").get_by_role("img")
     expect(marks).to_have_count(1)
-    assert marks.get_attribute("aria-label").startswith("b.jsonl has ")
+    assert marks.get_attribute("aria-label").startswith("a.jsonl has ")
 
 
 def test_a_warnings_link_applies_its_option(tab, files):

@@ -29,7 +29,7 @@ def test_a_test_row_shows_the_training_path_that_holds_it(tab, run, source):
 
 def test_the_baselines_and_the_slice_follow_the_score(tab, run):
     tab.open("?tab=inspect&dataset=held&run=held/test.jsonl&slice_by=in_train&slice=no", None)
-    shortest, lookup = run.figures.values()
+    shortest, lookup = (run.figures[name] for name in run.baselines)
     tab.see(f"Baselines: shortest route {shortest:.0%}, train lookup {lookup:.0%}")
     tab.see(f"of {(~run.table['in_train']).sum()} rows")
 

@@ -128,9 +128,9 @@ def test_a_visitor_gets_nothing_of_the_owners(token, told, server, new_tab):
         ([["planning", "ask"]], "no model to ask"),
         (
             [
-                ["planning", "export_choice", "folder", DATASET],
-                ["planning", "export_choice", "overwrite", "true"],
-                ["planning", "export_choice", "repo", "ada/mazes"],
+                ["planning", "export_folder", DATASET],
+                ["planning", "export_overwrite", "true"],
+                ["planning", "repo", "ada/mazes"],
                 ["planning", "export"],
             ],
             "Exported 36 rows",

@@ -42,6 +42,9 @@ class Scheduler:
     """Runs a function where the state may change, and redraws. A plain script has none, and waits."""
     closed: threading.Event = field(default_factory=threading.Event)
 
+    def run(self, function: Callable[[], object]) -> None:
+        self.post(function) if self.post else function()
+
 
 class Latest(Generic[Result]):
     """Computes a view. A quick result shows at once, a slow one when it is ready, and a stale one never."""
@@ -108,7 +111,7 @@ class Job:
                 callback, outcome = done, work(self._report)
             except Exception as error:
                 callback, outcome = fail, error
-            self._call(lambda: finish(callback, outcome))
+            self._scheduler.run(lambda: finish(callback, outcome))
 
         threading.Thread(target=run).start() if self._scheduler.post else run()
 
@@ -127,7 +130,4 @@ class Job:
         if time.monotonic() - self._reported > _REPORT_EVERY:
             self._reported, self.progress = time.monotonic(), (done, total)
             self.long_wait = self._pace.long_wait(done, total)
-            self._call(lambda: None)
-
-    def _call(self, function: Callable[[], None]) -> None:
-        self._scheduler.post(function) if self._scheduler.post else function()
+            self._scheduler.run(lambda: None)

@@ -82,8 +82,8 @@ class Frames:
     def _follow_python(self, *_: object) -> None:
         if self._document is None or pn.state.curdoc is self._document:
             self._apply(lambda: None)
-        elif self._scheduler.post:
-            self._scheduler.post(lambda: None)
+        else:
+            self._scheduler.run(lambda: None)
 
     def _receive(self, batch: dict[str, Any]) -> None:
         """Actions that the user made while the last frame was on its way come together, and get one frame."""

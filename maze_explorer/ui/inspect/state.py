@@ -12,7 +12,6 @@ from maze_explorer.outputs.reading import PARTS, Part
 from maze_explorer.runs.comparison import CHANGES, NOT_IN_BOTH, compare, short_names
 from maze_explorer.runs.finding import Finding
 from maze_explorer.runs.findings.summary import findings_of
-from maze_explorer.runs.run import Run
 from maze_explorer.runs.series import COURSES
 from maze_explorer.ui.framework.parameters import from_text, to_text
 from maze_explorer.ui.inspect.runs.loaded_run import READING, LoadedRun
@@ -25,10 +24,6 @@ OF_THE_RUN = ("kind", "change", "slice", "finding", "position", "step", "frame",
 
 
 class InspectState(RunListState):
-    against: param.Selector[Any] = param.Selector(
-        default="planning", objects=["planning", "exits"], doc="The tab that new runs are scored against."
-    )
-
     outcome: param.Selector[Any] = param.Selector(default="all", objects=["all", "failed", "solved"])
     kind = param.String(None, allow_None=True, doc="Only rows of this primary kind.")
     change: param.Selector[Any] = param.Selector(
@@ -164,9 +159,6 @@ class InspectState(RunListState):
 
     def choose_task(self, task: str) -> None:
         self.against = self._chosen_task = task
-
-    def _with_new(self, run: Run) -> dict[str, Any]:
-        return {"against": run.task}
 
     def follow_row(self, loaded: LoadedRun, position: int) -> None:
         """Show another checkpoint at this row, and drop the filters that would hide it."""

@@ -1,6 +1,5 @@
 """One reply about an exit: its picture with both points, its maze, and what was read from it."""
 
-import io
 from dataclasses import replace
 
 from maze_explorer.drawing.elements import Node, tag
@@ -13,23 +12,20 @@ from maze_explorer.exits.scenes import exits_scene
 from maze_explorer.exits.task import Exits
 from maze_explorer.ui.framework import blocks
 from maze_explorer.ui.shared.views.case import Caption, Case, Row, verdict_line
+from maze_explorer.ui.shared.views.stage import BOTH_POINTS
 
 
 def exits_case(row: Row[ReplyVerdict], palette: Palette, twin: Twin | None = None) -> Case:
-    verdict, other, picture = row.output, row.other, None
+    verdict, other = row.output, row.other
     drawn = Exits().illustrate(verdict, palette)
-    scene = drawn.scene
-    if (image := drawn.picture) is not None:
-        buffer = io.BytesIO()
-        image.save(buffer, "PNG", compress_level=1)
-        picture = buffer.getvalue()
+    picture = None if drawn.picture is None else blocks.quick_png(drawn.picture)
     before = (
         [blocks.heading(row.other_name), tag("p", other.sentence), blocks.code(other.raw)] if other else []
     )
     case = Case(
         headline=verdict_line(row.where, verdict.success, verdict.sentence, cut_off=row.is_cut_off),
         details=[*_details(verdict), *before],
-        scene=scene,
+        scene=drawn.scene,
         key=_key(palette, verdict.instance, with_twin=twin is not None) if picture else None,
         picture=picture,
     )
@@ -46,9 +42,7 @@ def _with_twin(case: Case, row: Row[ReplyVerdict], twin: Twin, palette: Palette)
     if own.instance is None or case.scene is None or case.picture is None:
         return replace(case, details=details)
     # A third pane would leave all three too small to read.
-    picture = blocks.picture(
-        "img", case.picture, "The model's picture, with the true and the predicted point"
-    )
+    picture = blocks.picture("img", case.picture, BOTH_POINTS)
     return replace(
         case,
         details=[blocks.heading("The model's picture"), tag("div.picture", picture), *details],

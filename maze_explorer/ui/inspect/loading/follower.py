@@ -132,8 +132,7 @@ class Follower:
             self._post(folder, new, None, None)
             raise
         if gone := {key for key, origin in own.items() if origin.log.path not in readable}:
-            assert self._scheduler.post is not None
-            self._scheduler.post(partial(self._state.drop, gone))
+            self._scheduler.run(partial(self._state.drop, gone))
         if new or self.progress or problems != self._problems.get(folder) or shown > started + searching:
             self._post(folder, new, None, problems)
         return searching
@@ -165,5 +164,4 @@ class Follower:
             if problems is not None and folder in self._folders:
                 self._problems[folder] = problems
 
-        assert self._scheduler.post is not None
-        self._scheduler.post(show)
+        self._scheduler.run(show)

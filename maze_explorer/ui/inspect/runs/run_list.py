@@ -22,6 +22,9 @@ _LONGEST_LABEL = 100
 
 
 class RunListState(TabState):
+    against: param.Selector[Any] = param.Selector(
+        default="planning", objects=["planning", "exits"], doc="The tab that new runs are scored against."
+    )
     loaded = param.List(item_type=LoadedRun)
     selected = param.Integer(0, bounds=_PLACES, doc="The run on show, as its place in `runs`.")
     baseline = param.Integer(
@@ -65,6 +68,12 @@ class RunListState(TabState):
         """Whether the list shows its model, in place of each run."""
         return len(series.runs) > _MOST_UNGROUPED or self.holder_of(series.runs[0]).origin is not None
 
+    @property
+    def run_keys(self) -> dict[Run, int]:
+        """They name the runs in actions. Model by model."""
+        by_run = {each.run: each.key for each in self.loaded}
+        return {run: by_run[run] for series in self.series for run in series.runs}
+
     def holder_of(self, run: Run) -> LoadedRun:
         return next(each for each in self.loaded if each.run is run)
 
@@ -97,14 +106,9 @@ class RunListState(TabState):
         if self.loaded and self.shown.origin:
             earlier.insert(0, self.loaded.index(self.shown))
         related = next((each for each in earlier if share_rows(every[each].run, newest)), None)
-        (own,) = (each for each in series_of(each.run for each in every) if newest in each.runs)
-        if every[place].origin or len(own.runs) > _MOST_UNGROUPED:
+        if every[place].origin or len(_checkpoints(every, newest)) > _MOST_UNGROUPED:
             related = None
-        self.param.update(loaded=every, selected=place, baseline=related, **self._with_new(newest))
-
-    def _with_new(self, run: Run) -> dict[str, Any]:
-        """What else changes when a run is added."""
-        return {}
+        self.param.update(loaded=every, selected=place, baseline=related, against=newest.task)
 
     def receive(self, found: Sequence[LoadedRun]) -> None:
         """New and grown logs of the loaded folders. The view stays as it is."""
@@ -173,10 +177,7 @@ class RunListState(TabState):
         now = [places.get(each.key) for each in self.loaded]
         selected = next((place for place in now[self.selected :: -1] if place is not None), 0)
         if kept and now[min(self.selected, len(now) - 1)] is None and kept[selected].origin:
-            (series,) = (
-                each for each in series_of(each.run for each in kept) if kept[selected].run in each.runs
-            )
-            selected = [each.run for each in kept].index(series.runs[-1])
+            selected = [each.run for each in kept].index(_checkpoints(kept, kept[selected].run)[-1])
         baseline = now[self.baseline] if self.baseline is not None and self.baseline < len(now) else None
         self.param.update(loaded=kept, selected=selected, baseline=baseline)
 
@@ -219,6 +220,10 @@ class RunListState(TabState):
 
     def toggle_baseline(self, loaded: LoadedRun) -> None:
         self.compare_with(None if loaded.run is self.chosen_baseline else loaded)
+
+
+def _checkpoints(loaded: Sequence[LoadedRun], run: Run) -> Sequence[Run]:
+    return next(series.runs for series in series_of(each.run for each in loaded) if run in series.runs)
 
 
 def _free_label(setting: str, text: str, taken: Collection[str]) -> str:

@@ -47,7 +47,7 @@ class LoadForm:
             **self.opener.actions,
             "against": state.choose_task,
             "add_run": partial(form.set_open, _TITLE, True),
-            "run_path": self._set_path,
+            "run_path": partial(setattr, self, "_path"),
             "load": lambda text=None: later(partial(loader.load_path, text or self._path.strip())),
             "upload_runs": lambda listed: later(partial(loader.load_uploads, session.take_files(listed))),
             "read_again": self._read_again,
@@ -73,9 +73,6 @@ class LoadForm:
             blocks.progress("Scoring", *job.progress, cancel=["cancel_scoring"]) if job.running else None,
             tag("div", *map(_refusal, self.loader.refusals)),
         )
-
-    def _set_path(self, text: str) -> None:
-        self._path = text
 
     def _read_again(self) -> None:
         self._form.check()

@@ -1,6 +1,5 @@
 """The filtered rows as a table or a gallery. Only the page that holds the row on show is drawn."""
 
-import io
 from typing import Any
 
 import pandas as pd
@@ -67,27 +66,13 @@ class RowList:
         first = place // size * size
         page = positions[first : first + size].tolist()
         shown = int(positions[place])
-        pager = tag(
-            "div.row.pager",
-            tag(
-                "span.grow.muted",
-                f"{first + 1:,} to {first + len(page):,} of {counted(len(positions), 'row')}",
-            ),
-            tag(
-                "button.link",
-                "Previous",
-                action=["page", -1],
-                disabled=first == 0 or None,
-                aria_label="Previous page",
-            ),
-            tag(
-                "button.link",
-                "Next",
-                action=["page", 1],
-                disabled=first + size >= len(positions) or None,
-                aria_label="Next page",
-            ),
+        span = f"{first + 1:,} to {first + len(page):,} of {counted(len(positions), 'row')}"
+        turns = ("Previous", -1, first == 0), ("Next", 1, first + size >= len(positions))
+        buttons = (
+            tag("button.link", text, action=["page", by], disabled=off or None, aria_label=f"{text} page")
+            for text, by, off in turns
         )
+        pager = tag("div.row.pager", tag("span.grow.muted", span), *buttons)
         if rows_as == "gallery":
             return [pager, self._gallery(selection.run, page, shown, palette)]
         return [pager, _table(selection, page, shown)]
@@ -119,9 +104,7 @@ class RowList:
 def _thumbnail(run: Run[Any], position: int, palette: Palette) -> bytes | None:
     drawn = TASKS[run.task].illustrate(run[position], palette)
     if (picture := drawn.picture) is not None:
-        buffer = io.BytesIO()
-        picture.reduce(max(1, picture.width // _THUMBNAIL)).save(buffer, "PNG", compress_level=1)
-        return buffer.getvalue()
+        return blocks.quick_png(picture.reduce(max(1, picture.width // _THUMBNAIL)))
     if (scene := drawn.scene) is None:
         return None
     # At this size, only bold shapes can be told apart.

@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from maze_explorer.drawing.elements import Node, tag
-from maze_explorer.runs.run import Run
-from maze_explorer.runs.series import Series
 from maze_explorer.ui.framework.form import Form
 from maze_explorer.ui.inspect.views import run_picker, run_summary, training
 from maze_explorer.ui.inspect.views.comparison import comparison_nodes
@@ -22,9 +20,11 @@ class SummaryColumn:
         # Stepping from row to row changes none of these.
         self._overview = lru_cache(maxsize=1)(run_summary.overview)
         self._slices = lru_cache(maxsize=1)(run_summary.slices)
-        self._curve = lru_cache(maxsize=1)(self._draw_curve)
+        self._curve = lru_cache(maxsize=1)(
+            lambda run, own, every, showing: training.curve(run, own, every, showing, self._state.run_keys)
+        )
         self._comparison = lru_cache(maxsize=1)(
-            lambda selection, _, *rest: comparison_nodes(selection, self._keys, *rest)
+            lambda selection, _, *rest: comparison_nodes(selection, self._state.run_keys, *rest)
         )
         self._state.param.watch(
             lambda *events: self._unfold([each.name for each in events]), list(_OPENED_BY)
@@ -38,14 +38,6 @@ class SummaryColumn:
                 _OPENED_BY[name] == SLICES and self._form.is_open(COMPARISON)
             ):
                 self._form.set_open(_OPENED_BY[name], True)
-
-    @property
-    def _keys(self) -> dict[Run, int]:
-        by_run = {each.run: each.key for each in self._state.loaded}
-        return {run: by_run[run] for series in self._state.series for run in series.runs}
-
-    def _draw_curve(self, run: Run, own: Series, every: tuple[Series, ...], showing: str | None) -> Node:
-        return training.curve(run, own, every, showing, self._keys)
 
     def nodes(self, status: Node, load_form: Node) -> list[Node]:
         state, form = self._state, self._form

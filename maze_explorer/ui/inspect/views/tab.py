@@ -139,10 +139,9 @@ class InspectTab:
             self._editor(shown, row),
             tag("div", *shown.case.details),
         ]
-        keys = {each.run: each.key for each in state.loaded}
         strip = None
         if shown.selection is selection and row[1] is not None:
-            strip = training.row_strip(selection, row[1], keys)
+            strip = training.row_strip(selection, row[1], state.run_keys)
         return stage.columns(left, self._stage.nodes(shown.case, strip, waiting=self.latest.waiting), right)
 
     def canvas_nodes(self) -> list[Node]:

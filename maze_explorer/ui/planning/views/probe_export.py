@@ -1,21 +1,21 @@
 """Writing a probe of the opened planning dataset."""
 
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from maze_explorer import api
-from maze_explorer.drawing.elements import Actions, Node, tag
+from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.planning.probes import KINDS
 from maze_explorer.plurals import counted
 from maze_explorer.processes.workers import Progress
 from maze_explorer.ui.framework import blocks, controls
-from maze_explorer.ui.framework.background import Job
 from maze_explorer.ui.framework.form import Form
 from maze_explorer.ui.shared.archives import zipped
 from maze_explorer.ui.shared.reference import Reference
-from maze_explorer.ui.shared.views.export import failure_banner
+from maze_explorer.ui.shared.views.export import FolderWriter
 from maze_explorer.ui.shared.views.session import Session
 
 
@@ -27,41 +27,23 @@ class _Written:
     """For a visitor, who cannot reach the folder."""
 
 
-class ProbeExport:
+class ProbeExport(FolderWriter):
     def __init__(self, session: Session, form: Form) -> None:
-        self._session, self._form = session, form
-        self._state, self._access = session.workspace.planning, session.workspace.access
-        self._folder: str | None = None
-        self._overwrite = False
-        self._written: _Written | None = None
-        self._message: Node = None
-        self.job = Job(session.scheduler)
-        self.actions: Actions = {
-            "probe_folder": lambda text: setattr(
-                self, "_folder", None if text == self._suggested() else text
-            ),
-            "probe_overwrite": lambda text: setattr(self, "_overwrite", text == "true"),
-            "write_probe": self._start,
-            "cancel_probe": self.job.cancel,
-            "open_probe": self._open,
-        }
+        super().__init__(session, form, "probe")
+        self._state = session.workspace.planning
+        self.actions["open_probe"] = self._open
         self._state.param.watch(self._forget, "dataset")
 
     def nodes(self) -> list[Node]:
         form, written = self._form, self._written
-        place = [
-            controls.text_field("Folder", self._destination(), ["probe_folder"]),
-            controls.checkbox("Overwrite a dataset in that folder", self._overwrite, ["probe_overwrite"]),
-        ]
-        running = blocks.progress("Drawing", *self.job.progress, cancel=["cancel_probe"])
         return [
             blocks.heading("Another test set on this maze"),
             form.dropdown("probe"),
             tag("p.muted.small", KINDS[self._state.probe]),
             controls.line(form.field("probe_rows", "Rows"), form.field("probe_seed", "Probe seed")),
-            controls.stack(*place) if self._access.local else None,
-            controls.button("Write the probe", ["write_probe"], "filled", disabled=self.job.running),
-            running if self.job.running else self._message,
+            self._place() if self._access.local else None,
+            controls.button("Write the probe", ["probe"], "filled", disabled=self._job.running),
+            self._status("Drawing"),
             self._result(written) if written else None,
             tag("p.muted.small", "To export a dataset from the settings, close this one first."),
         ]
@@ -87,22 +69,14 @@ class ProbeExport:
         opened = self._state.opened
         return f"maze_data/{Path(opened.name).name if opened else 'probe'}-{self._state.probe}"
 
-    def _destination(self) -> str:
-        return self._suggested() if self._folder is None else self._folder
-
-    def _start(self) -> None:
+    def _prepare(self) -> Callable[[Progress], _Written]:
         state, access, opened = self._state, self._access, self._state.opened
-        if self.job.running or opened is None:
-            return
-        self._written = self._message = None
+        if opened is None:
+            raise MazeExplorerError("A probe needs an opened dataset.")
         kind, rows, seed, overwrite = state.probe, state.probe_rows, state.probe_seed, self._overwrite
-        try:
-            self._form.check()
-            folder = (
-                access.path(self._destination()) if access.local else self._session.workspace.scratch_folder()
-            )
-        except MazeExplorerError as error:
-            return self._failed(error)
+        folder = (
+            access.path(self._destination()) if access.local else self._session.workspace.scratch_folder()
+        )
         link = access.relative(folder) if access.local else ""
         name = link or self._suggested()
         flags = ["--kind", kind, "--num-rows", str(rows), "--seed", str(seed), "--output-dir", name]
@@ -117,12 +91,9 @@ class ProbeExport:
             archive = None if access.local else zipped(folder, Path(name).name, progress)
             return _Written(Reference(probe, name, link), command, archive)
 
-        self.job.start(work, self._done, self._failed)
+        return work
 
     def _done(self, written: _Written) -> None:
         self._written = written
         if written.archive:
             self._session.send_file(f"{Path(written.probe.name).name}.zip", written.archive)
-
-    def _failed(self, error: BaseException) -> None:
-        self._message = failure_banner(error)

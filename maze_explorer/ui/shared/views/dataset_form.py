@@ -1,6 +1,7 @@
 """Opening a dataset by its path, its Hub id or an upload."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from maze_explorer import api
 from maze_explorer.drawing.elements import Actions, Node, tag
@@ -21,7 +22,7 @@ class DatasetForm:
         self.job = session.opening
         self._path = self._problem = ""
         self.actions: Actions = {
-            "dataset_path": self._set_path,
+            "dataset_path": partial(setattr, self, "_path"),
             "open_dataset": self._open_path,
             "upload_dataset": self._open_upload,
             "cancel_opening": self.job.cancel,
@@ -44,9 +45,6 @@ class DatasetForm:
             enter=["open_dataset"],
         )
         return [path, controls.line(controls.button("Open", ["open_dataset"]), upload), status]
-
-    def _set_path(self, text: str) -> None:
-        self._path = text
 
     def _open_path(self) -> None:
         text, access = self._path.strip(), self._session.workspace.access

@@ -4,13 +4,14 @@ import shlex
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from maze_explorer import api
 from maze_explorer.datasets import SPLITS, hub
 from maze_explorer.datasets.folder import own_files
-from maze_explorer.drawing.elements import Actions, Node, tag
+from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.errors import MazeExplorerError, OverwriteError, SettingsError
 from maze_explorer.exits.dataset import manifest as exits_manifest
 from maze_explorer.planning.dataset import manifest as planning_manifest
@@ -23,7 +24,6 @@ from maze_explorer.ui.framework.form import Form
 from maze_explorer.ui.shared.archives import zipped
 from maze_explorer.ui.shared.state import TaskState
 from maze_explorer.ui.shared.views.session import Session
-from maze_explorer.validation import one_of
 
 # A download passes through memory several times, so larger datasets stay on disk. Rows zip to about a tenth.
 _LARGEST_DOWNLOAD = {"planning": 400 * 10**6, "exits": 80 * 10**6}
@@ -44,15 +44,6 @@ def command_for(settings: api.Settings, folder: str, *extra: str) -> str:
     return shlex.join([*words, "--output-dir", folder, *extra])
 
 
-def failure_banner(error: BaseException) -> Node:
-    if isinstance(error, Cancelled):
-        return blocks.banner("Cancelled. Nothing was changed.", "info")
-    if isinstance(error, hub.PublicError):
-        return blocks.banner(error.sentence("tick Public"), "error")
-    text = error.sentence("tick Overwrite") if isinstance(error, OverwriteError) else explain(error)
-    return blocks.banner(text, "error")
-
-
 @dataclass(frozen=True)
 class _Exported:
     settings: api.Settings
@@ -65,60 +56,113 @@ class _Exported:
     uploaded: hub.Uploaded | None
 
 
-class ExportPanel:
-    def __init__(self, session: Session, state: TaskState, form: Form) -> None:
-        self._session, self._access = session, session.workspace.access
-        self._state, self._form = state, form
-        self._choices: dict[str, Any] = {
-            "folder": None,
-            "overwrite": False,
-            "repo": "",
-            "public": False,
-            "overwrite_repo": False,
-        }
-        self._exported: _Exported | None = None
+class FolderWriter:
+    """Writes a dataset in the background. Its folder follows the settings until the user names another."""
+
+    def __init__(self, session: Session, form: Form, name: str) -> None:
+        """Its actions are `name`, and those that start with it."""
+        self._session, self._access, self._form, self._name = session, session.workspace.access, form, name
+        self._folder: str | None = None
+        self._overwrite = False
+        self._written: Any = None
         self._message: Node = None
-        self._doing = ""
-        self.job = Job(session.scheduler)
-        self.actions: Actions = {
-            "export_choice": self._choose,
-            "export": self._start,
-            "cancel_export": self.job.cancel,
+        self._job = Job(session.scheduler)
+        self.actions: dict[str, Callable[..., object]] = {
+            name: self._start,
+            f"{name}_cancel": self._job.cancel,
+            f"{name}_folder": lambda text: setattr(
+                self, "_folder", None if text == self._suggested() else text
+            ),
+            f"{name}_overwrite": lambda text: setattr(self, "_overwrite", text == "true"),
+        }
+
+    def _suggested(self) -> str:
+        raise NotImplementedError
+
+    def _prepare(self) -> Callable[[Progress], Any]:
+        """The work for a thread, with the values as they are now."""
+        raise NotImplementedError
+
+    def _done(self, written: Any) -> None:
+        raise NotImplementedError
+
+    def _destination(self) -> str:
+        return self._suggested() if self._folder is None else self._folder
+
+    def _place(self, *more: Node) -> Node:
+        return controls.stack(
+            controls.text_field("Folder", self._destination(), [f"{self._name}_folder"]),
+            controls.checkbox(
+                "Overwrite a dataset in that folder", self._overwrite, [f"{self._name}_overwrite"]
+            ),
+            *more,
+        )
+
+    def _status(self, doing: str) -> Node:
+        cancel = [f"{self._name}_cancel"]
+        return (
+            blocks.progress(doing, *self._job.progress, cancel=cancel) if self._job.running else self._message
+        )
+
+    def _start(self) -> None:
+        if self._job.running:
+            return
+        self._written = self._message = None
+        try:
+            self._form.check()
+            self._job.start(self._prepare(), self._done, self._failed)
+        except MazeExplorerError as error:
+            self._failed(error)
+
+    def _failed(self, error: BaseException) -> None:
+        if isinstance(error, Cancelled):
+            self._message = blocks.banner("Cancelled. Nothing was changed.", "info")
+        elif isinstance(error, hub.PublicError):
+            self._message = blocks.banner(error.sentence("tick Public"), "error")
+        else:
+            text = error.sentence("tick Overwrite") if isinstance(error, OverwriteError) else explain(error)
+            self._message = blocks.banner(text, "error")
+
+
+class ExportPanel(FolderWriter):
+    def __init__(self, session: Session, state: TaskState, form: Form) -> None:
+        super().__init__(session, form, "export")
+        self._state, self._doing = state, ""
+        self._repo, self._public, self._overwrite_repo = "", False, False
+        self.actions |= {
+            "repo": partial(setattr, self, "_repo"),
+            "public": lambda text: setattr(self, "_public", text == "true"),
+            "overwrite_repo": lambda text: setattr(self, "_overwrite_repo", text == "true"),
             "download_export": self._download,
         }
 
     def nodes(self) -> list[Node]:
         browsing = self._state.dataset is not None
         sizes = (self._form.field(f"num_{split}", split.capitalize()) for split in SPLITS)
-        wait = self.job.long_wait
+        wait = self._job.long_wait
         limit = f"It downloads as a zip, of up to {_MOST_VISITOR_ROWS[self._state.TASK]:,} rows in all."
-        running = blocks.progress(self._doing, *self.job.progress, cancel=["cancel_export"])
+        to_hub = self._form.fold("Upload to the Hugging Face Hub", self._hub_fields)
         return [
             blocks.banner("An export follows the settings. Close the opened dataset first.")
             if browsing
             else None,
             blocks.heading("Rows in each split"),
             controls.line(*sizes),
-            self._destination() if self._access.local else tag("p.muted.small", limit),
-            controls.button("Export JSONL", ["export"], "filled", disabled=browsing or self.job.running),
-            running if self.job.running else self._message,
-            blocks.banner(f"This will take {wait} more.") if self.job.running and wait else None,
-            self._result(self._exported) if self._exported else None,
+            self._place(to_hub) if self._access.local else tag("p.muted.small", limit),
+            controls.button("Export JSONL", ["export"], "filled", disabled=browsing or self._job.running),
+            self._status(self._doing),
+            blocks.banner(f"This will take {wait} more.") if self._job.running and wait else None,
+            self._result(self._written) if self._written else None,
         ]
 
-    def _destination(self) -> Node:
-        def tick(name: str, label: str) -> Node:
-            return controls.checkbox(label, self._choices[name], ["export_choice", name])
-
-        repo = controls.text_field(
-            "Hub repository", self._choices["repo"], ["export_choice", "repo"], placeholder="namespace/name"
-        )
-        ticks = tick("public", "Public"), tick("overwrite_repo", "Overwrite the data in that repository")
-        return controls.stack(
-            controls.text_field("Folder", self._folder(), ["export_choice", "folder"]),
-            tick("overwrite", "Overwrite a dataset in that folder"),
-            self._form.fold("Upload to the Hugging Face Hub", lambda: [repo, *ticks]),
-        )
+    def _hub_fields(self) -> list[Node]:
+        return [
+            controls.text_field("Hub repository", self._repo, ["repo"], placeholder="namespace/name"),
+            controls.checkbox("Public", self._public, ["public"]),
+            controls.checkbox(
+                "Overwrite the data in that repository", self._overwrite_repo, ["overwrite_repo"]
+            ),
+        ]
 
     def _result(self, exported: _Exported) -> Node:
         place = f" to {exported.folder}" if self._access.local else ""
@@ -130,49 +174,31 @@ class ExportPanel:
             if asdict(exported.settings) != self._state.place.values
             else None,
             blocks.banner(str(exported.uploaded), "done") if exported.uploaded else None,
-            controls.button("Download as a zip", ["download_export"], disabled=self.job.running)
+            controls.button("Download as a zip", ["download_export"], disabled=self._job.running)
             if small
             else tag("p.muted.small", "It is too large to download through the page."),
             tag("div", blocks.heading("That export as a command"), blocks.command(exported.command)),
         )
 
-    def _choose(self, name: str, text: str) -> None:
-        is_tick = isinstance(self._choices[one_of("choice", name, self._choices)], bool)
-        self._choices[name] = text == "true" if is_tick else text
-        if self._choices["folder"] == self._suggested():
-            self._choices["folder"] = None
-
     def _suggested(self) -> str:
-        """The folder follows the settings until the user names another."""
         prefix = "exits-" if self._state.TASK == "exits" else ""
         return f"maze_data/{prefix}{self._state.stored('family')}-{self._state.stored('tier')}"
 
-    def _folder(self) -> str:
-        return self._suggested() if self._choices["folder"] is None else str(self._choices["folder"])
-
-    def _start(self) -> None:
-        if self.job.running or self._state.dataset is not None:
-            return
-        self._exported = self._message = None
-        self._doing = "Exporting"
-        try:
-            self.job.start(self._prepare(), self._done, self._failed)
-        except MazeExplorerError as error:
-            self._failed(error)
-
     def _prepare(self) -> Callable[[Progress], _Exported]:
-        self._form.check()
-        settings, access, choices, task = self._state.settings, self._access, self._choices, self._state.TASK
+        if self._state.dataset is not None:
+            raise MazeExplorerError("Nothing was exported, since a dataset was open.")
+        settings, access, task = self._state.settings, self._access, self._state.TASK
+        self._doing = "Exporting"
         rows = sum(settings.split_sizes.values())
         if not rows:
             raise MazeExplorerError("Every split has 0 rows, so there is nothing to export.")
         target, flags = None, []
         if access.local:
-            folder = access.path(self._folder())
-            name, overwrite = access.relative(folder), choices["overwrite"]
-            if repo := choices["repo"].strip():
-                target = hub.Target(repo, not choices["public"], choices["overwrite_repo"])
-                flags = ["--push", repo, *["--public"] * choices["public"]]
+            folder = access.path(self._destination())
+            name, overwrite = access.relative(folder), self._overwrite
+            if repo := self._repo.strip():
+                target = hub.Target(repo, not self._public, self._overwrite_repo)
+                flags = ["--push", repo, *["--public"] * self._public]
             if overwrite or (target and target.overwrite):
                 flags.insert(0, "--overwrite")
         elif rows > (most := _MOST_VISITOR_ROWS[task]):
@@ -196,17 +222,14 @@ class ExportPanel:
         return work
 
     def _done(self, exported: _Exported) -> None:
-        self._exported = exported
+        self._written = exported
         if not self._access.local:
             self._download()
 
-    def _failed(self, error: BaseException) -> None:
-        self._message = failure_banner(error)
-
     def _download(self) -> None:
-        if (exported := self._exported) and not self.job.running:
+        if (exported := self._written) and not self._job.running:
             name, self._doing, self._message = Path(exported.name).name or "dataset", "Zipping", None
-            self.job.start(
+            self._job.start(
                 lambda progress: zipped(exported.folder, name, progress),
                 lambda content: self._session.send_file(f"{name}.zip", content),
                 self._failed,

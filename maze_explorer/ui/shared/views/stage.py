@@ -17,6 +17,7 @@ from maze_explorer.ui.framework.state import TabState
 from maze_explorer.ui.shared.views.session import Session
 from maze_explorer.validation import one_of
 
+BOTH_POINTS = "The model's picture, with the true and the predicted point"
 _WRITERS = {"png": png_file, "svg": svg_file}
 _ZOOMS = (
     ("Zoom out", icons.ZOOM_OUT, "ZoomOutTool"),
@@ -42,8 +43,7 @@ def stage(*parts: Node, problem: Node = None, waiting: bool = False) -> Node:
 
 
 def model_picture(png: bytes | None) -> Node:
-    text = "The model's picture, with the true and the predicted point"
-    return tag("div.pane.lesser", blocks.picture("img.fill", png, text)) if png else None
+    return tag("div.pane.lesser", blocks.picture("img.fill", png, BOTH_POINTS)) if png else None
 
 
 def canvas_slot(canvas: Canvas, scene: Scene, tap: Action | None = None) -> Node:
