@@ -141,8 +141,8 @@ def test_a_rare_reading_option_is_checked_applied_and_kept_in_the_link(tab, serv
     (served.root / "offset.jsonl").write_text(
         "\n".join(str([cell + 1000 for cell in row.path]) for row in rows)
     )
-    tab.open("?tab=inspect&planning.tier=easy&values=cells&run=offset.jsonl", "inspect").see("0 of 5 solved")
-    tab.unfold("Load a run", "Reading options", "Rarely needed")
+    tab.open("?tab=inspect&planning.tier=easy&run=offset.jsonl", None).see("Choose under Reading options")
+    tab.unfold("Rarely needed")
     tab.choose("Values", "ids")
     tab.enter("Token offset", "many")
     tab.click("Read again")

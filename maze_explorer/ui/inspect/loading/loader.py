@@ -37,7 +37,8 @@ class Refusal:
     load: Load
     message: str
     needs_task: bool
-    needs_option: bool
+    needs_option: str
+    """The reading option that it asks for, if any."""
 
 
 def demo_load(link: str) -> Load:
@@ -180,7 +181,8 @@ class Loader:
         except Cancelled:
             raise
         except Exception as error:
-            needs_option = isinstance(error, SettingsError) and error.setting in READING.values()
+            setting = error.setting if isinstance(error, SettingsError) else ""
+            needs_option = setting if setting in READING.values() else ""
             sentences = explain(error).rstrip(".") + ".", *getattr(error, "__notes__", ())
             message = self._workspace.without_scratch(" ".join(sentences))
             return Refusal(load, message, isinstance(error, TaskUnclearError), needs_option)

@@ -91,6 +91,7 @@ class LoadForm:
         if any(each.needs_option for each in self.loader.refusals):
             self._form.set_open(_TITLE, True)
             self._form.set_open(_OPTIONS, True)
+        if any(each.needs_option in _RARE_NAMES for each in self.loader.refusals):
             self._form.set_open(_RARE, True)
 
     def _fields(self) -> list[Node]:
