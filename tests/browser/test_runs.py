@@ -162,7 +162,7 @@ def test_a_comparison_with_a_later_run_claims_no_fixes(tab):
     tab.click("early (step 296)")
     tab.click("Comparison")
     tab.see("Against late (step 1274)")
-    tab.click("only late: 112")
+    tab.click("only step 1274: 112")
     tab.see("of 112 rows")
     tab.reload("inspect").see("of 112 rows")
 

@@ -35,7 +35,7 @@ def open_demo(tab, query=""):
 
 
 def point(tab, name):
-    return tab.role("button", re.compile(rf"^{name}: \d+ of \d+ solved$"))
+    return tab.role("button", re.compile(rf"^{name}: \d+ of \d+ solved(,|$)"))
 
 
 def test_the_page_leads_to_what_the_real_runs_show(new_tab, reference, tmp_path):
