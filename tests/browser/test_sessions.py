@@ -145,3 +145,19 @@ def test_the_canvas_stands_alone_and_follows_the_explorer(new_tab, tmp_path):
         tab.click("Load")
         run = demo_runs()[1]
         tab.see_walk(run[run.solved.argmin()].verdict.cells, "inspect")
+
+
+def test_a_page_that_outlasts_its_first_session_needs_no_network(new_tab, tmp_path):
+    port, log = free_port(), tmp_path / "log"
+    hasty = ["--check-unused-sessions", "100", "--unused-session-lifetime", "1000", "--log-level", "debug"]
+    with running([*panel_command(port, REPOSITORY / "apps" / "explorer.py"), *hasty], port, tmp_path, log):
+
+        def once_discarded(route):
+            wait_until(lambda: "Discarding session" in log.read_text())
+            route.continue_()
+
+        tab = new_tab(f"http://127.0.0.1:{port}/explorer")
+        tab.page.route("https://**", lambda route: route.abort())
+        tab.page.route("**/bokeh.min.js*", once_discarded)
+        tab.open("?seed=7").see_walk(row(seed=7).path)
+        assert tab.faults == []

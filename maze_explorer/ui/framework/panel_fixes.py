@@ -18,6 +18,7 @@ from bokeh.document import Document
 from bokeh.model import Model
 from bokeh.server.views.ws import WSHandler
 from panel.custom import Children, JSComponent
+from panel.io.resources import LOCAL_DIST
 from panel.io.state import set_curdoc
 from panel.viewable import Viewable
 from tornado.websocket import WebSocketClosedError
@@ -62,6 +63,7 @@ class PerDocument(Viewable):
         self, doc: Document, root: Model | None = None, parent: Model | None = None, comm: Any = None
     ) -> Model:
         with set_curdoc(doc):
+            _keep_styles_local()
             view = self._make()
         model = view._get_model(doc, root, parent, comm)
         ref = (root or model).ref["id"]
@@ -72,6 +74,13 @@ class PerDocument(Viewable):
         super()._cleanup(root)
         if root is not None and self._models.pop(root.ref["id"], None):
             self._shown.pop(root.ref["id"])._cleanup(root)
+
+
+def _keep_styles_local() -> None:
+    """Panel falls back to its CDN in a session that it wrote no HTML for, which a slow page gets."""
+    if (document := served_document()) is not None and not is_jupyter_preview():
+        address = f"{pn.state.rel_path}/{LOCAL_DIST}" if pn.state.rel_path else LOCAL_DIST
+        document.template_variables.setdefault("dist_url", address)
 
 
 def load_notebook_extension() -> None:
