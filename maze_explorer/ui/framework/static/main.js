@@ -1,0 +1,67 @@
+// Draws each frame that Python sends, and sends back what the user does.
+
+const openFolds = (root) => [...root.querySelectorAll(".fold:has(> [aria-expanded=true])")]
+
+// Only its own column scrolls. scrollIntoView would move a notebook too.
+function reveal(fold) {
+  const column = fold.closest("aside"), outer = column.getBoundingClientRect(), inner = fold.getBoundingClientRect()
+  column.scrollTop += Math.max(0, Math.min(inner.bottom - outer.bottom, inner.top - outer.top))
+}
+
+export function render({model, view, el}) {
+  const root = Object.assign(document.createElement("div"), {className: "root"})
+  const shelf = Object.assign(document.createElement("div"), {hidden: true})
+  el.append(root, shelf)
+  let frame = JSON.parse(model.frame)
+  const ownsPage = frame.query !== null, keepAddress = addressKeeper(), removed = new AbortController()
+  const actions = new Actions(model.send_msg, () => (root.ariaBusy = String(!actions.idle || frame.working)))
+  const controls = new Controls(root, actions)
+  const holders = Object.fromEntries(model.get_child("plots").map((holder, index) => [frame.canvases[index], holder]))
+  const canvases = new Canvases(root, shelf, holders, actions)
+  const stepper = new Stepper(root, controls, (slot) => view.model.document.get_model_by_id(slot.dataset.plot))
+
+  function draw() {
+    const answered = frame.answers, unfolded = new Set(openFolds(root).map((fold) => fold.dataset.key))
+    frame = JSON.parse(model.frame)
+    actions.answer(frame.answers)
+    patch(root, [frame.tree])
+    const opened = openFolds(root).find((fold) => !unfolded.has(fold.dataset.key))
+    if (frame.answers !== answered && opened?.closest(".inspect")) reveal(opened)
+    canvases.place()
+    controls.show()
+    stepper.show()
+    // Until a visitor acts, the link stays as it came, so that unlocking shows all of it.
+    if (ownsPage && (frame.answers || !root.querySelector(".locked"))) keepAddress(frame.query)
+  }
+
+  root.addEventListener("click", ({target}) => {
+    const actor = target.closest("[data-action], [data-tool], .play, .copy, .of-result > .token:not(.tail)")
+    if (!actor || actor.disabled) return
+    const {action, tool, withView} = actor.dataset
+    if (tool) return canvases.useTool(tool)
+    if (actor.matches(".token")) {
+      stepper.rest()
+      const {frame} = actor.dataset
+      return actions.from(actor, frame ? ["frame", frame] : ["set", "step", String([...actor.parentNode.children].indexOf(actor))])
+    }
+    if (actor.role === "tab" || /^\["(frame|play)"/.test(action)) stepper.rest()
+    if (!action) return actor.matches(".play") ? stepper.toggle() : copy(actor)
+    actions.from(actor, [...JSON.parse(action), ...(withView === undefined ? [] : [canvases.screen()])])
+  })
+  watchUploads(root, actions)
+  watchUnlocking(root)
+  model.on("frame", draw)
+  model.on("msg:custom", download)
+  model.on("remove", () => {
+    removed.abort()
+    stepper.stop()
+  })
+  view.model.document.on_event("connection_lost", () => root.inert || announceLostServer(root, ownsPage))
+  draw()
+  if (!root.querySelector(".bare")) watchKeys(root, actions, ownsPage, removed.signal)
+  // Bokeh takes a model that came in a patch for the browser's own, and would send all of it back.
+  view.model.document._new_models?.delete(view.model)
+  // A server holds back further frames until it hears from the page.
+  if (frame.served) model.send_msg(JSON.stringify({id: null, actions: []}))
+  if (!ownsPage) followTheme(root, actions, removed.signal)
+}
