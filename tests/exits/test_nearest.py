@@ -76,7 +76,7 @@ def test_a_wrong_answer_is_explained_by_the_two_lengths(tmp_path):
     replies = [
         {
             "instance_id": instance.instance_id,
-            "response": f"All can be reached. {max(steps, key=steps.get)} is closest.",
+            "response": f"All can be reached. {max(steps, key=steps.get)} is nearest.",
         }
         for instance, steps in zip(dataset.splits["test"], found, strict=True)
     ]

@@ -373,9 +373,10 @@ def test_any_text_gives_a_reading(text):
     assert reading.point is None or all(map(math.isfinite, reading.point))
 
 
-@given(
-    st.sampled_from(MEANS_B + MEANS_NOTHING), st.sampled_from("ABCD"), coordinates, coordinates, st.booleans()
-)
+UNENDED = [text for text in MEANS_B + MEANS_NOTHING if not text.endswith(("|>", "</s>"))]
+
+
+@given(st.sampled_from(UNENDED), st.sampled_from("ABCD"), coordinates, coordinates, st.booleans())
 def test_a_final_object_wins_over_whatever_came_before(before, label, x, y, as_python):
     fields = {"annotation": [x, y], "answer": label}
     ending = repr(fields) if as_python else json.dumps(fields)

@@ -165,7 +165,7 @@ def test_a_run_whose_dataset_is_gone_waits_in_the_link_for_it(root):
     assert Page(page.link.query(), root).workspace.inspect.run.successes == 216
 
 
-@pytest.mark.parametrize("reply", ["I choose {} here", "Going (1,2), (1,3), (2,3), (2,4) I pick **{}**"])
+@pytest.mark.parametrize("reply", ["I choose {}", "Going (1,2), (1,3), (2,3), (2,4) I pick **{}**"])
 def test_the_task_that_a_link_or_an_argument_names_is_kept(reply, root):
     answers = [each.answer for each in islice(mx.examples(mx.ExitSettings(), "test"), 3)]
     (root / "prose.jsonl").write_text(
