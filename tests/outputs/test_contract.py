@@ -256,11 +256,11 @@ def test_rows_beyond_the_budget_are_read_again_from_the_file(tasks, container, t
 def test_right_answers_never_score_lower_in_silence(
     task, container, envelope, decoration, kind, order, count, samples, passes
 ):
+    # A chat template's marks never stand within a call's arguments.
+    form = "{text}" if "tool call" in envelope else DECORATIONS[decoration]
     rows = [
         (IDS[kind](n) if kind else {})
-        | ENVELOPES[envelope](
-            DECORATIONS[decoration].format(text=task.right[n], wrong=task.wrong[n]), task.wrong[n]
-        )
+        | ENVELOPES[envelope](form.format(text=task.right[n], wrong=task.wrong[n]), task.wrong[n])
         for n in list(order[:count]) * passes
         for _ in range(samples)
     ]
