@@ -40,18 +40,8 @@ _REASONING_MARK = re.compile(
     r"|<\|channel\|>(?:final|commentary to=\S++)|<channel\|>|assistantfinal)",
     re.IGNORECASE,
 )
-_PARTS_OF_MARKS = (
-    "<",
-    "◁",
-    "think]",
-    "[inst]",
-    "analysis",
-    "assistantfinal",
-    "user",
-    "human",
-    "### ",
-    "\n\nq",
-)
+_PARTS_OF_TURNS = ("user", "human", "### ", "\n\nq")
+_PARTS_OF_MARKS = ("<", "◁", "think]", "[inst]", "analysis", "assistantfinal", *_PARTS_OF_TURNS)
 """Every mark above holds one of these, and a search for them is many times quicker."""
 _MAY_ANSWER = re.compile(r"\d|\b[A-HJ-Z]\b(?! [a-z]{3})|\b(?:up|down|left|right)\b")
 _CLOSING_ANSWER = re.compile(r"<answer>(?>(?!</?answer>).)*+</answer>\s*+\Z", re.IGNORECASE | re.DOTALL)
@@ -71,7 +61,9 @@ def final_answer(reply: str) -> FinalAnswer:
     if not any(map(reply.lower().__contains__, _PARTS_OF_MARKS)) or _TOKENS_ONLY.fullmatch(reply):
         return FinalAnswer(reply)
     final = _without_reasoning(_own_turn(reply))
-    invented = _INVENTED_TURN.search(final.text)
+    invented = any(map(final.text.lower().__contains__, _PARTS_OF_TURNS)) and _INVENTED_TURN.search(
+        final.text
+    )
     return (
         FinalAnswer(final.text[: invented.start()], False, final.starts_in_reasoning) if invented else final
     )

@@ -7,7 +7,7 @@ import pytest
 import maze_explorer as mx
 from maze_explorer.drawing.palette import LIGHT
 
-# Text that is cut off, or so squeezed that a word breaks across lines, and the largest picture's area.
+# Text that is cut off, or so squeezed that a word breaks or items touch, and the largest picture's area.
 SURVEY = """(root) => {
   const faults = [], range = document.createRange(), bounds = root.getBoundingClientRect()
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT)
@@ -23,6 +23,9 @@ SURVEY = """(root) => {
   }
   for (const column of root.querySelectorAll("aside, .middle")) {
     if (column.scrollWidth > column.clientWidth + 1) faults.push(column.className)
+  }
+  for (const row of root.querySelectorAll(".row:not(.tools *, .titled)")) {
+    if (getComputedStyle(row).columnGap === "0px") faults.push(`no gap in ${row.className}`)
   }
   const areas = [...root.querySelectorAll("img")].map((image) => {
     const scale = Math.min(image.width / image.naturalWidth, image.height / image.naturalHeight)

@@ -53,6 +53,7 @@ _WITHDRAWAL = re.compile(
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(r"\s*+→|, ?[^\s,]++ ?(?:, ?[\d(]|\])")
+_PLAIN_WORDS = re.compile(r"[A-Za-z][A-Za-z ,.!']{0,200}")
 _MOST_COMPARED = 10**7
 """Each list is compared with the answer, which would take quadratic time in a runaway reply."""
 _NEAR = 60
@@ -90,6 +91,14 @@ def walk_in(text: str, maze: Maze) -> list[int]:
     if _is_a_piece(text, answer, found, maze):
         raise UnreadableError("its walk is not written as one list")
     return answer.tokens
+
+
+def without_closing_remark(text: str) -> str:
+    """A last paragraph in which no rule finds anything."""
+    before, gap, remark = text.rpartition("\n\n")
+    is_plain = gap and _PLAIN_WORDS.fullmatch(remark)
+    rules = (_LIST, _FINAL, _CORRECTION, _WITHDRAWAL)
+    return before if is_plain and not any(rule.search(f"{remark}.") for rule in rules) else text
 
 
 def _lists(text: str, maze: Maze) -> Iterator[_List]:

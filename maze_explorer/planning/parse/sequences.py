@@ -13,7 +13,7 @@ from maze_explorer.outputs.envelopes import as_plain, as_text
 from maze_explorer.outputs.final_answer import final_answer
 from maze_explorer.outputs.record import with_plain_keys
 from maze_explorer.planning.parse.formatting import without_formatting, without_line_numbers
-from maze_explorer.planning.parse.prose import walk_in
+from maze_explorer.planning.parse.prose import walk_in, without_closing_remark
 from maze_explorer.planning.parse.written_tokens import (
     NAME,
     PAIR,
@@ -120,8 +120,8 @@ def _from_text(text: str, maze: Maze, prose: bool) -> list[int]:
     if prose and "{" in text:
         text = _with_objects_as_tags(text)
     # All before a final answer is dropped, and most replies end with it: a reward reads millions of them.
-    if prose and (marked := _last_marked(text)):
-        text = text[marked.start() :]
+    if prose and (marked := _last_marked(bare := without_closing_remark(text))):
+        text = bare[marked.start() :]
         with suppress(UnreadableError):
             if text == marked[0] and len(walk := _from_text(marked["list"].strip(), maze, False)) > 1:
                 return walk
