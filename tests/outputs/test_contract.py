@@ -256,8 +256,11 @@ def test_rows_beyond_the_budget_are_read_again_from_the_file(tasks, container, t
 def test_right_answers_never_score_lower_in_silence(
     task, container, envelope, decoration, kind, order, count, samples, passes
 ):
-    # Without ids, two lines that changed places look like two of the model's own mistakes.
-    order = order if kind or list(order) == sorted(order) else ORDER
+    if kind is None:
+        # Without ids, only a whole split is held to this: in order, or shuffled fully in one pass.
+        count = ROWS
+        if list(order) != sorted(order):
+            order, passes = ORDER, 1
     # A chat template's marks never stand within a call's arguments.
     form = "{text}" if "tool call" in envelope else DECORATIONS[decoration]
     rows = [
