@@ -5,9 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from maze_explorer.datasets.check_report import CheckReport
+from maze_explorer.datasets.rows import LazyRows
 from maze_explorer.datasets.store import Store
 from maze_explorer.errors import SettingsError
 from maze_explorer.outputs.reading import PARTS, Reading
@@ -62,7 +63,7 @@ class ChatPrompt:
 
 
 @dataclass(frozen=True)
-class _ChatPrompts(Sequence[ChatPrompt]):
+class _ChatPrompts(LazyRows[ChatPrompt]):
     """Each is made when it is asked for."""
 
     rows: Sequence[Any]
@@ -71,14 +72,8 @@ class _ChatPrompts(Sequence[ChatPrompt]):
     def __len__(self) -> int:
         return len(self.rows)
 
-    @overload
-    def __getitem__(self, index: int) -> ChatPrompt: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[ChatPrompt]: ...
-    def __getitem__(self, index: int | slice) -> ChatPrompt | list[ChatPrompt]:
-        if isinstance(index, slice):
-            return [self[position] for position in range(len(self))[index]]
-        return self.prompt_of(self.rows[index], index % len(self))
+    def row(self, index: int) -> ChatPrompt:
+        return self.prompt_of(self.rows[index], index)
 
     def __iter__(self) -> Iterator[ChatPrompt]:
         return (self.prompt_of(row, index) for index, row in enumerate(self.rows))

@@ -1,19 +1,17 @@
 """What `ask` and `serve` share: the options that say which model to ask, and how."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
 
 from maze_explorer.asking.credentials import KEY_VARIABLE, URL_VARIABLE
 from maze_explorer.asking.settings import DEFAULT_TIMEOUT, EXAMPLE_URL
+from maze_explorer.cli.options import Decorator, together
 
-Command = Callable[..., None]
 
-
-def chat_options(**model: Any) -> Callable[[Command], Command]:
+def chat_options(**model: Any) -> Decorator:
     """`model` goes to the option --model."""
-    options = (
+    return together(
         click.option("--model", metavar="NAME", **model),
         click.option(
             "--base-url",
@@ -42,10 +40,3 @@ def chat_options(**model: Any) -> Callable[[Command], Command]:
             "A seed grows by 1 with each sample.",
         ),
     )
-
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate

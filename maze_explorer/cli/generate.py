@@ -90,7 +90,7 @@ def generate(
     if settings.effective_strategy == "path_first" and settings.paths_per_pair > 1:
         advice += ", and so is --paths-per-pair 1, which looks for no detours"
     advice += "."
-    manifest = partial(build_manifest, settings, {})
+    manifest = partial(build_manifest, settings, {included: ""} if included else {})
     with published(folder, manifest, push, public=public, private=private, overwrite=overwrite):
         with progress_bar("Generating", "rows", advice) as progress:
             export_planning(

@@ -1,13 +1,12 @@
 """What `ask` and `convert` share: the options that say what a prompt asks for."""
 
-from collections.abc import Callable
-
 import click
 
+from maze_explorer.cli.options import together
 from maze_explorer.exits.point_conventions import POINT_ORDERS, POINT_SCALES
 from maze_explorer.exits.settings import PROMPT_VARIANTS
 
-_OPTIONS = (
+prompt_options = together(
     click.option(
         "--prompt-variant",
         type=click.Choice(PROMPT_VARIANTS),
@@ -24,9 +23,3 @@ _OPTIONS = (
         help="Exits: which axis to ask for first.  [default: xy]",
     ),
 )
-
-
-def prompt_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command

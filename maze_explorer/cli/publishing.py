@@ -7,19 +7,17 @@ from typing import Any
 
 import click
 
+from maze_explorer.cli.options import together
+
 _OVERWRITE = "Replace a dataset in the folder, and with --push in the repository. Other files are kept."
 
 
-def hub_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    options = [
-        click.option("--overwrite", is_flag=True, help=_OVERWRITE),
-        click.option("--push", metavar="NAMESPACE/NAME", help="Upload the dataset to the Hugging Face Hub."),
-        click.option("--public", is_flag=True, help="With --push, let anyone see the dataset."),
-        click.option("--private", is_flag=True, help="With --push, keep it private. That is the default."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+hub_options = together(
+    click.option("--overwrite", is_flag=True, help=_OVERWRITE),
+    click.option("--push", metavar="NAMESPACE/NAME", help="Upload the dataset to the Hugging Face Hub."),
+    click.option("--public", is_flag=True, help="With --push, let anyone see the dataset."),
+    click.option("--private", is_flag=True, help="With --push, keep it private. That is the default."),
+)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from maze_explorer.cli.messages import in_flags
+from maze_explorer.cli.options import together
 from maze_explorer.cli.progress import progress_bar
 from maze_explorer.outputs.reading import PARTS, Reading
 
@@ -21,19 +22,13 @@ def _reading_option(name: str) -> Callable[..., Any]:
     return click.option(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
 
 
-_OPTIONS = (
+scoring_options = together(
     click.argument("predictions", nargs=-1, required=True, type=click.Path(path_type=Path)),
     click.option(
         "--dataset", required=True, metavar="DIR", help="A dataset's folder, a maze.json or a Hub id."
     ),
     *map(_reading_option, PARTS),
 )
-
-
-def scoring_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 def score_logs(paths: Sequence[Path], dataset: Any, options: dict[str, Any]) -> "RunSet":

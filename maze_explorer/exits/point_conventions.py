@@ -7,13 +7,12 @@ from typing import Any
 
 from maze_explorer.errors import SettingsError
 from maze_explorer.exits.geometry import Point
-from maze_explorer.validation import one_of
+from maze_explorer.outputs.reading import POINT_ORDERS, Reading
 
 PIXELS = "pixels"
 _FULL_SCALES = {"0-1": 1, "0-100": 100, "0-1000": 1000}
 POINT_SCALES = (PIXELS, *_FULL_SCALES)
-POINT_ORDERS = ("xy", "yx")
-_SIZE = re.compile(r"([1-9][0-9]{0,4}) ?[xX×] ?([1-9][0-9]{0,4})")
+_SIZE = re.compile(r"(\d+) ?[xX×] ?(\d+)")
 
 
 @dataclass(frozen=True)
@@ -22,12 +21,6 @@ class Convention:
 
     scale: str = PIXELS
     order: str = "xy"
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.scale, str) or not (self.scale in POINT_SCALES or _SIZE.fullmatch(self.scale)):
-            problem = f"use one of {', '.join(POINT_SCALES)}, or a size such as 1148x840, not {self.scale!r}"
-            raise SettingsError("point_scale", problem)
-        one_of("point_order", self.order, POINT_ORDERS)
 
     @property
     def title(self) -> str:
@@ -71,7 +64,8 @@ class Convention:
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Convention":
-        return cls(options.get("point_scale", PIXELS), options.get("point_order", "xy"))
+        given = Reading(point_scale=options.get("point_scale"), point_order=options.get("point_order"))
+        return cls(given.point_scale or PIXELS, given.point_order or "xy")
 
 
 USUAL_CONVENTIONS = tuple(Convention(scale, order) for order in POINT_ORDERS for scale in POINT_SCALES)

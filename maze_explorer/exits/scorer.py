@@ -211,7 +211,7 @@ def _score_all(judge: _Judge, progress: Progress) -> tuple[pd.DataFrame, list[Ai
             and asks_for_point(instance)
             and (instance.exit_points or verdict.success)
         ):
-            aims.append(Aim(choice.point, marker_of(instance, choice.label), instance.size))
+            aims.append(Aim(choice.point, marker_of(instance, choice.label), instance.size, verdict.success))
         if instance and rows[position] in unseen:
             unseen.remove(rows[position])
             tally.add(instance)

@@ -9,6 +9,7 @@ from maze_explorer.exits.floor_plan.demands import Demands
 from maze_explorer.exits.geometry import MAX_WALL_SHARE, MIN_PITCH, fit
 from maze_explorer.maze import FAMILIES
 from maze_explorer.maze.loops import FAMILY_LOOPS
+from maze_explorer.outputs.reading import PROMPT_VARIANTS
 from maze_explorer.randomness import MAX_SEED
 from maze_explorer.validation import one_of, real_number, whole_number
 
@@ -19,7 +20,6 @@ VARIANTS = ("classic_wall_maze", "paper_labyrinth_maze", "block_wall_maze")
 THEMES = ("light", "sand", "mint", "dark", "ocean", "plum")
 FONTS = ("sans", "slab", "rounded")
 MARKER_SHAPES = ("circle", "square", "tab")
-PROMPT_VARIANTS = ("answer_and_annotation", "answer_only")
 
 UNNAMED: dict[str, Any] = {"construction": "decoy"}
 """What an id or a manifest means where it names no such setting. It must not follow the default."""

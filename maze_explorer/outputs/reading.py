@@ -15,6 +15,8 @@ FORMS = ("jsonl", "json", "csv", "tsv", "text", "fairseq", "parquet", "xlsx", "n
 LINES = WRITTEN, ALL, READABLE, BATCHES, PASSES = ("written", "all", "readable", "batches", "passes")
 VALUES = CELLS, IDS = ("cells", "ids")
 NONE = "none"
+POINT_ORDERS = ("xy", "yx")
+PROMPT_VARIANTS = ("answer_and_annotation", "answer_only")
 _LARGEST_ID = 2**28
 
 
@@ -92,10 +94,10 @@ class Reading:
         ),
         task="exits",
     )
-    point_order: str | None = _part("Which axis comes first.", ("xy", "yx"), usual="xy", task="exits")
+    point_order: str | None = _part("Which axis comes first.", POINT_ORDERS, usual="xy", task="exits")
     prompt_variant: str | None = _part(
         "The prompt that the model was given, if not the dataset's.",
-        ("answer_and_annotation", "answer_only"),
+        PROMPT_VARIANTS,
         task="exits",
     )
 
@@ -104,7 +106,8 @@ class Reading:
 
     def __post_init__(self) -> None:
         for name, part in PARTS.items():
-            object.__setattr__(self, name, _checked(name, part, getattr(self, name)))
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, _checked(name, part, value))
         if self.parse is not None and not callable(self.parse):
             raise SettingsError("parse", f"use a function, not {type(self.parse).__name__}")
 
@@ -155,7 +158,7 @@ def as_flags(options: Mapping[str, str]) -> str:
 
 
 def _checked(name: str, part: Part, value: Any) -> Any:
-    if value is None or (isinstance(value, str) and value == "auto"):
+    if isinstance(value, str) and value == "auto":
         return None
     if part.bounds:
         is_written = isinstance(value, str) and re.fullmatch(r"\d{1,12}", value, re.ASCII)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.outputs.ids import (
+    ROW_NAME,
     SAMPLE_KEYS,
     Id,
     id_fields,
@@ -104,7 +105,8 @@ def _is_an_id(path: str, ids: Sequence[Id], records: Records, size: int) -> bool
         return distinct >= min(2, len(ids)) and (
             distinct == len(list(groupby(ids))) or records.count > 1.5 * size
         )
-    if SAMPLE_KEYS.fullmatch(key) or not (key == "0" or id_rank(key) is not None or _NAMES_A_ROW.search(key)):
+    names_rows = key == "0" or id_rank(key) is not None or _NAMES_A_ROW.search(key)
+    if SAMPLE_KEYS.fullmatch(key) or not (names_rows or ROW_NAME.fullmatch(str(ids[0]))):
         return 10 * distinct > 9 * len(ids)
     return distinct > 1 or key == "custom_id" or str(ids[0]).isdigit()
 

@@ -155,7 +155,9 @@ class PlanningScorer(Scorer[Walk]):
         notes = (
             *decoding.notes,
             *(() if is_vouched else token_warnings(table["kind"])),
-            *dataset_warnings(scored.paths, scored.subgoals, success, matching, self._maze, is_vouched),
+            *dataset_warnings(
+                scored.paths, scored.subgoals, success, matching, scored.targets, self._maze, is_vouched
+            ),
             Note(
                 "end_pairs",
                 f"Distinct end pairs: {clusters.nunique():,}. The interval allows for rows that share one.",

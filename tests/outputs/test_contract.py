@@ -241,6 +241,15 @@ def test_rows_beyond_the_budget_are_read_again_from_the_file(tasks, container, t
     assert run[3].raw == raw_text.GONE
 
 
+@pytest.mark.parametrize("samples", [1, 2])
+@pytest.mark.parametrize("count", [ROWS, ROWS // 2])
+def test_two_lines_that_changed_places_are_noticed(task, count, samples):
+    order = [count - 1, *range(1, count - 1), 0]
+    run = task.score([task.right[n] for n in order for _ in range(samples)] * (ROWS // count))
+    assert run.success_rate < 1
+    assert run.warnings
+
+
 @pytest.mark.slow
 @settings(max_examples=150)
 @given(
@@ -256,11 +265,6 @@ def test_rows_beyond_the_budget_are_read_again_from_the_file(tasks, container, t
 def test_right_answers_never_score_lower_in_silence(
     task, container, envelope, decoration, kind, order, count, samples, passes
 ):
-    if kind is None:
-        # Without ids, only a whole split is held to this: in order, or shuffled fully in one pass.
-        count = ROWS
-        if list(order) != sorted(order):
-            order, passes = ORDER, 1
     # A chat template's marks never stand within a call's arguments.
     form = "{text}" if "tool call" in envelope else DECORATIONS[decoration]
     rows = [

@@ -108,7 +108,8 @@ def test_other_files_are_passed_over(tmp_path):
         result = CliRunner().invoke(main, [*map(str, arguments), "--values", "cells"])
         assert result.exit_code == 0, result.output
     found = search([tmp_path])
-    assert ([each.path for each in found.logs], found.problems) == ([log], [])
+    assert [each.path for each in found.logs] == [log]
+    assert [each.source for each in found.problems] == [str(tmp_path / "m/step=1.verdicts.json")]
 
 
 def test_xlm_cores_copy_of_a_log_is_no_second_model(tmp_path, rows):

@@ -9,7 +9,7 @@ from typing import Any
 
 from maze_explorer.datasets import SPLITS
 from maze_explorer.datasets.card import Card
-from maze_explorer.datasets.folder import CARD, PICTURE_NAME, recorded_digests, sha256_of
+from maze_explorer.datasets.folder import CARD, MANIFESTS, PICTURE_NAME, recorded_digests, sha256_of
 from maze_explorer.datasets.layout import LAYOUTS, Layout, layout_of
 from maze_explorer.datasets.text import read_json
 from maze_explorer.errors import DataError
@@ -75,6 +75,18 @@ class Revision:
             return bool(entry.lfs.sha256 == sha256_of(path))
         git_blob = b"blob %d\0" % entry.size + path.read_bytes()
         return bool(entry.blob_id == hashlib.sha1(git_blob, usedforsecurity=False).hexdigest())
+
+    def is_as_pushed(self) -> bool:
+        """Whether its rows still have their recorded digests, and no other tool has added any."""
+        own = self.shards() if self.layout and self.layout.has_pictures else set()
+        if self.listed_pictures() or self.shards() - {name for name in own if name.startswith(OWN_SHARDS)}:
+            return False
+        return all(
+            self._sha256(name) == self.digests.get(name) for name in self.record_files() - {*MANIFESTS}
+        )
+
+    def _sha256(self, name: str) -> str:
+        return lfs.sha256 if (lfs := self._files[name].lfs) else sha256_of(self.download(name))
 
     def data_files(self) -> set[str]:
         """Other tools' files too: a push would keep them, but its card would hide them from `datasets`."""

@@ -42,7 +42,7 @@ class _Dataset:
 def check_push(target: Target, manifest: Mapping[str, Any]) -> None:
     """Before an export, raise for whatever is sure to stop `push` after it. Nothing is created.
 
-    `manifest` is the one that the export will write, apart from its digests.
+    `manifest` is the one that the export will write. Its digests name only a preview, if there is one.
     """
     repo_id = target.repo_id
     api = _logged_in_client(repo_id)
@@ -54,7 +54,8 @@ def check_push(target: Target, manifest: Mapping[str, Any]) -> None:
             target.refuse_public(existing)
             old = Revision(api, repo_id, existing.sha)
             # The same settings and versions give the same files. `push` makes sure of it.
-            if old.manifest | {"sha256": None} != {**manifest, "sha256": None}:
+            is_alike = old.manifest | {"sha256": None} == {**manifest, "sha256": None}
+            if not (is_alike and old.companions() <= manifest["sha256"].keys() and old.is_as_pushed()):
                 target.refuse_replacing(old.data_files())
 
 

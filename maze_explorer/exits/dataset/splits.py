@@ -1,14 +1,15 @@
 """The instances of one split on disk, read only when they are asked for."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, overload
+from typing import Any
 
 from maze_explorer.datasets.folder import inside
 from maze_explorer.datasets.jsonl import JsonlFile
+from maze_explorer.datasets.rows import LazyRows
 from maze_explorer.datasets.store import Store
 from maze_explorer.datasets.text import open_binary
 from maze_explorer.errors import DataError
@@ -31,20 +32,12 @@ class Entry:
     picture_digest: str | None = None
 
 
-class Split(Sequence[ExitInstance]):
+class Split(LazyRows[ExitInstance]):
     @abstractmethod
     def entry(self, position: int) -> Entry: ...
 
-    @overload
-    def __getitem__(self, position: int) -> ExitInstance: ...
-    @overload
-    def __getitem__(self, position: slice) -> list[ExitInstance]: ...
-    def __getitem__(self, position: int | slice) -> ExitInstance | list[ExitInstance]:
-        if isinstance(position, slice):
-            return [self[at] for at in range(len(self))[position]]
-        if not -len(self) <= position < len(self):
-            raise IndexError(f"there is no instance {position:,} in a split of {len(self):,}")
-        return self.entry(position % len(self)).instance
+    def row(self, index: int) -> ExitInstance:
+        return self.entry(index).instance
 
     def __repr__(self) -> str:
         return f"<{len(self):,} exit instances>"

@@ -27,6 +27,7 @@ class Aim(NamedTuple):
     point: Point
     marker: Box | None
     size: tuple[int, int] | None
+    success: bool
 
     def hits(self, convention: Convention) -> bool:
         x, y = convention.in_pixels(self.point, self.size)
@@ -64,7 +65,7 @@ def convention_warnings(aims: Sequence[Aim], used: Convention) -> Iterator[Note]
 def _resized(aims: Sequence[Aim], order: str) -> Convention | None:
     """The size of picture that would put most points on their markers."""
     sides: list[list[float]] = [[], []]
-    for point, marker, size in aims:
+    for point, marker, size, _ in aims:
         for axis in range(2):
             if marker and size and (centre := (marker[axis] + marker[axis + 2]) / 2) > size[axis] / 4:
                 sides[axis].append(point[axis if order == "xy" else 1 - axis] * size[axis] / centre)
@@ -103,7 +104,9 @@ def match_remarks(
         "their file names, and those of one seed most of their answers."
     )
     hits = max(sum(aim.hits(each) for aim in aims) for each in (used, *USUAL_CONVENTIONS))
-    if hits >= max(min(_FEWEST_TO_PROVE, len(scored)), _PROVING_SHARE * len(aims)):
+    # A model's own mistake points at the exit that it names. A reply to another row does not.
+    are_swapped = len(aims) - hits > 1 and not any(aim.hits(used) != aim.success for aim in aims)
+    if not are_swapped and hits >= max(min(_FEWEST_TO_PROVE, len(scored)), _PROVING_SHARE * len(aims)):
         text = (
             f"{unproven} The points do: {hits:,} of {len(aims):,} lie on the marker that their reply names."
         )

@@ -1,6 +1,5 @@
 """Writing a dataset as one Parquet file for each split, in a trainer's format."""
 
-import io
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -15,6 +14,7 @@ from maze_explorer.datasets.staging import staged_files
 from maze_explorer.errors import require_extra
 from maze_explorer.integrations.trainers.formats import FORMATS, Format, Row, Setup
 from maze_explorer.integrations.trainers.lengths import Lengths
+from maze_explorer.maze.picture import png_bytes
 from maze_explorer.processes.workers import Progress, no_progress, usable_cores
 from maze_explorer.task_interface import ChatPrompt, require_rows
 from maze_explorer.tasks import task_of
@@ -97,9 +97,8 @@ def _rgb_png(prompt: ChatPrompt) -> tuple[bytes | None, int]:
     """With its number of pixels. EasyR1 resizes before it converts, which would roughen a palette picture."""
     if prompt.picture is None:
         return None, 0
-    picture, file = prompt.picture(), io.BytesIO()
-    picture.save(file, "PNG", compress_level=3)
-    return file.getvalue(), picture.width * picture.height
+    picture = prompt.picture()
+    return png_bytes(picture, 3), picture.width * picture.height
 
 
 def _write(path: Path, trainer: Format, groups: Iterator[list[Row]]) -> Generator[int, None, None]:

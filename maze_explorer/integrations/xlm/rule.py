@@ -10,9 +10,9 @@ from typing import Any
 
 from maze_explorer.datasets import hub
 from maze_explorer.datasets.folder import refuse_incomplete
-from maze_explorer.datasets.text import read_json
-from maze_explorer.errors import DataError, SettingsError
+from maze_explorer.errors import SettingsError
 from maze_explorer.maze.grid import Maze
+from maze_explorer.planning.dataset.manifest import read_manifest
 from maze_explorer.planning.rule import solves
 
 _COLLATED_PROMPT = (
@@ -69,10 +69,4 @@ def load_maze(
 
 def _read_maze(path: Path) -> Maze:
     refuse_incomplete(path.parent)
-    manifest = read_json(path)
-    if not isinstance(manifest, dict) or "grid" not in manifest:
-        raise DataError(path, 'this is no maze.json: it has no "grid"')
-    try:
-        return Maze.from_grid(manifest["grid"])
-    except ValueError as error:
-        raise DataError(path, str(error)) from None
+    return read_manifest(path)[1]

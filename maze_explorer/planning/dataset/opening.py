@@ -1,17 +1,18 @@
 """Reading a planning dataset, ours or xlm-core's."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, ClassVar, Literal, overload
+from typing import Any, ClassVar, Literal
 
 from maze_explorer.datasets import SPLITS
 from maze_explorer.datasets.folder import inside, refuse_incomplete
 from maze_explorer.datasets.jsonl import JsonlFile, has_rows, parse_line
 from maze_explorer.datasets.layout import PLANNING_MANIFEST
+from maze_explorer.datasets.rows import LazyRows
 from maze_explorer.datasets.store import Store
 from maze_explorer.errors import DataError
 from maze_explorer.maze.grid import Maze
@@ -39,7 +40,7 @@ class LengthLimit:
         return max((length for file in files.values() for length in _path_lengths(file)), default=None)
 
 
-class Split(Sequence[Example]):
+class Split(LazyRows[Example]):
     """The rows of one file, read when asked for. Each is safe to draw; `check` tells whether it is right."""
 
     def __init__(self, path: Path, maze: Maze, limit: LengthLimit) -> None:
@@ -51,15 +52,7 @@ class Split(Sequence[Example]):
     def __len__(self) -> int:
         return len(self.file)
 
-    @overload
-    def __getitem__(self, index: int) -> Example: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Example]: ...
-    def __getitem__(self, index: int | slice) -> Example | list[Example]:
-        if isinstance(index, slice):
-            return [self[position] for position in range(len(self))[index]]
-        if not -len(self) <= index < len(self):
-            raise IndexError(f"{self.path.name} has {len(self):,} rows, so none has index {index:,}")
+    def row(self, index: int) -> Example:
         return self.parse(*self.file[index])
 
     def __iter__(self) -> Iterator[Example]:

@@ -1,6 +1,8 @@
 """Signs that a run was made on another dataset or with another vocabulary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -8,14 +10,16 @@ import pandas as pd
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.match import BY_LINE, NO_ROW, Flags, Matching
 from maze_explorer.outputs.note import NO_CELLS, OTHER_MAZE, OTHER_ROWS, STRAY_ENDS, Note, warning
-from maze_explorer.planning.judge.bulk import CODES, judge_all
+from maze_explorer.outputs.record import LABEL
+from maze_explorer.planning.dataset.targets import Targets, path_digest
 from maze_explorer.planning.judge.ragged import Integers, Ragged
+from maze_explorer.planning.rule import solves, visits_in_order
 from maze_explorer.plurals import counted
 
 _ENOUGH_ROWS = 5
 _SAMPLE_ROWS = 1000
 _SAMPLE_FAILURES = 100
-_SHUFFLED_SHARE = 0.8
+_MOST_ALIKE = 200
 _NEARLY_ALL = 0.9
 _WALKING_SHARE = 0.7
 _LEAST_FIT = 0.3
@@ -27,11 +31,18 @@ _ANOTHER_DATASET = (
 
 
 def dataset_warnings(
-    paths: Ragged, subgoals: Ragged, success: Flags, matching: Matching, maze: Maze, is_vouched: bool
+    walks: Ragged,
+    subgoals: Ragged,
+    success: Flags,
+    matching: Matching,
+    targets: Targets,
+    maze: Maze,
+    is_vouched: bool,
 ) -> Iterator[Note]:
+    rows = np.where(matching.rows < len(targets), matching.rows, NO_ROW)[matching.kept]
     strangers = (matching.rows[matching.kept] == NO_ROW) & (subgoals.lengths > 0)
-    sample = np.flatnonzero((paths.lengths > 0) & (subgoals.lengths > 0))[:_SAMPLE_ROWS]
-    paths, goals, are_other_rows = paths.take(sample), subgoals.take(sample), False
+    sample = np.flatnonzero((walks.lengths > 0) & (subgoals.lengths > 0))[:_SAMPLE_ROWS]
+    paths, goals, are_other_rows = walks.take(sample), subgoals.take(sample), False
     if matching.has_own_questions:
         if 2 * strangers.sum() <= (subgoals.lengths > 0).sum():
             return
@@ -41,7 +52,7 @@ def dataset_warnings(
             yield warning(OTHER_ROWS, f"{text} {_ANOTHER_DATASET}")
     elif is_vouched or not len(sample):
         return
-    elif matching.method == BY_LINE and _are_shuffled(paths, goals, maze):
+    elif matching.reading.match in (BY_LINE, LABEL) and _are_swapped(walks, rows.tolist(), success, targets):
         text = f"Matched {matching.how}, most rows that fail are solved by another row's output."
         yield warning(STRAY_ENDS, f"{text} They may be out of order: give each its row's index or subgoals.")
     elif success.mean() >= _LEAST_FIT:
@@ -77,15 +88,47 @@ def token_warnings(kinds: pd.Series) -> Iterator[Note]:
         )
 
 
-def _are_shuffled(paths: Ragged, goals: Ragged, maze: Maze) -> bool:
-    """Many rows share their ends, so outputs in another order can still start and end right."""
-    kinds = judge_all(maze, paths, goals)[0]
-    failed = np.flatnonzero(kinds != CODES["ok"])[:_SAMPLE_FAILURES]
-    if len(failed) < 2 * _ENOUGH_ROWS or np.mean(kinds[failed] > CODES["stopped_short"]) < 0.5:
+def _are_swapped(paths: Ragged, rows: list[int], success: Flags, targets: Targets) -> bool:
+    """Whether the same walks in another order would mend most failures. Many rows share their ends."""
+    failed = np.flatnonzero(~success & (paths.lengths > 0))[:_SAMPLE_FAILURES].tolist()
+    if _are_others_targets([(paths[at], rows[at]) for at in failed], targets):
+        return True
+    # A place is an output's row, or a row without an output.
+    places = [*rows, *set(range(len(targets))).difference(rows)]
+    alike: dict[tuple[int, int], list[int]] = {(paths[at][0], paths[at][-1]): [] for at in failed}
+    for place, row in enumerate(places):
+        if row != NO_ROW and (ends := (targets.subgoals[row][0], targets.subgoals[row][-1])) in alike:
+            alike[ends].append(place)
+    holders = {place: place for each in alike.values() for place in each if success[place : place + 1].any()}
+
+    @cache
+    def solved_by(output: int) -> list[int]:
+        path = paths[output]
+        near = alike.get((path[0], path[-1]), [])[:_MOST_ALIKE]
+        likely = (place for place in near if visits_in_order(path, targets.subgoals[places[place]]))
+        return [at for at in likely if solves((row := targets.example(places[at])).maze, path, row.subgoals)]
+
+    def settle(output: int, tried: set[int]) -> bool:
+        """An augmenting path, as in bipartite matching."""
+        for place in solved_by(output):
+            if place not in tried and place != output:
+                tried.add(place)
+                if place not in holders or settle(holders[place], tried):
+                    holders[place] = output
+                    return True
         return False
-    rows, others = np.nonzero((_ends(goals)[:, failed, None] == _ends(paths)[:, None]).all(axis=0))
-    solves = judge_all(maze, paths.take(others), goals.take(failed[rows]))[0] == CODES["ok"]
-    return min(len(set(rows[solves])), len(set(others[solves]))) >= _SHUFFLED_SHARE * len(failed)
+
+    unmended = (output for output in failed if not settle(output, set()))
+    return bool(failed) and not [*islice(unmended, len(failed) // 5, len(failed) // 5 + 1)]
+
+
+def _are_others_targets(failures: Sequence[tuple[list[int], int]], targets: Targets) -> bool:
+    """A model that ignores the inner subgoals can give targets too, but one for each pair of its own ends."""
+    digests = {path_digest(path): (path[0], path[-1]) for path, _ in failures}
+    ends = [(path, targets.subgoals[row]) for path, row in failures if row != NO_ROW]
+    is_plain = all((path[0], path[-1]) == (own[0], own[-1]) for path, own in ends)
+    is_plain &= len(set(digests.values())) == len(digests)
+    return not is_plain and not digests.keys() - targets.path_digests
 
 
 def _ends(rows: Ragged) -> Integers:

@@ -9,7 +9,7 @@ _ONE_ITEM = r"(?:\d++|\(\d++, ?\d++\)|up|down|left|right|north|south|west|east)"
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE | re.MULTILINE), replacement)
     for pattern, replacement in [
-        (r"\\(?:to|(?:long)?rightarrow)(?![a-z])|-{1,3}>|=>|[⇒⟶➔➜➡]\ufe0f?", "→"),
+        (r"(?=[-\\=⇒⟶➔➜➡])(?:\\(?:to|(?:long)?rightarrow)(?![a-z])|-{1,3}>|=>|[⇒⟶➔➜➡]\ufe0f?)", "→"),
         (r"\\(?:text|math)[a-z]{0,4}\{([^{}]{0,200})\}", r"\1"),
         (r"\\(?:left|right|q?quad|[,;! ])|\$|\*\*|```[a-z]*+", " "),
         # A box round one number holds a length.
@@ -17,7 +17,7 @@ _REWRITES = [
         (r"^[ \t]*+(?:(?:step )?\d{1,4}[.):]|[-*•])[ \t]++", ""),
         # A note on a cell, such as "(start)", or a comment on a line of code.
         (r"(?<=[\d)\]]) {0,2}\([a-z][^()\n]{0,40}\)|(?<=[\d,\[]) {1,9}(?:#|//)[^\n]*+", ""),
-        (r"(?<=[a-z])\.?(?=\d)", " "),
+        (r"(?=[.\d])(?<=[a-z])\.?(?=\d)", " "),
         # A column of cells is one list.
         (rf"((?:^|: ){_ONE_ITEM}) *+\n(?={_ONE_ITEM} *+$)", r"\1, "),
     ]

@@ -26,14 +26,18 @@ def _run_of(item: str) -> str:
 
 
 _LIST = re.compile(
+    # The look at the first character makes the search several times quicker.
+    r"(?=[-\d(\[<]|\b(?i:[udlrnswe]))"
     # One pair in square brackets is a list of two cells.
-    rf"(?P<pairs>(?=\(|\[[^\[\]]*+\]{_JOINT}?\[){_run_of(PAIR.pattern)})"
+    rf"(?:(?P<pairs>(?=\(|\[[^\[\]]*+\]{_JOINT}?\[){_run_of(PAIR.pattern)})"
     r"|(?P<dashed>\b\d++(?> ?[-–] ?\d++){2,}+)"
     rf"|(?P<cells>{_run_of(_CELL)})"
-    rf"|(?P<moves>{_run_of(_MOVE.pattern)})|(?P<letters>\b(?:[UDLR]{{4,}}+|(?<=[:>] )[UDLR]{{2,3}})\b)"
+    rf"|(?P<moves>{_run_of(_MOVE.pattern)})"
+    rf"|(?P<letters>\b(?:[UDLR]{{4,}}+|(?<=[:>] )[UDLR]{{2,3}})\b))"
 )
 _FINAL = re.compile(
-    r"""(?:<answer>|\banswer\W{0,3}:|\bfinal answer is\b|["']path["']:)(?![^\n\d]{0,20}\babove\b)""",
+    r"""(?=[<af"'])(?:<answer>|\banswer\W{0,3}:|\bfinal answer is\b|["']path["']:)"""
+    r"(?![^\n\d]{0,20}\babove\b)",
     re.IGNORECASE,
 )
 _LEADS_IN = re.compile(r"(?>[^\w<]|\b(?:the|my|path|walk|route|moves|is)\b)*+", re.IGNORECASE)
@@ -150,6 +154,8 @@ def _is_named(listed: _List) -> bool:
 
 def _is_remark(listed: _List, maze: Maze) -> bool:
     """A list of the subgoals."""
+    if not (_OF_SUBGOALS.search(listed.lead) or _NAMES_SUBGOALS.search(listed.lead)):
+        return False
     steps = sum(are_neighbours(a, b, maze) for a, b in pairwise(listed.tokens))
     words = _OF_SUBGOALS if 2 * steps < len(listed.tokens) else _NAMES_SUBGOALS
     return not listed.is_moves and steps < len(listed.tokens) - 1 and bool(words.search(listed.lead))

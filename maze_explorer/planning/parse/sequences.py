@@ -127,7 +127,7 @@ def _from_text(text: str, maze: Maze, prose: bool) -> list[int]:
                 return walk
     if ":" in text or "=" in text:
         text = _NAMED_PAIR.sub(_as_pair, text)
-    if "," in text and _BARE_PAIRS.fullmatch(text):
+    if text[:1].isdigit() and _BARE_PAIRS.fullmatch(text):
         return pair_tokens(re.findall(r"(\d+),(\d+)", text), maze)
     if (PAIR.fullmatch(text) and not _is_two_cells(text)) or _is_pair_list(text):
         return pair_tokens(PAIR.findall(text), maze)
@@ -200,7 +200,7 @@ def _listed(text: str) -> list[int]:
 def _lists_in_columns(text: str, maze: Maze) -> str:
     """A row of a table without a header, such as a number, a tab and a path, with each list on a line."""
     parts = text.split(next((mark for mark in _SEPARATORS if mark in text), "\t"))
-    parts = [part for part in parts if not _SCORE.fullmatch(part)]
+    parts = [part for part in parts if "." not in part or not _SCORE.fullmatch(part)]
     with suppress(UnreadableError):
         columns = [_listed(_unwrapped(part.strip())) for part in parts]
         # Columns that join up are one carelessly typed list.

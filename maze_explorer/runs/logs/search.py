@@ -22,7 +22,7 @@ _OTHER_FOLDERS = {"__pycache__", "node_modules", "site-packages", "wandb", "tens
 _OTHER_NAME = (
     r"metrics|config|hparams|args|tokenizer|vocab|merges|(?:special|added)_tokens|trainer_\w+|requirements"
 )
-_OTHER_FILES = re.compile(rf"^(?:{_OTHER_NAME})(?:_config|_map)?\.|\.index\.|\.verdicts\.json$", re.I)
+_OTHER_FILES = re.compile(rf"^(?:{_OTHER_NAME})(?:_config|_map)?\.|\.index\.", re.I)
 _AMBIGUOUS_FILES = re.compile(rf"(?<![a-z])(?:{_OTHER_NAME}|verdicts)(?![a-z])", re.IGNORECASE)
 """Only their content can show that they are logs."""
 _OUTPUT_WORD = "(?<![a-z])(?:pred(?:iction)?s?|replies|responses|generations|completions)(?![a-z])"
@@ -167,22 +167,24 @@ def _links_last(path: Path) -> tuple[bool, str]:
 
 
 def _is_log(path: Path, holds_outputs: Callable[[Path], bool], problems: list[DataError]) -> bool:
-    if _is_copy(path) or is_dataset_file(path):
+    if _is_companion(path) or is_dataset_file(path):
         return False
     if (further := further_fields(path, rows=1)) is not None:
         if further:
             problems.append(DataError(path, "holds verdicts with further fields, so it was passed over"))
         return False
     is_named_as_one = _LOG_FILES.search(path.name) and not _AMBIGUOUS_FILES.search(path.name)
-    return bool(is_named_as_one) or holds_outputs(path)
+    is_log = bool(is_named_as_one) or holds_outputs(path)
+    if not is_log and "verdicts" in path.name.lower():
+        problems.append(DataError(path, "holds neither outputs nor our verdicts, so it was passed over"))
+    return is_log
 
 
-def _is_copy(path: Path) -> bool:
-    """xlm-core writes each log a second time, with its metrics."""
-    return (
-        path.match("results_*.json")
-        and path.with_name(f"{path.stem.removeprefix('results_')}.jsonl").exists()
-    )
+def _is_companion(path: Path) -> bool:
+    """Of a log that is scored itself: xlm-core's second copy with its metrics, or a checker's verdicts."""
+    found = re.fullmatch(r"results_(.+)\.json|(.+)\.verdicts\.json", path.name)
+    endings = (".jsonl", ".jsonl.gz", ".npy") if found else ()
+    return any(found and path.with_name((found[1] or found[2]) + each).exists() for each in endings)
 
 
 def _named(found: Sequence[_Found]) -> list[Log]:

@@ -1,13 +1,10 @@
 """Headings, facts, legends and small charts."""
 
 import base64
-import io
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
-
-from PIL.Image import Image
 
 from maze_explorer.drawing.elements import Action, Node, tag
 from maze_explorer.plurals import counted
@@ -157,12 +154,6 @@ def _round_widths() -> Iterable[int]:
 
 def picture(name: str, content: bytes, description: str) -> Node:
     return tag(name, src=f"data:image/png;base64,{base64.b64encode(content).decode()}", alt=description)
-
-
-def quick_png(image: Image) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=1)
-    return buffer.getvalue()
 
 
 def file_size(size: int) -> str:

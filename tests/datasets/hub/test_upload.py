@@ -303,6 +303,16 @@ def test_the_commands_tell_the_same_data_from_other_data_before_generating(gener
     assert_holds(mock_hub, files_in(tmp_path / "out"))
 
 
+@pytest.mark.parametrize("name", ["rows", "data/test-00000-of-00001.parquet"])
+def test_data_that_was_changed_on_the_hub_is_refused_before_generating(name, generate, tmp_path, mock_hub):
+    assert generate("--push", REPO, "--output-dir", str(tmp_path / "first")).exit_code == 0
+    if name == "rows":
+        name = min(each for each in mock_hub.repos[REPO].files if each.endswith(".jsonl"))
+    mock_hub.add(REPO, {name: b"{}"})
+    assert "already holds other data" in generate("--push", REPO).output
+    assert not (tmp_path / "out").exists()
+
+
 def test_the_commands_refuse_before_generating(generate, tmp_path, mock_hub, monkeypatch):
     mock_hub.add(REPO, {})
     results = {

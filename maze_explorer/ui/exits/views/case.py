@@ -10,6 +10,7 @@ from maze_explorer.exits.judge.verdict import ReplyVerdict
 from maze_explorer.exits.pictures.overlay import PREDICTED_COLOUR, TRUE_COLOUR
 from maze_explorer.exits.scenes import exits_scene
 from maze_explorer.exits.task import Exits
+from maze_explorer.maze.picture import png_bytes
 from maze_explorer.ui.framework import blocks
 from maze_explorer.ui.shared.views.case import Caption, Case, Row, verdict_line
 from maze_explorer.ui.shared.views.stage import BOTH_POINTS
@@ -18,7 +19,7 @@ from maze_explorer.ui.shared.views.stage import BOTH_POINTS
 def exits_case(row: Row[ReplyVerdict], palette: Palette, twin: Twin | None = None) -> Case:
     verdict, other = row.output, row.other
     drawn = Exits().illustrate(verdict, palette)
-    picture = None if drawn.picture is None else blocks.quick_png(drawn.picture)
+    picture = None if drawn.picture is None else png_bytes(drawn.picture, 1)
     before = (
         [blocks.heading(row.other_name), tag("p", other.sentence), blocks.code(other.raw)] if other else []
     )

@@ -8,6 +8,7 @@ from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.drawing.palette import Palette
 from maze_explorer.drawing.png import png_file
 from maze_explorer.drawing.view import View
+from maze_explorer.maze.picture import png_bytes
 from maze_explorer.plurals import counted
 from maze_explorer.runs.comparison import change_name
 from maze_explorer.runs.run import SOLVED, Run
@@ -104,7 +105,7 @@ class RowList:
 def _thumbnail(run: Run[Any], position: int, palette: Palette) -> bytes | None:
     drawn = TASKS[run.task].illustrate(run[position], palette)
     if (picture := drawn.picture) is not None:
-        return blocks.quick_png(picture.reduce(max(1, picture.width // _THUMBNAIL)))
+        return png_bytes(picture.reduce(max(1, picture.width // _THUMBNAIL)), 1)
     if (scene := drawn.scene) is None:
         return None
     # At this size, only bold shapes can be told apart.
