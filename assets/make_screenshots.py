@@ -10,7 +10,9 @@ import numpy as np
 from PIL import Image
 
 import maze_explorer as mx
+from maze_explorer.maze.search import shortest_path
 from maze_explorer.planning.demo import TRAINING
+from maze_explorer.planning.marks import drawn
 from tests.browser.driver import Tab, chromium, explorer_command, free_port, running
 
 FOLDER = Path(__file__).parent
@@ -35,6 +37,7 @@ VIEWS = (
         "tab=inspect&run=demo:training&run=demo:training&run2.log=arlm/step-2000.jsonl.gz&selected=0&baseline=1"
         "&change=fixed&layers=target,baseline&rows_as=gallery",
     ),
+    ("drawn", "inspect", "tab=inspect&dataset=grids&run=drawn.npy&rows_as=gallery&outcome=failed"),
     ("inspect-exits", "inspect", "tab=inspect&dataset=exits&run=guesses.jsonl"),
 )
 
@@ -50,6 +53,22 @@ def write_guesses(folder: Path) -> None:
                 f"Following the corridors from START:\n{json.dumps({'annotation': point, 'answer': label})}"
             )
             print(json.dumps({"instance_id": each.instance_id, "response": reply}), file=file)
+
+
+def write_drawings(folder: Path) -> None:
+    """Made-up answers: the targets, some with a gap, a stray mark or another shortest path."""
+    ends = {"min_subgoals": 2, "max_subgoals": 2, "min_path_length": 64, "num_train": 0, "num_validation": 0}
+    settings = mx.PlanningSettings(family="obstacles", mazes="each", maze_size=30, num_test=200, **ends)
+    rows, chance = mx.export(settings, folder / "grids").splits["test"], random.Random(3)
+    answers = []
+    for row in rows:
+        path = chance.choice([list(row.path), *[shortest_path(row.maze, *row.subgoals)] * 2])
+        if (fault := chance.randrange(10)) < 2:
+            path = chance.sample(path, len(path) - 3)
+        answers.append(
+            list(drawn(row.maze, row.subgoals, path + chance.sample(row.maze.free_cells, 3 * (fault == 2))))
+        )
+    np.save(folder / "drawn.npy", answers)
 
 
 def screenshot(tab: Tab) -> Image.Image:
@@ -81,6 +100,7 @@ def main() -> None:
     port = free_port()
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         write_guesses(Path(folder))
+        write_drawings(Path(folder))
         with running(explorer_command(port), port, folder):
             window = browser.new_context(viewport={"width": 1366, "height": 768}, device_scale_factor=1.5)
             tab = Tab(window, f"http://127.0.0.1:{port}/")

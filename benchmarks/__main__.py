@@ -10,6 +10,7 @@ from pathlib import Path
 NAMES = (
     "generation",
     "growth",
+    "mazes",
     "exits",
     "shortcuts",
     "probes",

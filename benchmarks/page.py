@@ -19,7 +19,7 @@ _UPDATES, _LOADS, _PREDICTIONS = 21, 7, 100_000
 _STOPWATCH = """(name) => {
   window.lap = new Promise((resolve) => {
     let started
-    for (const kind of ["keydown", "click"])
+    for (const kind of ["keydown", "click", ...(name.endsWith("cells") ? ["pointerdown"] : [])])
       addEventListener(kind, (event) => (started ??= event.timeStamp), {capture: true, once: true})
     const source = named(name)
     const changed = () => {
@@ -105,6 +105,13 @@ def _updates(tab: Tab, baseline: Tab) -> Iterator[Figure]:
         tab.open(f"?family={family}")
         yield compare(f"A new seed, {family}-hard", "planning-marks", typing(tab, "Seed"))
         yield compare(f"The next example, {family}-hard", "planning-marks", clicking("Next example"))
+    tab.open("?mazes=each")
+    yield compare("The next row, on its own maze of 41 x 41", "planning-marks", clicking("Next example"))
+    tab.open("?family=braided").click("Draw")
+    tab.settle()
+    yield compare(
+        "A stroke of the pencil, on 41 x 41", "planning-cells", lambda turn: tab.tap("planning", turn + 9, 20)
+    )
     tab.open("?tab=exits&tier=hard", "exits")
     yield compare("A new seed, exits-hard", "exits-marks", typing(tab, "Seed"))
     yield compare("The next example, exits-hard", "exits-marks", clicking("Next example"))

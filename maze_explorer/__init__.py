@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     )
     from maze_explorer.exits.settings import ExitSettings
     from maze_explorer.integrations.trainers.conversion import convert
+    from maze_explorer.maze.grid import Maze
     from maze_explorer.outputs.reading import Reading
     from maze_explorer.planning.settings import PlanningSettings
     from maze_explorer.ui.explorer import Explorer
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ExitSettings",
     "Explorer",
+    "Maze",
     "MazeExplorerError",
     "PlanningSettings",
     "Reading",
@@ -48,6 +50,7 @@ __all__ = [
 _MODULES = {
     "Explorer": "ui.explorer",
     "ExitSettings": "exits.settings",
+    "Maze": "maze.grid",
     "PlanningSettings": "planning.settings",
     "Reading": "outputs.reading",
     "convert": "integrations.trainers.conversion",

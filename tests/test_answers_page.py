@@ -12,7 +12,7 @@ from maze_explorer.maze.grid import Maze
 from tests.scored import score_text
 
 PAGE = (Path(__file__).parents[1] / "docs/answers.md").read_text()
-OPEN = Maze.from_text(" ".join(["." * 21] * 21))
+OPEN = Maze.from_rows(["." * 21] * 21)
 
 
 def rows_under(heading):

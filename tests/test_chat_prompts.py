@@ -43,7 +43,7 @@ def test_other_tools_datasets_have_prompts(reference, name):
 
 
 def test_a_planning_prompt_shows_the_maze_and_the_subgoals():
-    maze = Maze.from_text("##### #...# #####")
+    maze = Maze.from_rows(["#####", "#...#", "#####"])
     prompt = TASKS["planning"].chat_prompt(Example(maze, (6, 7, 8), (6, 8), (0, 2)))
     assert "Row 1: # . . . #" in prompt.text
     assert "Subgoal 1 is (1, 1).\nSubgoal 2 is (1, 3)." in prompt.text
@@ -51,7 +51,7 @@ def test_a_planning_prompt_shows_the_maze_and_the_subgoals():
 
 
 def test_a_copy_of_the_prompt_fails_even_if_the_subgoals_are_a_walk():
-    maze = Maze.from_text("##### #...# #####")
+    maze = Maze.from_rows(["#####", "#...#", "#####"])
     row = Example(maze, (6, 7, 8), (6, 7, 8), (0, 1, 2))
     text = TASKS["planning"].chat_prompt(row).text
     assert score_text(text, maze, row.subgoals).verdict.kind == "unparseable"

@@ -22,7 +22,7 @@ SIGNATURES = {
     "Reading": """* split=None form=None field=None match=None first_id=None id_part=None lines=None
         samples=None prompt_opens_reasoning=None values=None subgoal_values=None token_offset=None pad_id=None
         bos_id=None eos_id=None skip_start=None padding=None mask=None point_scale=None point_order=None
-        prompt_variant=None""",
+        prompt_variant=None pairs=None""",
     "score_runs": "predictions dataset=None split=None * progress=None",
     "report": "predictions dataset=None output='report.html' * progress=None",
     "probe": "dataset kind folder * num_rows=500 seed=0 overwrite=False progress=None",
@@ -34,7 +34,9 @@ SIGNATURES = {
     "push": "folder repo_id * private=True overwrite=False",
     "PlanningSettings": """* family='perfect' tier='hard' seed=2025 strategy=None maze_size=None
         min_subgoals=None max_subgoals=None max_path_length=None door_fraction=0.3 braid_fraction=1.0
-        paths_per_pair=10 subgoal_mix='even' num_train=50000 num_validation=5000 num_test=5000""",
+        paths_per_pair=10 subgoal_mix='even' num_train=50000 num_validation=5000 num_test=5000
+        carver='division' wall_fraction=0.35 mazes=None maze_sizes=None test_maze_sizes=None
+        min_path_length=None""",
     "ExitSettings": """* family='perfect' tier='easy' seed=2025 construction='distant' target=None
         min_rows=None max_rows=None min_columns=None max_columns=None min_exits=None max_exits=None
         door_depth=None door_fraction=0.3 braid_fraction=1.0 variant=None theme=None font=None
@@ -56,9 +58,9 @@ PLANNING, EXITS, READING = (
 )
 CHAT = "model base_url temperature max_tokens timeout extra_body api_key_env"
 FLAGS = {
-    "serve": f"split port root browser no_browser {CHAT}",
+    "serve": f"split maze port root browser no_browser {CHAT}",
     "ask": f"output split limit samples concurrency prompt_variant point_scale point_order {CHAT}",
-    "generate": f"{PLANNING} output_dir plot overwrite workers push private public",
+    "generate": f"{PLANNING} maze output_dir plot overwrite workers push private public",
     "exits": f"{EXITS} output_dir overwrite workers push private public",
     "check": "json",
     "convert": "to output_dir prompt_variant point_scale point_order overwrite",
@@ -68,7 +70,8 @@ FLAGS = {
     "xlm-configs": "hub local overwrite",
 }
 LINKED = {
-    "planning": f"{PLANNING} split index view layers wave_from subgoals step probe probe_rows probe_seed",
+    "planning": f"""{PLANNING} split index view layers wave_from subgoals step probe probe_rows probe_seed
+        own_maze""",
     "exits": f"{EXITS} split index view layers answer",
     "inspect": """against split form field match values point_scale point_order asked_variant
         selected baseline outcome kind change
@@ -77,7 +80,7 @@ LINKED = {
 
 
 def test_the_names():
-    assert sorted(mx.__all__) == sorted([*SIGNATURES, "MazeExplorerError"])
+    assert sorted(mx.__all__) == sorted([*SIGNATURES, "Maze", "MazeExplorerError"])
     assert issubclass(mx.MazeExplorerError, ValueError)
 
 
@@ -119,7 +122,7 @@ def test_the_attributes_of_what_is_returned(tmp_path):
     for value, names in [
         (planning, "task folder settings splits maze"),
         (exits, "task folder settings splits"),
-        (row.maze, "grid height width free_cells neighbours cell position _repr_png_"),
+        (row.maze, "grid height width free_cells neighbours cell position from_text from_grid _repr_png_"),
         (row, "path subgoals subgoal_pos maze to_dict _repr_png_"),
         (
             instance,

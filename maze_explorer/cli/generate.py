@@ -10,8 +10,9 @@ import click
 from maze_explorer.cli.publishing import hub_options, published
 from maze_explorer.datasets.whole_file import OutputFile
 from maze_explorer.errors import DataError, OverwriteError
-from maze_explorer.maze import FAMILIES, TIERS
-from maze_explorer.planning.settings import STRATEGIES, SUBGOAL_MIXES, PlanningSettings
+from maze_explorer.maze import TIERS
+from maze_explorer.maze.carvers import CARVERS
+from maze_explorer.planning.settings import PLANNING_FAMILIES, STRATEGIES, SUBGOAL_MIXES, PlanningSettings
 from maze_explorer.validation import user_path
 
 _PREVIEW = "maze.png"
@@ -24,19 +25,34 @@ def _setting(name: str, kind: Any, text: str) -> Callable[..., Any]:
 
 @click.command()
 @click.option(
-    "--family", type=click.Choice(FAMILIES), required=True, help="A tree, or a tree with loops added."
+    "--family",
+    type=click.Choice(PLANNING_FAMILIES),
+    help="A tree, a tree with loops added, or scattered walls.",
+)
+@click.option(
+    "--maze", type=click.Path(path_type=Path), metavar="FILE", help="Your own maze, in place of --family."
 )
 @_setting("tier", click.Choice(TIERS), "Sets the maze size, the subgoal range and the path cap.")
 @_setting(
     "strategy",
     click.Choice(STRATEGIES),
-    "How rows are sampled.  [default: subgoals_first for perfect, else path_first]",
+    "How rows are sampled.  [default: path_first for one imperfect or braided maze, else subgoals_first]",
 )
 @_setting("seed", int, "Decides the maze and the rows.")
-@_setting("maze_size", int, "Rooms a side; the grid has 2 x this + 1.  [default: the tier's]")
+@_setting(
+    "maze_size",
+    int,
+    "Rooms a side; the grid has 2 x this + 1. obstacles: cells a side.  [default: the tier's]",
+)
+@_setting("carver", click.Choice(list(CARVERS)), "How the tree is carved. wilson is uniform over all trees.")
+@_setting("mazes", str, "each for a maze in every row, or the number of training mazes.  [default: 1]")
+@_setting("maze_sizes", str, "Sizes that the mazes take in turn, such as 5,10,15. It implies --mazes each.")
+@_setting("test_maze_sizes", str, "Other sizes for the test split. It implies --mazes each.")
 @_setting("min_subgoals", int, "Fewest subgoals, with both ends.  [default: the tier's]")
 @_setting("max_subgoals", int, "Most subgoals, with both ends.  [default: the tier's]")
-@_setting("max_path_length", int, "Longest path, in cells.  [default: the tier's]")
+@_setting("max_path_length", int, "Longest path, in cells.  [default: by the tier and the size]")
+@_setting("min_path_length", int, "Fewest cells in a row's shortest solution.")
+@_setting("wall_fraction", float, "obstacles: the share of cells that are walls.")
 @_setting("door_fraction", float, "imperfect: the share of inner walls to open.")
 @_setting("braid_fraction", float, "braided: the share of dead ends to open.")
 @_setting("paths_per_pair", int, "path_first: paths for each pair of ends, with the shortest.")
@@ -64,6 +80,8 @@ def _setting(name: str, kind: Any, text: str) -> Callable[..., Any]:
 @click.option("--workers", type=int, help="Processes to use. The rows stay the same.  [default: up to 4]")
 @hub_options
 def generate(
+    family: str | None,
+    maze: Path | None,
     output_dir: Path | None,
     plot: str | None,
     overwrite: bool,
@@ -73,9 +91,14 @@ def generate(
     private: bool,
     **values: Any,
 ) -> None:
-    """Write a subgoal-planning dataset: one maze, and walks through ordered subgoals."""
-    settings = PlanningSettings(**values)
-    folder = user_path("output_dir", output_dir or f"maze_data/{settings.family}-{settings.tier}")
+    """Write a subgoal-planning dataset: walks through ordered subgoals, on one maze or on many."""
+    if (family is None) == (maze is None):
+        raise click.UsageError(f"Give either --family ({', '.join(PLANNING_FAMILIES)}) or --maze FILE.")
+    from maze_explorer.planning.maze_file import read_maze
+
+    own = read_maze(user_path("maze", maze)) if maze else None
+    settings = PlanningSettings(family=family or PlanningSettings.family, own_maze=own, **values)
+    folder = user_path("output_dir", output_dir or f"maze_data/{settings.kind}-{settings.tier}")
     picture = None if plot is None else user_path("plot", plot) if plot else folder / _PREVIEW
     included = picture.name if picture and picture.parent.resolve() == folder.resolve() else None
     # A preview among the dataset's files is one of them, and the export replaces it.

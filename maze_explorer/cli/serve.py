@@ -19,6 +19,7 @@ from maze_explorer.errors import require_extra
 @click.option(
     "--split", type=click.Choice(SPLITS), help="The split that PREDICTIONS answer.  [default: test]"
 )
+@click.option("--maze", type=click.Path(path_type=Path), metavar="FILE", help="Start on a maze of your own.")
 @click.option("--port", type=click.IntRange(0, 65535), help="[default: 5006, or a free one if that is taken]")
 @click.option(
     "--root",
@@ -31,6 +32,7 @@ def serve(
     dataset: str | None,
     predictions: tuple[Path, ...],
     split: str | None,
+    maze: Path | None,
     port: int | None,
     root: Path | None,
     browser: bool,
@@ -38,8 +40,8 @@ def serve(
 ) -> None:
     """Open the explorer on 127.0.0.1.
 
-    DATASET, a folder or a Hub id, is opened in it. PREDICTIONS, files or folders of logs, are scored against
-    it. One folder that holds both a dataset and logs will do for both.
+    DATASET, a folder, a file or a Hub id, is opened in it. PREDICTIONS, files or folders of logs, are scored
+    against it. One folder that holds both a dataset and logs will do for both.
 
     A browser without the token in the printed address can only generate, upload and download. The token is
     new at each start, unless MAZE_EXPLORER_TOKEN sets it.
@@ -47,6 +49,7 @@ def serve(
     from maze_explorer import api
     from maze_explorer.datasets.folder import datasets_in
     from maze_explorer.evaluate.many_runs import search
+    from maze_explorer.planning.maze_file import read_maze
     from maze_explorer.validation import is_folder, user_path
 
     model = None
@@ -58,6 +61,9 @@ def serve(
         inner = datasets_in(folder)
         if len(inner) == 1 and inner != [folder] and search([folder]).logs:
             dataset, paths = str(inner[0]), [folder]
+    if maze and dataset:
+        raise click.UsageError("Give a dataset or --maze, not both.")
+    own = read_maze(user_path("maze", maze)) if maze else None
     opened = api.open_dataset(dataset) if dataset else None
 
     from maze_explorer.cli.browser import opened_in_browser
@@ -66,7 +72,15 @@ def serve(
 
     with progress_bar("Scoring", "steps") as progress:
         server = start_server(
-            opened, dataset or "", paths, split=split, port=port, root=root, model=model, progress=progress
+            opened,
+            dataset or "",
+            paths,
+            split=split,
+            port=port,
+            root=root,
+            model=model,
+            maze=own,
+            progress=progress,
         )
     address = f"http://{ADDRESS}:{server.port}/"
     owner_token.announce(address)

@@ -14,6 +14,7 @@ from maze_explorer.errors import DataError
 MANIFESTS = tuple(layout.manifest for layout in LAYOUTS)
 CARD = "README.md"
 TRACE_INDEX = "train_instances.jsonl"
+HRM_INDEX = "identifiers.json"
 INCOMPLETE_MARKER = ".maze-explorer-incomplete"
 PENDING_DOWNLOADS = ".maze-explorer-download/.sources.json"
 """It is there while a Hub dataset's folder lacks some of its files."""
@@ -86,7 +87,9 @@ def own_files(folder: Path) -> list[str]:
 
 def is_dataset_file(path: Path) -> bool:
     """Whether a dataset that it lies in has this file, or would take it for its own."""
-    if path.name in (*MANIFESTS, TRACE_INDEX):
+    if path.name in (*MANIFESTS, TRACE_INDEX, HRM_INDEX):
+        return True
+    if path.name.startswith(("all__", "dataset.json")) and (path.parent.parent / HRM_INDEX).is_file():
         return True
     for layout, folder in product(LAYOUTS, path.parents[:2]):
         if (folder / layout.manifest).is_file():
@@ -100,9 +103,9 @@ def is_dataset_file(path: Path) -> bool:
 
 def datasets_in(folder: Path) -> list[Path]:
     """The folder itself if it is one, or else those directly in it."""
-    if any((folder / name).exists() for name in (*MANIFESTS, INCOMPLETE_MARKER)):
+    if any((folder / name).exists() for name in (*MANIFESTS, HRM_INDEX, INCOMPLETE_MARKER)):
         return [folder]
-    return sorted(found.parent for name in MANIFESTS for found in folder.glob(f"[!.]*/{name}"))
+    return sorted(found.parent for name in (*MANIFESTS, HRM_INDEX) for found in folder.glob(f"[!.]*/{name}"))
 
 
 def _pictures(metadata: Path, split: str) -> list[str]:

@@ -89,7 +89,7 @@ class Scene:
     values: NDArray[np.float32] | None = None
     """A number per cell for the hover box, NaN where there is none."""
     tooltips: dict[str, str] = field(default_factory=dict)
-    """What hovering shows, by title: place, room, steps, value, or a number to add to the cell."""
+    """What hovering shows, by title: place, room, steps, value, idWIDTH, or a number to add to the cell."""
 
     def __post_init__(self) -> None:
         shades = np.array([rgb(self.palette.floor), rgb(self.palette.wall)], np.uint8)

@@ -36,7 +36,7 @@ from maze_explorer.outputs.ids import paths_in
 from maze_explorer.outputs.match import BY_LINE, NO_ROW, Flags, Key, Matching, Question
 from maze_explorer.outputs.note import Note, Sniffed
 from maze_explorer.outputs.reading import Reading
-from maze_explorer.outputs.record import Record, fields_of, value_at
+from maze_explorer.outputs.record import Fields, Record, fields_of, value_at
 from maze_explorer.outputs.sniff_match import Logged
 from maze_explorer.processes.workers import Progress
 from maze_explorer.runs.scorer import Judgement, Sample, Scorer
@@ -92,8 +92,8 @@ class ExitsScorer(ExitsCatalogue, Scorer[Said]):
         said = said_in(reply, fields_of(record.value) if reading.field else {}, reading)
         return said._replace(raw=record.raw[:_LONGEST_RAW]) if said.problem and not said.raw else said
 
-    def question(self, value: Any, answer: Said, reading: Reading) -> Question | None:
-        return question_logged(value)
+    def question(self, fields: Fields, answer: Said, reading: Reading) -> Question | None:
+        return question_logged(value_at(fields, reading.match or ""))
 
     def _judge(self, outputs: Outputs[Said], matching: Matching) -> "_Judge":
         kept = np.flatnonzero(matching.kept).tolist()

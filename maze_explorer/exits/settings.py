@@ -206,6 +206,11 @@ class ExitSettings:
         return " ".join(map(str, parts))
 
     @property
+    def kind(self) -> str:
+        """Of its mazes, for a name."""
+        return self.family
+
+    @property
     def split_sizes(self) -> dict[str, int]:
         return {split: getattr(self, f"num_{split}") for split in SPLITS}
 

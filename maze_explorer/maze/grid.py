@@ -1,14 +1,19 @@
 """A frozen grid of walls (1) and free cells (0). Cell (r, c) is the integer r * width + c."""
 
+import base64
+import hashlib
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from maze_explorer.errors import MazeExplorerError
-from maze_explorer.maze.text import grid_from_text, text_rows
+from maze_explorer.maze.text import MAX_SIDE, read_drawing, too_wide
+
+_AS_TEXT, _AS_WALLS = bytes.maketrans(b"\0\1", b".#"), bytes.maketrans(b".#", b"\0\1")
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,6 +23,8 @@ class Maze:
     height: int
     width: int
     walls: bytes
+    ends: tuple[int, ...] = field(default=(), compare=False)
+    """The start and the goal, if its drawing marks them."""
 
     @classmethod
     def from_grid(cls, grid: ArrayLike) -> "Maze":
@@ -33,9 +40,60 @@ class Maze:
         return cls(array.shape[0], array.shape[1], array.astype(np.uint8).tobytes())
 
     @classmethod
-    def from_text(cls, text: str) -> "Maze":
-        """From the drawing that `str(maze)` gives."""
-        return cls.from_grid(grid_from_text(text))
+    def from_text(cls, text: str, source: str = "the drawing") -> "Maze":
+        """From a drawing, line art, or 0 and 1 as text, CSV or JSON. Errors call the text `source`."""
+        rows, ends = read_drawing(text, source)
+        return replace(cls.from_rows(rows), ends=ends)
+
+    @classmethod
+    def from_rows(cls, rows: object) -> "Maze":
+        """The inverse of `rows`. Raises ValueError for anything else."""
+        is_text = isinstance(rows, list) and set(map(type, rows)) == {str} and len(set(map(len, rows))) == 1
+        marks = "".join(rows).encode(errors="replace") if isinstance(rows, list) and is_text else b""
+        if not isinstance(rows, list) or not marks or marks.strip(b"#."):
+            raise ValueError("the grid must be a list of equally long strings of # and .")
+        return cls(len(rows), len(rows[0]), marks.translate(_AS_WALLS))
+
+    @classmethod
+    def from_code(cls, code: str) -> "Maze":
+        """The inverse of `code`. Raises ValueError for anything else."""
+        if not (found := re.fullmatch(r"([1-9]\d{0,2})x([1-9]\d{0,2})-([\w-]+)", code, re.ASCII)):
+            raise ValueError("this is no maze's code")
+        height, width = int(found[1]), int(found[2])
+        if max(height, width) > MAX_SIDE:
+            raise too_wide("the code")
+        bits = np.frombuffer(base64.urlsafe_b64decode(found[3] + "=="), np.uint8)
+        if len(bits) != -(-height * width // 8):
+            raise ValueError("the maze's code is cut short, or too long")
+        return cls(height, width, np.unpackbits(bits, count=height * width).tobytes())
+
+    @property
+    def rows(self) -> list[str]:
+        """Of `#` and `.`."""
+        text = self.walls.translate(_AS_TEXT).decode()
+        return [text[start : start + self.width] for start in range(0, self.size, self.width)]
+
+    @property
+    def code(self) -> str:
+        """A short text, for a link."""
+        bits = base64.urlsafe_b64encode(np.packbits(self.grid).tobytes()).decode().rstrip("=")
+        return f"{self.height}x{self.width}-{bits}"
+
+    @property
+    def digest(self) -> bytes:
+        """Equal for a maze that is turned or mirrored."""
+        grid = self.grid
+        upright = [each for each in (grid, grid.T) if each.shape[0] <= each.shape[1]]
+        views = (view for each in upright for view in (each, each[::-1], each[:, ::-1], each[::-1, ::-1]))
+        least = min(map(np.ndarray.tobytes, views))
+        return hashlib.sha256(b"%d:%b" % (len(upright[0]), least)).digest()[:12]
+
+    @property
+    def side(self) -> int:
+        """As `maze_size` counts: rooms within a border, and otherwise cells."""
+        walls, width = self.walls, self.width
+        border = walls[:width] + walls[-width:] + walls[::width] + walls[width - 1 :: width]
+        return max(self.height, width) // (2 if self.height & width & 1 and 0 not in border else 1)
 
     @property
     def size(self) -> int:
@@ -67,11 +125,6 @@ class Maze:
         return table
 
     @cached_property
-    def moves(self) -> frozenset[tuple[int, int]]:
-        """Each (from, to) of two free cells that are neighbours."""
-        return frozenset((cell, other) for cell in self.free_cells for other in self.neighbours[cell])
-
-    @cached_property
     def dead_ends(self) -> tuple[int, ...]:
         return tuple(cell for cell in self.free_cells if len(self.neighbours[cell]) == 1)
 
@@ -88,7 +141,7 @@ class Maze:
         return divmod(cell, self.width)
 
     def __str__(self) -> str:
-        return "\n".join(text_rows(self.grid.tolist()))
+        return "\n".join(self.rows)
 
     def __repr__(self) -> str:
         return f"<Maze {self.height} x {self.width}>"
@@ -97,3 +150,9 @@ class Maze:
         from maze_explorer.maze.picture import draw_maze, png_bytes
 
         return png_bytes(draw_maze(self.grid))
+
+
+@lru_cache(maxsize=32)
+def blank(height: int, width: int) -> Maze:
+    """A grid without walls."""
+    return Maze(height, width, bytes(height * width))

@@ -91,4 +91,4 @@ FAMILY_LOOPS: dict[str, Loops | None] = {
 
 
 def has_loops(family: str) -> bool:
-    return FAMILY_LOOPS[family] is not None
+    return FAMILY_LOOPS.get(family) is not None

@@ -17,6 +17,7 @@ def draw_maze(
     walk: Sequence[int] = (),
     subgoals: Sequence[int] = (),
     *,
+    dots: Sequence[int] = (),
     subgoal_colours: Sequence[str] = (),
     bad_cell: int | None = None,
     pixels: int = 480,
@@ -41,6 +42,8 @@ def draw_maze(
         else:
             for share in np.linspace(0, 1, int(2 * span / unit)):
                 pen.circle((x0 + share * (x1 - x0), y0 + share * (y1 - y0)), unit / 6, BAD)
+    for cell in set(dots) - set(walk):
+        pen.circle(centre(cell), unit / 4, BAD if walk or grid.flat[cell] else WALK)
     radius = max(0.62 * unit, 7 * _OVERSAMPLING)
     font = ImageFont.load_default(radius * 1.3)
     for index, cell in enumerate(subgoals):

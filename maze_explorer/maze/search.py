@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from typing import NamedTuple, Protocol
 
-from maze_explorer.maze.grid import Maze
+from maze_explorer.maze.grid import Maze, blank
 
 UNREACHABLE = -1
 
@@ -20,24 +20,32 @@ class Found(NamedTuple):
     """For every cell, the steps to it or UNREACHABLE."""
 
 
-def search(neighbours: Neighbours, size: int, source: int, limit: int | None = None) -> Found:
+def search(
+    neighbours: Neighbours, size: int, source: int, limit: int | None = None, walls: bytes = b""
+) -> Found:
     """Among cells numbered below `size`, to at most `limit` steps from `source`."""
-    order, steps = [source], [UNREACHABLE] * size
-    steps[source] = 0
+    order, steps, closed = [source], [UNREACHABLE] * size, bytearray(walls or size)
+    steps[source], closed[source] = 0, 1
     for cell in order if limit is None else takewhile(lambda cell: steps[cell] < limit, order):
         further = steps[cell] + 1
         for other in neighbours[cell]:
-            if steps[other] < 0:
-                steps[other] = further
+            if not closed[other]:
+                steps[other], closed[other] = further, 1
                 order.append(other)
     return Found(order, steps)
 
 
-def explore(maze: Maze, source: int) -> Found:
+def explore(maze: Maze, source: int, limit: int | None = None) -> Found:
     """A wall reaches nothing, not even itself."""
     if not maze.is_free(source):
         return Found([], [UNREACHABLE] * maze.size)
-    return search(maze.neighbours, maze.size, source)
+    # Most mazes are searched only a few times, which is quicker than listing their own neighbours.
+    return search(around(maze), maze.size, source, limit, maze.walls)
+
+
+def around(maze: Maze) -> Sequence[tuple[int, ...]]:
+    """For each cell, those beside it (up, down, left, right), walls included."""
+    return blank(maze.height, maze.width).neighbours
 
 
 def distances(maze: Maze, source: int) -> list[int]:
@@ -50,7 +58,18 @@ def shortest_path(maze: Maze, start: int, end: int) -> list[int] | None:
     to_end = distances(maze, end)
     if not maze.is_free(start) or to_end[start] == UNREACHABLE:
         return None
-    return descend(maze, start, to_end.__getitem__)
+    return way_back(maze, start, to_end)
+
+
+def way_back(maze: Maze, cell: int, steps: Sequence[int]) -> list[int]:
+    """From a cell that a search has reached to its source."""
+    path, beside = [cell], around(maze)
+    for step in range(steps[cell] - 1, -1, -1):
+        for other in beside[path[-1]]:
+            if steps[other] == step:
+                path.append(other)
+                break
+    return path
 
 
 def descend(maze: Maze, start: int, height: Callable[[int], int]) -> list[int]:
@@ -74,11 +93,27 @@ def route_through(maze: Maze, stops: Sequence[int]) -> tuple[list[int], list[int
     return walk, positions
 
 
+def regions(maze: Maze) -> list[list[int]]:
+    """The cells of each connected part."""
+    unseen, found = set(maze.free_cells), []
+    for cell in maze.free_cells:
+        if cell in unseen:
+            found.append(explore(maze, cell).order)
+            unseen.difference_update(found[-1])
+    return found
+
+
 def count_cycles(maze: Maze) -> int:
     """Independent loops: moves minus cells plus connected parts."""
-    unseen = set(maze.free_cells)
-    parts = 0
-    while unseen:
-        parts += 1
-        unseen.difference_update(explore(maze, unseen.pop()).order)
-    return sum(map(len, maze.neighbours)) // 2 - len(maze.free_cells) + parts
+    return sum(map(len, maze.neighbours)) // 2 - len(maze.free_cells) + len(regions(maze))
+
+
+def ways_from(maze: Maze, source: int) -> tuple[list[int], bytearray]:
+    """For every cell, the moves to it, and its number of shortest paths, counted up to 2."""
+    (order, steps), ways, beside = explore(maze, source), bytearray(maze.size), around(maze)
+    ways[source] = 1
+    for cell in order:
+        for other in beside[cell]:
+            if steps[other] > steps[cell]:
+                ways[other] = 2 if ways[other] else ways[cell]
+    return steps, ways

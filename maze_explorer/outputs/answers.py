@@ -42,5 +42,7 @@ class AnswerShape:
     """Of a list, as opposed to several samples."""
     is_lone_answer: Callable[[Sequence[Any]], bool]
     """Of a list that is all that the user gave, as opposed to the rows of a run."""
+    from_arrays: Callable[[Any], Any] = lambda arrays: arrays
+    """Gives an array, or a dict of them, a line for each output."""
     holds_answer: Callable[[Any], bool]
     """Whether a value looks like an answer, right or wrong."""

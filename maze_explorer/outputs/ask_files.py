@@ -14,7 +14,7 @@ ASKED = "asked"
 """The key of an object that says what a row's request was."""
 PROMPT_DIGEST, PLANNED, SERVED_MODEL = "prompt_sha256", "planned_replies", "served_model"
 RESPONSE = "response"
-PROMPT_OPTIONS = ("prompt_variant", "point_scale", "point_order")
+PROMPT_OPTIONS = ("prompt_variant", "point_scale", "point_order", "pairs")
 
 
 def asked_in(row: Any) -> dict[str, Any] | None:

@@ -14,7 +14,7 @@ from maze_explorer.outputs.ids import id_in, id_in_broken
 from maze_explorer.outputs.match import BY_LINE, Key, Keys, Question
 from maze_explorer.outputs.note import Note
 from maze_explorer.outputs.reading import Reading
-from maze_explorer.outputs.record import BLANK, MAX_ROWS, Record, fields_of, too_many_rows, value_at
+from maze_explorer.outputs.record import BLANK, MAX_ROWS, Fields, Record, fields_of, too_many_rows, value_at
 from maze_explorer.outputs.replies import replies_for
 
 _BATCH_RECORDS = 16
@@ -38,8 +38,8 @@ class Parser(Protocol[Answer]):
 
     def parse(self, reply: Reply, record: Record, reading: Reading) -> Answer: ...
 
-    def question(self, value: Any, answer: Answer, reading: Reading) -> Question | None:
-        """The one that was logged. `value` is that of the field `reading.match`."""
+    def question(self, fields: Fields, answer: Answer, reading: Reading) -> Question | None:
+        """The one that was logged in the field `reading.match`."""
 
 
 @dataclass(frozen=True)
@@ -114,8 +114,9 @@ def _key(record: Record, answer: Answer, reading: Reading, parser: Parser[Answer
         return None
     if record.problem:
         return id_in_broken(record.raw, match)
-    value = value_at(record.value if isinstance(record.value, dict) else fields_of(record.value), match)
+    fields = record.value if isinstance(record.value, dict) else fields_of(record.value)
+    value = value_at(fields, match)
     if type(value) is int:
         return value
-    question = parser.question(value, answer, reading)
+    question = parser.question(fields, answer, reading)
     return id_in(value) if question is None else question

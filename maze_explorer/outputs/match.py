@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,9 +38,9 @@ _ARRANGEMENTS = {
 class Catalogue(ABC):
     """What a task tells of a dataset's rows."""
 
-    question_name: ClassVar[str]
+    question_name: str
     """What a logged question is, as `match` calls it."""
-    judges_own_questions: ClassVar[bool] = False
+    judges_own_questions = False
     """A logged question is enough for a verdict, even if no row has it."""
 
     @property

@@ -11,10 +11,10 @@ from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
 from maze_explorer.validation import one_of, whole_number
 
-FORMS = ("jsonl", "json", "csv", "tsv", "text", "fairseq", "parquet", "xlsx", "npy", "npz", "pt")
+FORMS = ("jsonl", "json", "csv", "tsv", "text", "fairseq", "drawings", "parquet", "xlsx", "npy", "npz", "pt")
 LINES = WRITTEN, ALL, READABLE, BATCHES, PASSES = ("written", "all", "readable", "batches", "passes")
 VALUES = CELLS, IDS = ("cells", "ids")
-NONE = "none"
+NONE, ROOMS = "none", "rooms"
 POINT_ORDERS = ("xy", "yx")
 PROMPT_VARIANTS = ("answer_and_annotation", "answer_only")
 _LARGEST_ID = 2**28
@@ -66,6 +66,13 @@ class Reading:
 
     values: str | None = _part("What the numbers in a walk are.", VALUES, task="planning", is_of_series=True)
     subgoal_values: str | None = _part("What the logged subgoals are.", VALUES, usual=CELLS, task="planning")
+    pairs: str | None = _part(
+        "What pairs and moves count in. Room (r, c) is the cell (2r + 1, 2c + 1).",
+        (CELLS, ROOMS),
+        usual=CELLS,
+        task="planning",
+        is_of_series=True,
+    )
     token_offset: int | None = _vocabulary("What an id exceeds its cell by, if not 7.")
     pad_id: int | None = _vocabulary("The id of [PAD], if not 0.")
     bos_id: int | None = _vocabulary("The id of [BOS], if not 4.")

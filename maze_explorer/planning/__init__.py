@@ -1,1 +1,1 @@
-"""Subgoal planning: walk one fixed maze through ordered subgoals."""
+"""Subgoal planning: walk a maze through ordered subgoals."""

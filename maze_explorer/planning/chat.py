@@ -7,7 +7,8 @@ from typing import Any
 
 import orjson
 
-from maze_explorer.maze.grid import Maze
+from maze_explorer.maze.grid import Maze, blank
+from maze_explorer.maze.text import MAX_SIDE
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.rule import longest_allowed
 from maze_explorer.validation import whole_number
@@ -45,21 +46,44 @@ def prompt_text(row: Example) -> str:
 
 
 def reply_text(maze: Maze, path: Sequence[int]) -> str:
-    return "Final answer: " + ", ".join(map(_pairs(maze).__getitem__, path))
+    return "Final answer: " + ", ".join(map(_pairs(blank(maze.height, maze.width)).__getitem__, path))
 
 
 def ground_truth(row: Example) -> str:
-    fields = {"subgoals": row.subgoals, "maze": _rows(row.maze), "length_limit": row.length_limit}
+    fields: dict[str, Any] = {
+        "subgoals": row.subgoals,
+        "maze": row.maze.rows,
+        "length_limit": row.length_limit,
+    }
+    fields |= {"frame": [row.frame.height, row.frame.width]} if row.frame else {}
     return orjson.dumps({"task": "planning", **fields}).decode()
 
 
 def read_ground_truth(fields: Mapping[str, Any]) -> Example:
     """A row without its target."""
-    maze, subgoals = _maze(" ".join(fields["maze"])), fields["subgoals"]
+    maze, subgoals = _maze(*fields["maze"]), fields["subgoals"]
     if not subgoals or not all(type(cell) is int and maze.is_free(cell) for cell in subgoals):
         raise ValueError("the subgoals must be free cells of the maze")
     limit = fields.get("length_limit")
-    return Example(maze, (), tuple(subgoals), (), limit and whole_number("length_limit", limit, 1, 2**31))
+    limit = limit and whole_number("length_limit", limit, 1, 2**31)
+    sides = [whole_number("frame", side, 1, MAX_SIDE) for side in fields.get("frame", ())]
+    return Example(maze, (), tuple(subgoals), (), limit, blank(*sides) if sides else None)
+
+
+def maze_asked(text: str) -> Maze | None:
+    """That of the last prompt or ground truth in the text."""
+    truth, prompt = text.rfind("planning"), text.rfind("Here is a maze of")
+    if _IN_TRUTH.match(text, truth):
+        rows = re.findall("[#.]+", text[truth:].partition("maze")[2].partition("]")[0])
+    else:
+        rows = [
+            row.replace(" ", "")
+            for row in re.findall(r"Row ++\d++: ([#. ]++)", text[prompt:].partition("A cell is")[0])
+        ]
+    try:
+        return Maze.from_rows(rows)
+    except ValueError:
+        return None
 
 
 def subgoals_asked(text: str, maze: Maze) -> tuple[int, ...] | None:
@@ -72,8 +96,8 @@ def subgoals_asked(text: str, maze: Maze) -> tuple[int, ...] | None:
 
 
 @lru_cache(maxsize=64)
-def _maze(text: str) -> Maze:
-    return Maze.from_text(text)
+def _maze(*rows: str) -> Maze:
+    return Maze.from_rows(list(rows))
 
 
 @lru_cache(maxsize=8)
@@ -82,12 +106,7 @@ def _pairs(maze: Maze) -> list[str]:
 
 
 @lru_cache(maxsize=8)
-def _rows(maze: Maze) -> list[str]:
-    return str(maze).split()
-
-
-@lru_cache(maxsize=8)
 def _drawing(maze: Maze) -> str:
     """With spaces, so that a tokeniser gives each cell a token of its own."""
     digits = len(str(maze.height - 1))
-    return "\n".join(f"Row {number:>{digits}}: {' '.join(row)}" for number, row in enumerate(_rows(maze)))
+    return "\n".join(f"Row {number:>{digits}}: {' '.join(row)}" for number, row in enumerate(maze.rows))

@@ -2,70 +2,70 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from maze_explorer.maze.grid import Maze
+from maze_explorer.planning.stack import Stack
 from maze_explorer.processes.workers import Progress, no_progress
 
 Integers = NDArray[np.integer]
 
 _UNSEEN, _WALL = -1, -2
 _TABLE_CELLS = 2**23
+_MOST_KEPT = 8
+_latest: dict[bytes, Integers] = {}
+"""By their question's digest. The next checkpoint asks for the same."""
 
 
 def pair_distances(
-    maze: Maze, sources: Integers, targets: Integers, progress: Progress = no_progress
+    mazes: Maze | Stack, sources: Integers, targets: Integers, progress: Progress = no_progress
 ) -> Integers:
-    """Moves between each pair of cells, or a negative number."""
-    kept, asked = _kept_for(maze), hashlib.sha256(np.stack([sources, targets]).tobytes()).digest()
-    if (distances := kept.get(asked)) is None:
-        distances = _measured(maze, sources, targets, progress)
-        kept.clear()
-        kept[asked] = distances
+    """Moves between each pair of cells, or a negative number. A stack has a row for each pair."""
+    stack = Stack.of(mazes, len(sources)) if isinstance(mazes, Maze) else mazes
+    asked = hashlib.sha256(np.stack([sources, targets, stack.which, stack.which * 0 + stack.width]).tobytes())
+    asked.update(stack.walls.tobytes())
+    if (distances := _latest.get(asked.digest())) is None:
+        if len(_latest) >= _MOST_KEPT:
+            _latest.clear()
+        distances = _latest[asked.digest()] = measure(stack, sources, targets, progress)
     return distances.copy()
 
 
-@lru_cache(maxsize=4)
-def _kept_for(maze: Maze) -> dict[bytes, Integers]:
-    """A maze's latest distances, by their pairs' digest. The next checkpoint asks for the same."""
-    return {}
-
-
-def _measured(maze: Maze, sources: Integers, targets: Integers, progress: Progress) -> Integers:
+def measure(stack: Stack, sources: Integers, targets: Integers, progress: Progress = no_progress) -> Integers:
     """It agrees with `maze.search`, but many searches advance in one array."""
-    framed = np.pad(np.where(maze.grid, _WALL, _UNSEEN).astype(np.int32), 1, constant_values=_WALL)
-    starts, ends = (_in_frame(maze, cells) for cells in (sources, targets))
-    pairs = np.flatnonzero((framed.ravel()[starts] != _WALL) & (framed.ravel()[ends] != _WALL))
-    origins, searches = np.unique(starts[pairs], return_inverse=True)
+    framed = np.pad(stack.walls, ((0, 0), (1, 1), (1, 1)), constant_values=True).reshape(len(stack.walls), -1)
+    size, (starts, ends) = framed.shape[1], (_in_frame(stack, cells) for cells in (sources, targets))
+    pairs = np.flatnonzero(~framed[stack.which, starts] & ~framed[stack.which, ends])
+    origins, searches = np.unique(stack.which[pairs] * size + starts[pairs], return_inverse=True)
     distances = np.full(len(sources), _UNSEEN, np.int64)
-    batch = max(1, _TABLE_CELLS // framed.size)
+    batch = max(1, _TABLE_CELLS // size)
     for first in range(0, len(origins), batch):
         chosen = (searches >= first) & (searches < first + batch)
-        places = (searches[chosen] - first) * framed.size + ends[pairs[chosen]]
-        distances[pairs[chosen]] = _flood(framed, origins[first : first + batch], places)
+        places = (searches[chosen] - first) * size + ends[pairs[chosen]]
+        grids, cells = np.divmod(origins[first : first + batch], size)
+        table = np.where(framed[grids], np.int32(_WALL), np.int32(_UNSEEN))
+        distances[pairs[chosen]] = _flood(table, stack.width + 2, cells, places)
         progress(min(first + batch, len(origins)), len(origins))
     return distances
 
 
-def _in_frame(maze: Maze, cells: Integers) -> Integers:
+def _in_frame(stack: Stack, cells: Integers) -> Integers:
     """A value outside the grid goes to the frame's corner, which is a wall."""
-    rows, columns = np.divmod(cells.astype(np.int64), maze.width)
-    return np.where((cells >= 0) & (cells < maze.size), (rows + 1) * (maze.width + 2) + columns + 1, 0)
+    rows, columns = np.divmod(cells.astype(np.int64), stack.width)
+    return np.where((cells >= 0) & (cells < stack.size), (rows + 1) * (stack.width + 2) + columns + 1, 0)
 
 
-def _flood(framed: Integers, origins: Integers, places: Integers) -> Integers:
-    """The distances at `places` in one copy of the grid for each origin."""
-    table = np.tile(framed.ravel(), len(origins))
-    front = np.arange(len(origins)) * framed.size + origins
+def _flood(grids: Integers, width: int, origins: Integers, places: Integers) -> Integers:
+    """The distances at `places`, with one of the grids for each origin."""
+    table, front = grids.ravel(), np.arange(len(origins)) * grids.shape[1] + origins
     table[front] = level = 0
     while len(front) and (level % 32 or (table[places] == _UNSEEN).any()):
         level += 1
         reached = []
-        for move in (-1, 1, -framed.shape[1], framed.shape[1]):
+        for move in (-1, 1, -width, width):
             cells = front + move
             reached.append(cells[table[cells] == _UNSEEN])
             table[reached[-1]] = level

@@ -13,14 +13,16 @@ from maze_explorer.outputs.answers import Reply
 from maze_explorer.outputs.reading import CELLS, Reading
 from maze_explorer.outputs.record import as_text
 from maze_explorer.planning.example import Example
+from maze_explorer.planning.judge.drawn import judge_drawing
 from maze_explorer.planning.judge.scene import verdict_scene
 from maze_explorer.planning.judge.verdict import Verdict, judge, unparseable
 from maze_explorer.planning.parse.sniff import Written, sniff_numbers
-from maze_explorer.planning.parse.walks import cells_for, offset_of, walk_of, written_tokens
-from maze_explorer.planning.parse.written_tokens import LARGEST, UnreadableError
+from maze_explorer.planning.parse.walks import answer_for, as_written, offset_of, walk_of
+from maze_explorer.planning.parse.written_tokens import LARGEST
 from maze_explorer.planning.replay.edits import Replay
-from maze_explorer.planning.replay.history import HISTORY, frames_in
+from maze_explorer.planning.replay.history import HISTORY, history_in, marks_by_frame, own_frames
 from maze_explorer.planning.replay.scene import add_replay, frame_caption, shade_by_order
+from maze_explorer.planning.scenes import name_tokens
 from maze_explorer.planning.tokens import EOS, PAD, token_name
 from maze_explorer.validation import user_path
 
@@ -38,13 +40,14 @@ class Prediction:
     after_stop: tuple[str, ...]
     """The tokens after the stop, other than padding. They do not count."""
     _read_raw: Callable[[], str] = field(repr=False, compare=False)
+    _row: Example = field(repr=False, compare=False)
     _offset: int = field(default=0, repr=False)
     """What the row's numbers exceed their cells by."""
 
     @classmethod
     def of(
         cls,
-        cells: Sequence[int],
+        answer: Sequence[int] | bytes,
         tail: Sequence[int],
         problem: str | None,
         row: Example,
@@ -52,11 +55,13 @@ class Prediction:
         read_raw: Callable[[], str],
         offset: int,
     ) -> "Prediction":
-        """`row` has no path if only its subgoals are known."""
+        """`answer` is a walk or a drawing. `row` has no path if only its subgoals are known."""
         if problem:
             verdict = unparseable(row.maze, row.subgoals, problem)
+        elif isinstance(answer, bytes):
+            verdict = judge_drawing(row, answer)
         else:
-            verdict = judge(row.maze, cells, row.subgoals, row.length_limit)
+            verdict = judge(row.maze, answer, row.subgoals, row.length_limit)
         return cls(
             line=line,
             verdict=replace(verdict, length_limit=row.length_limit, target=row.path or None),
@@ -64,6 +69,7 @@ class Prediction:
             stop_reason=_STOP_REASONS[tail[0]] if tail else "end of output",
             after_stop=tuple(token_name(token) for token in tail[1:] if token != PAD),
             _read_raw=read_raw,
+            _row=row,
             _offset=offset,
         )
 
@@ -75,13 +81,21 @@ class Prediction:
     @cached_property
     def replay(self) -> Replay | None:
         """The decode history, if the row has one."""
-        frames = frames_in(self.raw) if HISTORY in self.raw.lower() else None
-        return Replay.of(frames, self.verdict, self._offset) if frames else None
+        history = history_in(self.raw) if HISTORY in self.raw.lower() else None
+        if self.verdict.drawn:
+            return (
+                Replay.of_marks(marks, self.verdict)
+                if (marks := marks_by_frame(history, self._row))
+                else None
+            )
+        frames, offset = own_frames(history, self._row, self._offset)
+        return Replay.of(frames, self.verdict, offset) if frames else None
 
     def animation(self, palette: Palette, layers: Collection[str] = (), *, decode: bool = True) -> Animation:
         """Of the decode history or, without one, of the walk."""
         verdict, replay = self.verdict, self.replay
         scene = verdict_scene(verdict, self.target if "target" in layers else None, palette)
+        name_tokens(scene, self._row)
         result = "Result: solved" if verdict.success else f"Result: failed ({verdict.kind.replace('_', ' ')})"
         if replay and "order" in layers:
             shade_by_order(scene, verdict, replay)
@@ -109,13 +123,11 @@ class Prediction:
 
 def predicted(reply: Reply, row: Example, reading: Reading) -> Prediction:
     """For a reply that stands alone. Numbers that could be either cells or ids are cells."""
-    try:
-        written = written_tokens(reply, row.maze)
-    except UnreadableError as error:
-        return Prediction.of((), (), str(error), row, 1, lambda: as_text(reply.whole), 0)
-    if written.max(initial=-LARGEST) > -LARGEST:
-        alone = [Written(written.tolist(), (), row.subgoals[0] if row.subgoals else None)]
-        reading = sniff_numbers(alone, "", (), row.maze, reading, unclear=CELLS).reading
-    walk = walk_of(written, {}, reading)
-    cells, offset = cells_for(walk, row.subgoals, row.maze).tolist(), offset_of(reading.values, reading)
-    return Prediction.of(cells, walk.tail.tolist(), None, row, 1, lambda: as_text(reply.whole), offset)
+    written = as_written(reply, row.board)
+    if written.tokens.max(initial=-LARGEST) > -LARGEST:
+        reading = sniff_numbers([Written(written.tokens.tolist(), (), row)], "", (), reading, CELLS).reading
+    walk = walk_of(written, {}, reading, has_many_mazes=row.frame is not None)
+    (cells, drawing, problem), offset = answer_for(walk, row), offset_of(reading.values, reading)
+    return Prediction.of(
+        drawing or cells.tolist(), walk.tail.tolist(), problem, row, 1, lambda: as_text(reply.whole), offset
+    )

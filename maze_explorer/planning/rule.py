@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import pairwise
 
 from maze_explorer.maze.grid import Maze
-from maze_explorer.maze.search import distances
+from maze_explorer.maze.search import around, distances
 
 SLACK = 1.25
 """A walk may exceed its dataset's limit by this much, as xlm-core's do. A tour of the maze is longer."""
@@ -29,10 +29,13 @@ def visits_in_order(cells: Iterable[Hashable], subgoals: Iterable[Hashable]) -> 
 
 def illegal_steps(maze: Maze, cells: Sequence[int]) -> list[int]:
     """A walk starts on a free cell, and every later step is one of the maze's moves."""
-    start, moves = [0] if cells and not maze.is_free(cells[0]) else [], maze.moves
-    if moves.issuperset(pairwise(cells)):
-        return start
-    return start + [step for step, move in enumerate(pairwise(cells), 1) if move not in moves]
+    start, beside = [0] if cells and not maze.is_free(cells[0]) else [], around(maze)
+    walls, size = maze.walls, maze.size
+    return start + [
+        step
+        for step, (cell, other) in enumerate(pairwise(cells), 1)
+        if not (0 <= cell < size and other in beside[cell]) or walls[other] or walls[cell]
+    ]
 
 
 def shortest_length(maze: Maze, subgoals: Sequence[int]) -> int:

@@ -1,10 +1,10 @@
 """Scoring a model's outputs on a planning dataset."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from typing import Any
 
 import numpy as np
 
@@ -12,23 +12,40 @@ from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.outputs.answers import Reply
 from maze_explorer.outputs.collect import Outputs
 from maze_explorer.outputs.files.raw_text import RawTexts
+from maze_explorer.outputs.ids import ID_KEYS
 from maze_explorer.outputs.match import BY_QUESTION, NO_ROW, Flags, Matching, Question
 from maze_explorer.outputs.note import Doubt, Note, Sniffed, Warn
-from maze_explorer.outputs.reading import NONE, Reading
+from maze_explorer.outputs.reading import CELLS, NONE, ROOMS, Reading
 from maze_explorer.outputs.record import MAX_ROWS, Fields, Record, value_at
 from maze_explorer.outputs.sniff_match import Logged
-from maze_explorer.planning.dataset.opening import SOURCE_ROW, PlanningDataset
-from maze_explorer.planning.dataset.targets import Reference, Targets, load_targets, source_rows, stated_sizes
+from maze_explorer.planning.dataset.opening import GRID, PAIRS, SOURCE_ROW, PlanningDataset
+from maze_explorer.planning.dataset.targets import (
+    Reference,
+    Targets,
+    grid_key,
+    load_targets,
+    source_rows,
+    stated_sizes,
+)
 from maze_explorer.planning.dataset.training import SHORTEST_ROUTE
+from maze_explorer.planning.example import Example
 from maze_explorer.planning.judge import train_lookup
-from maze_explorer.planning.judge.misreads import dataset_warnings, token_warnings
+from maze_explorer.planning.judge.exactness import drawn_rates, exact_findings
+from maze_explorer.planning.judge.misreads import dataset_warnings, drawing_warnings, token_warnings
 from maze_explorer.planning.judge.train_lookup import IN_TRAIN
-from maze_explorer.planning.judge.variables import CONDITIONS, VARIABLES, nullable
+from maze_explorer.planning.judge.variables import (
+    CONDITIONS,
+    MAZE_CONDITIONS,
+    MAZE_VARIABLES,
+    VARIABLES,
+    nullable,
+)
+from maze_explorer.planning.marks import ends_in
 from maze_explorer.planning.parse import questions
+from maze_explorer.planning.parse.grids import grid_field, logged_grid
 from maze_explorer.planning.parse.shape import MASK_KEYS, walk_shape
 from maze_explorer.planning.parse.sniff import Written, sniff_numbers
-from maze_explorer.planning.parse.walks import Walk, offset_of, parse_walk, written_tokens
-from maze_explorer.planning.parse.written_tokens import UnreadableError
+from maze_explorer.planning.parse.walks import Walk, as_written, offset_of, walk_of
 from maze_explorer.planning.replay.decoding import DECODE_VARIABLES, Histories
 from maze_explorer.planning.replay.history import HISTORY
 from maze_explorer.planning.scored_walks import ScoredWalks
@@ -41,15 +58,20 @@ _LEAST_GENERATED_ROWS = 50_000
 
 
 class PlanningScorer(Scorer[Walk]):
-    task, question_name, judges_own_questions = "planning", questions.SUBGOALS, True
+    task = "planning"
     detail_names = ("sentence", "kinds", "subgoals", "subgoal_status", "cells", "raw")
 
     def __init__(self, dataset: Reference, count: int, is_one_of_many: bool) -> None:
-        self.dataset, self._maze, self.shape = dataset, dataset.maze, walk_shape(dataset.maze)
+        self.dataset, self._maze, self.shape = dataset, dataset.board, walk_shape(dataset.board)
+        self._has_many, self.judges_own_questions = dataset.has_many_mazes, not dataset.has_many_mazes
+        self.question_name = GRID if self._has_many else questions.SUBGOALS
+        self._bare = Example(
+            self._maze, (), (), (), dataset.length_limit, self._maze if self._has_many else None
+        )
         self._most = max(_LEAST_GENERATED_ROWS, count) if isinstance(dataset, PlanningSettings) else MAX_ROWS
         self._load = cache(partial(load_targets, dataset))
         self._raws = RawTexts(is_one_of_many=is_one_of_many)
-        self._histories = Histories(self._maze, dataset.length_limit)
+        self._histories = Histories(self._bare)
 
     @cached_property
     def stated_sizes(self) -> Mapping[str, int]:
@@ -80,36 +102,68 @@ class PlanningScorer(Scorer[Walk]):
             [_fields(each.record) for each in samples],
             self._targets(self.usual_split(reading.split)),
         )
-        key, written = questions.listing_field(rows, self._maze) or "", []
-        for sample, row in zip(samples, rows, strict=True):
-            with suppress(UnreadableError):
-                listed, place = questions.listed(value_at(row, key), key, self._maze), sample.record.line - 1
-                start = targets.subgoals[place][0] if place < len(targets) else None
-                walk = written_tokens(sample.reply, self._maze).tolist()
-                written.append(Written(walk, () if listed is None else listed.tolist(), start))
+        key, written = ("" if self._has_many else questions.listing_field(rows, self._maze) or ""), []
+        grid = grid_field(rows, self._maze) if self._has_many else None
+        walks = [as_written(sample.reply, self._maze) for sample in samples]
+        for sample, row, walk in zip(samples, rows, walks, strict=True):
+            if len(walk.tokens) and not (walk.drawing and walk.drawing.is_sure):
+                listed = questions.listed(value_at(row, key), key, self._maze)
+                likely = self._likely_row(row, grid, sample.record.line - 1, targets)
+                written.append(
+                    Written(walk.tokens.tolist(), () if listed is None else listed.tolist(), likely)
+                )
+        reading, doubts = self._pairs(rows, walks, reading)
         masks = (key for key in MASK_KEYS if any(isinstance(row.get(key), list) for row in rows))
         reading = reading.completed(mask=next(masks, NONE))
         if reading.mask != NONE and not any(reading.mask in row for row in rows):
             raise SettingsError("mask", f"no row has {reading.mask!r}; name a field, or use {NONE}")
-        sniffed = sniff_numbers(written, key, targets.rows if key else (), self._maze, reading)
-        if reading.mask == NONE:
-            return sniffed
-        doubt = Doubt(
-            "mask", f"{reading.mask!r} may mark something else than the path.", Warn.IF_BETTER, {"mask": NONE}
+        sniffed = sniff_numbers(written, key, targets.rows if key else (), reading)
+        if reading.mask != NONE:
+            reason = f"{reading.mask!r} may mark something else than the path."
+            doubts.append(Doubt("mask", reason, Warn.IF_BETTER, {"mask": NONE}))
+        return sniffed._replace(doubts=(*sniffed.doubts, *doubts))
+
+    def _likely_row(self, fields: Fields, grid: str | None, place: int, targets: Targets) -> Example:
+        """Before the match. On many mazes, numbers can be told from ids only on their own."""
+        if not self._has_many:
+            return replace(self._bare, subgoals=targets.subgoals[place] if place < len(targets) else ())
+        ids = (int(text) for key in ID_KEYS if re.fullmatch("[0-9]{1,9}", text := str(fields.get(key))))
+        logged = logged_grid(fields, grid, self._maze) if grid else None
+        place = targets.rows.get(grid_key(*logged), place) if logged else next(ids, place)
+        return targets.held[min(place, len(targets) - 1)] if targets.held else self._bare
+
+    def _pairs(
+        self, rows: Sequence[Fields], walks: Sequence[Walk], reading: Reading
+    ) -> tuple[Reading, list[Doubt]]:
+        """maze-dataset's models answer in rooms, unless they were given our prompt."""
+        is_theirs = getattr(self.dataset, "manifest", {}).get(PAIRS) == ROOMS
+        in_rooms = any(walk.numbering for walk in walks) or (
+            is_theirs and not questions.quoting_field(rows, self._maze)
         )
-        return sniffed._replace(doubts=(*sniffed.doubts, doubt))
+        reading = reading.completed(pairs=ROOMS if in_rooms else CELLS)
+        other = CELLS if reading.pairs == ROOMS else ROOMS
+        has_pairs = any(walk.tokens.max(initial=0) <= 0 < len(walk.tokens) for walk in walks)
+        return reading, [
+            Doubt("pairs", f"The pairs may count in {other}.", Warn.IF_BETTER, {"pairs": other})
+        ] * has_pairs
 
     def logged(self, samples: Sequence[Sample], reading: Reading) -> Logged | None:
         """A field that is meant for them counts if any row has it. Within tokens, most must."""
         rows = [_fields(each.record) for each in samples]
         walks = [self.parse(*sample, reading) for sample in samples]
-        meant = questions.listing_field(rows, self._maze) or questions.quoting_field(rows, self._maze)
-        for field in [meant] if meant else [questions.SUBGOALS, "text", HISTORY]:
+        meant = None
+        if not self._has_many:
+            meant = questions.listing_field(rows, self._maze) or questions.quoting_field(rows, self._maze)
+        if not meant and (grid := grid_field(rows, self._maze)):
+            # One maze that all rows share says nothing, unless it has the ends drawn in.
+            meant = (
+                grid
+                if self._has_many or self.question(rows[0], walks[0], replace(reading, match=grid))
+                else None
+            )
+        for field in [meant] if meant else [questions.SUBGOALS, "text", HISTORY] * (not self._has_many):
             matched = replace(reading, match=field)
-            found = [
-                self.question(value_at(row, field), walk, matched)
-                for row, walk in zip(rows, walks, strict=True)
-            ]
+            found = [self.question(row, walk, matched) for row, walk in zip(rows, walks, strict=True)]
             given = [each for each in found if each]
             if meant or (
                 2 * len(given) > len(found) and (field != HISTORY or self._are_anchors(given, reading))
@@ -124,13 +178,19 @@ class PlanningScorer(Scorer[Walk]):
         return not known or (not are_ends and all(frame in known for frame in first_frames))
 
     def parse(self, reply: Reply, record: Record, reading: Reading) -> Walk:
-        return parse_walk(reply, _fields(record), self._maze, reading)
+        return walk_of(as_written(reply, self._maze), _fields(record), reading, has_many_mazes=self._has_many)
 
-    def question(self, value: Any, answer: Walk, reading: Reading) -> Question | None:
-        if value is None and reading.match == questions.SUBGOALS:
+    def question(self, fields: Fields, answer: Walk, reading: Reading) -> Question | None:
+        path = reading.match or ""
+        if self._has_many:
+            return grid_key(*grid) if (grid := logged_grid(fields, path, self._maze)) else None
+        if (value := value_at(fields, path)) is None and reading.match == questions.SUBGOALS:
             known = () if len(answer.prompt) else self._targets(self.usual_split(reading.split)).rows
             return questions.prompt_of(answer, known, self._maze)
-        return questions.logged_subgoals(value, reading.match or "", self._maze, reading)
+        if (subgoals := questions.logged_subgoals(value, path, self._maze, reading)) is not None:
+            return subgoals
+        codes, _ = logged_grid(fields, path, self._maze) or (b"", ())
+        return (ends_in(codes) or None) if len(codes) == self._maze.size else None
 
     def observe(self, position: int, record: Record) -> None:
         self._raws.add(record)
@@ -138,37 +198,69 @@ class PlanningScorer(Scorer[Walk]):
             self._histories.add(position, record.line, record.value[HISTORY])
 
     def _scored(self, outputs: Outputs[Walk], matching: Matching) -> ScoredWalks:
-        return ScoredWalks.of(outputs, matching, self._targets(matching.split), self.dataset, self._raws)
+        return ScoredWalks.of(outputs, matching, self._targets(matching.split), self._bare, self._raws)
 
     def successes(self, outputs: Outputs[Walk], matching: Matching) -> Flags:
-        return self._scored(outputs, matching).successes()
+        return self._scored(outputs, matching).table()["success"].to_numpy()
 
     def judge(
         self, outputs: Outputs[Walk], matching: Matching, is_vouched: bool, progress: Progress
     ) -> Judgement:
         scored = self._scored(outputs, matching)
-        table, clusters = scored.table(stage(progress, 0, 90)), scored.end_pairs()
+        table, clusters = scored.table(stage(progress, 0, 90)), scored.clusters()
         success, offset = table["success"].to_numpy(), offset_of(matching.reading.values, matching.reading)
         decoding = self._histories.judge(
-            scored.positions, scored.subgoals, success, offset, self._raws.read, stage(progress, 90, 100)
+            scored.positions,
+            scored.subgoals,
+            scored.asked,
+            scored.drawings,
+            success,
+            offset,
+            self._raws.read,
+            stage(progress, 90, 100),
         )
+        alike = "mazes" if self._has_many else "end pairs"
         notes = (
             *decoding.notes,
             *(() if is_vouched else token_warnings(table["kind"])),
             *dataset_warnings(
                 scored.paths, scored.subgoals, success, matching, scored.targets, self._maze, is_vouched
             ),
+            *drawing_warnings(scored.drawings, scored.subgoals, success, matching),
             Note(
                 "end_pairs",
-                f"Distinct end pairs: {clusters.nunique():,}. The interval allows for rows that share one.",
+                f"Distinct {alike}: {clusters.nunique():,}. The interval allows for rows that share one.",
             ),
         )
         columns, variables, conditions = dict(decoding.columns), dict(VARIABLES), dict(CONDITIONS)
-        slow_part = None
+        has_inner, slow_part = bool((scored.subgoals.lengths > 2).any()), None
+        if self._has_many:
+            idle = () if has_inner else ("forced_detour", "subgoal_count", "longest_gap")
+            variables = {
+                name: title for name, title in (MAZE_VARIABLES | variables).items() if name not in idle
+            }
+            conditions = {
+                name: text for name, text in (MAZE_CONDITIONS | conditions).items() if name not in idle
+            }
+        rates = [Rate("optimal", "optimal", int(table["optimal"].sum()), len(table))]
+        figures = {
+            "exact": float(table["exact"].mean()),
+            SHORTEST_ROUTE: float((~table["forced_detour"].fillna(True)).mean()),
+        }
+        if self._has_many and not has_inner:
+            del figures[SHORTEST_ROUTE]
+        copied, findings = table.pop("copy_accuracy").dropna() if scored.drawings else (), decoding.findings
+        if 2 * len(copied) > (table["kind"] != "unparseable").sum():
+            figures["cell_accuracy_baseline"] = float(np.mean(copied))
+            rates += drawn_rates(table, figures["cell_accuracy_baseline"])
+            variables["redrawn_cells"], findings = "Redrawn cells", (*findings, *exact_findings(table))
         if isinstance(self.dataset, PlanningDataset) and "train" in self.dataset.splits:
             columns[IN_TRAIN] = train_lookup.unknown(len(table))
-            variables[IN_TRAIN], conditions[IN_TRAIN] = train_lookup.TITLE, train_lookup.CONDITION
-            slow_part = partial(train_lookup.with_train_lookup, scored.subgoals)
+            variables[IN_TRAIN], conditions[IN_TRAIN] = (
+                train_lookup.OF_MAZES if self._has_many else train_lookup.OF_PATHS
+            )
+            digests = partial(scored.by_maze, lambda row: row.maze.digest.hex())
+            slow_part = partial(train_lookup.with_train_lookup, scored.subgoals, digests)
         if sources := source_rows(self.dataset, matching.split):
             found = np.append(sources, NO_ROW)[scored.rows]
             columns[SOURCE_ROW] = nullable(found, found != NO_ROW)
@@ -176,15 +268,12 @@ class PlanningScorer(Scorer[Walk]):
             table=table.assign(**columns),
             variables=variables | (DECODE_VARIABLES if decoding.columns else {}),
             conditions=conditions,
-            figures={
-                "optimal": float(table["optimal"].mean()),
-                "exact": float(table["exact"].mean()),
-                SHORTEST_ROUTE: float((~table["forced_detour"].fillna(True)).mean()),
-            },
-            side_rates=(Rate("optimal", "optimal", int(table["optimal"].sum()), len(table)),),
-            baselines=(SHORTEST_ROUTE,),
+            figures={rate.name: rate.share for rate in rates} | figures,
+            side_rates=tuple(rates),
+            # With two subgoals, the shortest route is the task itself.
+            baselines=(SHORTEST_ROUTE,) * has_inner,
             slow_part=slow_part,
-            findings=decoding.findings,
+            findings=findings,
             notes=notes,
             keys=scored.keys(),
             clusters=clusters,

@@ -13,13 +13,14 @@ from maze_explorer.planning.example import Example
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """`visits[cell]` counts every visit, and is empty without rows. End pairs are unordered."""
+    """`visits[cell]` counts every visit, if the rows share a maze. End pairs are unordered."""
 
     rows: int
     subgoal_counts: Counter[int]
     path_lengths: Counter[int]
     visits: NDArray[np.int64]
     end_pairs: int
+    maze_sizes: Counter[int]
 
     @property
     def mean_path_length(self) -> float:
@@ -29,6 +30,7 @@ class Summary:
 def summarise(examples: Iterable[Example]) -> Summary:
     subgoal_counts: Counter[int] = Counter()
     path_lengths: Counter[int] = Counter()
+    sizes: Counter[int] = Counter()
     visits = np.zeros(0, np.int64)
     ends: set[tuple[int, int]] = set()
     remaining = iter(examples)
@@ -37,6 +39,9 @@ def summarise(examples: Iterable[Example]) -> Summary:
         subgoal_counts.update(len(example.subgoals) for example in batch)
         path_lengths.update(map(len, paths))
         ends.update((min(path[0], path[-1]), max(path[0], path[-1])) for path in paths)
+        if batch[0].frame:
+            sizes.update(example.maze.side for example in batch)
+            continue
         counts = np.bincount(np.fromiter(chain.from_iterable(paths), np.int64), minlength=batch[0].maze.size)
         visits = visits + counts if visits.size else counts
-    return Summary(path_lengths.total(), subgoal_counts, path_lengths, visits, len(ends))
+    return Summary(path_lengths.total(), subgoal_counts, path_lengths, visits, len(ends), sizes)

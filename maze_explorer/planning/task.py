@@ -27,14 +27,15 @@ class Planning(Task[Example, "Prediction"]):
     name, settings_type, command = "planning", PlanningSettings, "generate"
     outputs_title = "planning outputs"
     signs = (
-        re.compile(r"subgoals|\[[BE]OS\]"),
+        re.compile(r"subgoals|\[[BE]OS\]|<PATH_END>|#[# .oSG]{0,40}o[# .oSG]{0,40}#"),
         re.compile(r"(?<![\w.])(?:\d{1,6}+[^\w.:/]{1,6}+){5}\d|(?:\b(?:up|down|left|right)\W{1,6}+){6}"),
     )
 
     picture_key = (
         "The blue line is the prediction, on the pale band of the target. A dashed arc is a jump, and a "
         "ring the first bad step. A subgoal is a circle if reached, a diamond if out of order, and a "
-        "square if missed."
+        "square if missed. In a drawing, a red dot is a stray mark, "
+        "a red square a marked wall, and a ring a gap."
     )
     table_columns: ClassVar[Mapping[str, str]] = {
         "subgoal_count": "Subgoals",
@@ -55,7 +56,13 @@ class Planning(Task[Example, "Prediction"]):
     def describe(self, source: "PlanningDataset | PlanningSettings") -> str:
         settings = source if isinstance(source, PlanningSettings) else source.settings
         probe = None if isinstance(source, PlanningSettings) else source.probe
-        made = f": {settings.family}, {settings.tier}, seed {settings.seed}" if settings else ""
+        origin = None if isinstance(source, PlanningSettings) else source.manifest.get("converted_from")
+        made = (
+            f": {settings.kind}, {settings.tier}, seed {settings.seed}"
+            if settings
+            else f" in {origin}" * bool(origin)
+        )
+        made += ", many mazes" * source.has_many_mazes
         return f"subgoal planning{made}" + (f", {probe} probe" if probe else "")
 
     def claims(self, path: Path) -> bool:
@@ -75,7 +82,7 @@ class Planning(Task[Example, "Prediction"]):
     def answer_shape(self, source: "PlanningDataset | PlanningSettings | Example") -> "AnswerShape":
         from maze_explorer.planning.parse.shape import walk_shape
 
-        return walk_shape(source.maze)
+        return walk_shape(source.board)
 
     def scorer(
         self, dataset: "PlanningDataset | PlanningSettings", count: int, is_one_of_many: bool
@@ -117,6 +124,7 @@ class Planning(Task[Example, "Prediction"]):
             text=prompt_text(row),
             png=None,
             ground_truth=ground_truth(row),
+            options={"pairs": "cells"} if row.frame else {},
             right_reply=lambda: reply_text(row.maze, row.path),
             earlier_text=prompt_text(replace(row, length_limit=None)),
         )

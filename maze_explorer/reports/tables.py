@@ -33,7 +33,7 @@ def dataset_titles(runs: Sequence[Run], *, splits: bool = True) -> list[str]:
     for run in runs:
         if (key := dataset_key(run)) not in names:
             store = getattr(run.dataset, "store", None)
-            name = store.path.resolve().name if store else f"{run.dataset.family}-{run.dataset.tier}"
+            name = store.path.resolve().name if store else f"{run.dataset.kind}-{run.dataset.tier}"
             names[key] = free_name(name, names.values())
     several = splits and len({run.split for run in runs} - {None}) > 1
     return [names[dataset_key(run)] + (f" ({run.split})" if several and run.split else "") for run in runs]

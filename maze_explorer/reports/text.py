@@ -117,7 +117,7 @@ def _line(run: Run, sides: Iterable[str], ks: Sequence[int]) -> list[str]:
 
 def further_rates(run: Run) -> dict[str, float]:
     """By their titles. The headline has the others."""
-    shown = {COVERAGE, *(rate.name for rate in run.side_rates)}
+    shown = {COVERAGE, *(rate.name + end for rate in run.side_rates for end in ("", "_baseline"))}
     titles = {name: name[:1].upper() + name[1:].replace("_", " ") for name in run.figures}
     figures = {titles[name]: share for name, share in run.figures.items() if name not in shown}
     return {f"pass@{k}": rate for k, rate in run.pass_at_k.items()} | figures

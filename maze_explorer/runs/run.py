@@ -23,15 +23,18 @@ class Rate(NamedTuple):
 
     name: str
     title: str
-    successes: int
+    successes: float
     rows: int
+    beside: str = ""
+    """For a mean over the rows, what to compare it with."""
 
     @property
     def share(self) -> float:
         return self.successes / self.rows
 
     def __str__(self) -> str:
-        return f"{self.successes:,} of {self.rows:,}, {self.share:.1%}"
+        share = f"{self.share:.1%}"
+        return f"{share} ({self.beside})" if self.beside else f"{self.successes:,} of {self.rows:,}, {share}"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

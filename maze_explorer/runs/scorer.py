@@ -12,7 +12,7 @@ from maze_explorer.outputs.collect import Answer, Outputs
 from maze_explorer.outputs.match import Catalogue, Flags, Matching, Question
 from maze_explorer.outputs.note import Note, Sniffed
 from maze_explorer.outputs.reading import Reading
-from maze_explorer.outputs.record import Record
+from maze_explorer.outputs.record import Fields, Record
 from maze_explorer.outputs.sniff_match import Logged
 from maze_explorer.processes.workers import Progress
 from maze_explorer.runs.finding import Finding
@@ -68,7 +68,7 @@ class Scorer(Catalogue, Generic[Answer]):
     def parse(self, reply: Reply, record: Record, reading: Reading) -> Answer: ...
 
     @abstractmethod
-    def question(self, value: Any, answer: Answer, reading: Reading) -> Question | None: ...
+    def question(self, fields: Fields, answer: Answer, reading: Reading) -> Question | None: ...
 
     def observe(self, position: int, record: Record) -> None:
         """Hears of each output that `judge` will get, to keep what else it needs of the record."""

@@ -31,8 +31,8 @@ from maze_explorer.ui.shared.reference import Reference
 from maze_explorer.ui.workspace import Workspace
 from maze_explorer.validation import is_folder, user_path
 
-_FILE = re.compile(r".+\.(jsonl?|[ct]sv|txt|log|np[yz]|pt|xlsx|parquet|gz)", re.IGNORECASE)
-_COLUMNS = {"subgoals", "prompt_ids", "index", "instance_id", "file_name", "custom_id"}
+_FILE = re.compile(r".+\.(jsonl?|[ct]sv|txt|log|np[yz]|pt|xlsx|parquet|gz)|.+_all_preds\.\d+", re.IGNORECASE)
+_COLUMNS = {"subgoals", "prompt_ids", "index", "instance_id", "file_name", "custom_id", "inputs"}
 
 
 class Explorer(TabParameters):

@@ -29,6 +29,7 @@ Query = Mapping[str, Sequence[str]]
 _NOT_OURS = ("theme", "tab", "bokeh-", "utm_", "_")
 _OF_THE_DATASET = ("split", "index", "subgoals", "step", "answer")
 _LONGEST_EDIT = 2000
+_LONGEST_MAZE = 8000
 _MOST_NOTICES = 5
 
 
@@ -83,6 +84,11 @@ class Link:
         if opened and not opened.link:
             yield "lacks", f"the uploaded dataset {opened.name}"
             values = {name: text for name, text in values.items() if name not in _OF_THE_DATASET}
+        if len(values.get("own_maze", "")) > _LONGEST_MAZE:
+            yield "lacks", "your own maze, which is too large for it"
+            values = {
+                name: text for name, text in values.items() if name not in ("own_maze", *_OF_THE_DATASET)
+            }
         yield from ((link_name(name), text) for name, text in values.items())
 
     def _inspect_pairs(self) -> Iterator[Pair]:

@@ -14,6 +14,7 @@ from maze_explorer.asking.settings import ChatSettings
 from maze_explorer.errors import SettingsError
 from maze_explorer.evaluate.many_runs import score_log, search
 from maze_explorer.evaluate.one_run import score_outputs
+from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress, no_progress, stage
 from maze_explorer.ui import owner_token
@@ -39,6 +40,7 @@ def start_server(
     port: int | None,
     root: Path | None,
     model: ChatSettings | None = None,
+    maze: Maze | None = None,
     progress: Progress = no_progress,
 ) -> Any:
     """An unlocked page starts with the dataset and the runs in `paths`. The caller starts its `io_loop`."""
@@ -49,6 +51,7 @@ def start_server(
     def new_page() -> pn.viewable.Viewable:
         explorer = Explorer(root=access.root)
         explorer.workspace.model = model
+        explorer.planning.own_maze = maze
         if opened:
             explorer.workspace.show_dataset(opened)
         if runs:

@@ -10,7 +10,7 @@ from tests.mock_hub import WRITE_TOKEN
 from tests.xlm_cases import COLLATED, edge_cases
 
 # The free cells 0, 1, 2 and 5 have the ids 7, 8, 9 and 12.
-MAZE = Maze.from_text("... ##.")
+MAZE = Maze.from_rows(["...", "##."])
 MANIFEST = json.dumps({"grid": MAZE.grid.tolist()}).encode()
 PAD, MASK, EOS, BOS = 0, 2, 3, 4
 

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maze_explorer.maze import FAMILIES
-from maze_explorer.maze.carvers import CARVERS, carve
+from maze_explorer.maze.carvers import CARVERS
 from maze_explorer.maze.grid import Maze
+from maze_explorer.maze.making import carve
 from maze_explorer.maze.search import count_cycles, distances, route_through, search, shortest_path
 from tests.oracles import grid_graph, solves
 
@@ -69,11 +70,6 @@ def test_toy_maze():
     assert shortest_path(maze, 6, 8) is None
     assert maze.dead_ends == (6, 18)
     assert count_cycles(maze) == 0
-
-
-def test_a_drawing_with_another_mark_is_refused():
-    with pytest.raises(ValueError, match="rows of # and"):
-        Maze.from_text("#S. ...")
 
 
 @given(st.sampled_from(list(CARVERS)), st.integers(2, 10), st.integers(0, 2**53 - 1))

@@ -74,7 +74,7 @@ def test_xlm_cores_folders_open_with_their_settings(reference):
 @pytest.mark.parametrize(
     ("manifest", "message"),
     [
-        ({"format_version": 3}, "format version 3"),
+        ({"format_version": 4}, "format version 4"),
         ({"grid": [[0, 2]]}, "only 0"),
         ({"grid": None}, "rows of 0"),
     ],

@@ -8,7 +8,7 @@ from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.detours import Detour, closest_shortest_route, find_detours
 from tests.oracles import grid_graph
 
-RING = Maze.from_text("... .#. ...")
+RING = Maze.from_rows(["...", ".#.", "..."])
 
 
 def test_a_tie_is_no_detour():

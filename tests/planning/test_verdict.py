@@ -14,12 +14,13 @@ from maze_explorer.planning.judge.bulk import NO_STEP, OUTCOMES, judge_all
 from maze_explorer.planning.judge.ragged import Ragged
 from maze_explorer.planning.judge.verdict import judge, token_name
 from maze_explorer.planning.rule import solves as by_the_rule
+from maze_explorer.planning.stack import Stack
 from tests.oracles import grid_graph, solves
 
 # 0  1  2  3
 # 4  #  #  7
 # 8  9 10 11
-RING = Maze.from_text(".... .##. ....")
+RING = Maze.from_rows(["....", ".##.", "...."])
 
 
 @pytest.mark.parametrize(
@@ -99,7 +100,9 @@ def mazes_with_rows(draw):
 def test_bulk_scoring_equals_judge_and_an_independent_checker(case):
     grid, rows = case
     maze, graph = Maze.from_grid(grid), grid_graph(grid)
-    kinds, steps = judge_all(maze, *(Ragged.of(column) for column in zip(*rows, strict=True)))
+    kinds, steps = judge_all(
+        Stack.of(maze, len(rows)), *(Ragged.of(column) for column in zip(*rows, strict=True))
+    )
     for (path, subgoals), kind, step in zip(rows, kinds, steps, strict=True):
         verdict = judge(maze, path, subgoals)
         assert verdict.success == by_the_rule(maze, path, subgoals) == solves(graph, path, subgoals)

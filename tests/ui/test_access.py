@@ -109,7 +109,7 @@ def test_a_zip_cannot_write_outside_its_folder(root):
     ("upload", "message"),
     [
         ([("data.zip", b"PK\3\4 cut")], "damaged"),
-        (archive({"notes.txt": "x"}), "holds no maze.json"),
+        (archive({"notes.md": "x"}), "holds no maze.json"),
         (archive({"a/maze.json": "", "b/maze.json": ""}), "several datasets"),
         (archive({"maze.json": " " * 2000}), "unpacks to more than"),
     ],

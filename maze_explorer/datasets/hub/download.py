@@ -64,6 +64,16 @@ def new_store(revision: Revision) -> "HubStore":
     return HubStore(folder, repo_id, sha, layout, sources)
 
 
+def foreign_store(revision: Revision, names: Sequence[str]) -> Store:
+    """Another benchmark's files, which are small enough to fetch at once."""
+    folder = _folder(revision.repo_id, revision.sha)
+    for name in names:
+        if not (folder / name).is_file():
+            with revision.download(name).open("rb") as content, _placed(folder / name) as file:
+                shutil.copyfileobj(content, file)
+    return Store(folder)
+
+
 def _folder(repo_id: str, sha: str) -> Path:
     """It ends in the repository's name, by which tables and reports call a dataset."""
     assets = Path(library(OPENING).constants.HF_ASSETS_CACHE, "maze-explorer").resolve()

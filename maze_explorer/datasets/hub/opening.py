@@ -3,16 +3,21 @@
 import difflib
 import glob
 import logging
+import re
 from pathlib import Path
 from typing import Any
 
+from maze_explorer.datasets import SPLITS
 from maze_explorer.datasets.folder import MANIFESTS
 from maze_explorer.datasets.hub.address import Address, parse_address
 from maze_explorer.datasets.hub.client import LOG_IN, OPENING, HubError, library, plain_failures, repo_info
-from maze_explorer.datasets.hub.download import kept_store, new_store
+from maze_explorer.datasets.hub.download import foreign_store, kept_store, new_store
 from maze_explorer.datasets.hub.remote import Revision
 from maze_explorer.datasets.store import Store
 from maze_explorer.errors import DataError, MissingExtraError
+
+_FOREIGN = re.compile(rf"(?:{'|'.join(SPLITS)})(?:\.csv|\.zanj|/all__(?:inputs|labels)\.npy)")
+"""The splits of Maze-Hard and maze-dataset."""
 
 
 def open_store(text: str) -> Store:
@@ -34,7 +39,14 @@ def open_store(text: str) -> Store:
         problem = f"{_no_folder(text)}, and no such dataset on the Hugging Face Hub"
         raise DataError(text, f"{problem}. A private one needs a login: {LOG_IN.replace('Run', 'run')}")
     with plain_failures(address.repo_id):
-        store = kept_store(address.repo_id, info.sha) or new_store(Revision(api, address.repo_id, info.sha))
+        revision, kept = Revision(api, address.repo_id, info.sha), kept_store(address.repo_id, info.sha)
+        if (
+            kept is None
+            and revision.layout is None
+            and (names := [*filter(_FOREIGN.fullmatch, revision.sizes)])
+        ):
+            return foreign_store(revision, names)
+        store = kept or new_store(revision)
         # Only when it is asked by the revision's name does the client note the commit, for use offline.
         Revision(api, address.repo_id, address.revision or "main").download(store.layout.manifest)
     return store

@@ -11,10 +11,13 @@ from pathlib import Path
 from maze_explorer.api import Dataset, Location, open_dataset
 from maze_explorer.datasets import SPLITS
 from maze_explorer.datasets.staging import staged_files
-from maze_explorer.errors import require_extra
+from maze_explorer.errors import SettingsError, require_extra
+from maze_explorer.integrations.trainers import DATASET_FORMATS
 from maze_explorer.integrations.trainers.formats import FORMATS, Format, Row, Setup
 from maze_explorer.integrations.trainers.lengths import Lengths
 from maze_explorer.maze.picture import png_bytes
+from maze_explorer.planning.dataset.conversion import convert_dataset
+from maze_explorer.planning.dataset.opening import PlanningDataset
 from maze_explorer.processes.workers import Progress, no_progress, usable_cores
 from maze_explorer.task_interface import ChatPrompt, require_rows
 from maze_explorer.tasks import task_of
@@ -34,7 +37,7 @@ class Conversion:
     files: Mapping[str, Path]
     """By split."""
     config: str
-    """The lines that the trainer's config needs."""
+    """The lines that the trainer's config needs. Empty for a format that is no trainer's."""
 
 
 def convert(
@@ -48,13 +51,23 @@ def convert(
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> Conversion:
-    """Write `<split>.parquet` for verl, easyr1 or trl. `progress(done, total)` may cancel it by raising."""
-    trainer, target = FORMATS[one_of("to", to, FORMATS)], user_path("folder", folder)
-    require_extra("pyarrow", "parquet", "Writing Parquet files")
+    """Write `<split>.parquet` for verl, easyr1 or trl, or a planning dataset as jsonl, hrm or maze-dataset.
+
+    `progress(done, total)` may cancel it by raising.
+    """
+    to, target = one_of("to", to, (*FORMATS, *DATASET_FORMATS)), user_path("folder", folder)
     source = open_dataset(dataset) if isinstance(dataset, str | PathLike) else dataset
     require_rows(source)
     task, report = task_of(source), progress or no_progress
     points = {"point_scale": point_scale, "point_order": point_order}
+    if to in DATASET_FORMATS:
+        if not isinstance(source, PlanningDataset):
+            raise SettingsError("to", f"{to} holds planning datasets only")
+        if given := [name for name, value in {"prompt_variant": prompt_variant, **points}.items() if value]:
+            raise SettingsError(given[0], f"{to} holds no prompts; leave it out")
+        return Conversion(convert_dataset(source, to, target, overwrite, report), "")
+    require_extra("pyarrow", "parquet", "Writing Parquet files")
+    trainer = FORMATS[to]
     splits = {split: task.chat_prompts(source, split, prompt_variant, **points) for split in source.splits}
     lengths, done, total = Lengths(), 0, sum(map(len, splits.values()))
     with staged_files(target, overwrite=overwrite, names=list(map(_file_name, SPLITS))) as staging:

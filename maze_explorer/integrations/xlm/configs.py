@@ -12,6 +12,7 @@ from maze_explorer.datasets.text import read_json
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.integrations.xlm.experiments import GLOBAL, LOADERS, PACKAGE, experiments
 from maze_explorer.maze import FAMILIES
+from maze_explorer.planning.dataset.manifest import has_many_mazes
 from maze_explorer.planning.probes import KINDS
 from maze_explorer.planning.settings import TIER_CONFIGS
 from maze_explorer.validation import user_path
@@ -160,6 +161,8 @@ def _whole_dataset(name: str, repo_id: str, folder: Path | None, sizes: Mapping[
 def _manifest(folder: Path | None) -> dict[str, Any]:
     """Empty for a dataset that is on the Hub, or is not yet written."""
     manifest = read_json(path) if folder and (path := folder / PLANNING_MANIFEST).is_file() else None
+    if isinstance(manifest, dict) and "format_version" in manifest and has_many_mazes(manifest):
+        raise DataError(path, "this dataset has many mazes, and xlm-core's maze task needs one fixed maze")
     return manifest if isinstance(manifest, dict) else {}
 
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from maze_explorer.datasets import hub
 from maze_explorer.datasets.folder import refuse_incomplete
-from maze_explorer.errors import SettingsError
+from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.maze.grid import Maze
-from maze_explorer.planning.dataset.manifest import read_manifest
+from maze_explorer.planning.dataset.manifest import has_many_mazes, read_manifest
 from maze_explorer.planning.rule import solves
 
 _COLLATED_PROMPT = (
@@ -69,4 +69,7 @@ def load_maze(
 
 def _read_maze(path: Path) -> Maze:
     refuse_incomplete(path.parent)
-    return read_manifest(path)[1]
+    manifest, maze = read_manifest(path)
+    if has_many_mazes(manifest):
+        raise DataError(path, "this dataset has many mazes, and xlm-core's maze task needs one fixed maze")
+    return maze

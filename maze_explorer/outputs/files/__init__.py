@@ -26,6 +26,8 @@ _ELSEWHERE = {
     "xls": "an old Excel workbook. Save it as .xlsx",
     "pkl": "a pickle, which could run code when loaded. Save the outputs as JSONL",
 }
+HRM_SHARD = r"(?<=_all_preds)\.\d+$"
+"""How HRM and TRM end the name of each rank's predictions."""
 _SAMPLE_LINES = 50
 
 
@@ -41,7 +43,7 @@ def open_records(predictions: Any, reading: Reading, shape: AnswerShape) -> Reco
         return tables.workbook(source, columns)
     if form == "parquet":
         return binary.parquet_records(source)
-    if form in ("jsonl", "text", "fairseq"):
+    if form in ("jsonl", "text", "fairseq", "drawings"):
         return lines.line_records(source, form)
     whole = lines.json_document(source) if form == "json" else binary.LOADERS[form](source)
     return replace(memory_records(str(source), whole, shape), form=form)
@@ -50,6 +52,7 @@ def open_records(predictions: Any, reading: Reading, shape: AnswerShape) -> Reco
 def _form(source: Source, given: str | None, columns: Collection[str] = ()) -> str:
     """Only among forms of text does the content decide: .json often holds lines, and .txt anything."""
     extension = ending[1] if (ending := _EXTENSION.search(source.name.lower())) else ""
+    extension = "pt" if re.search(HRM_SHARD, source.name) else extension
     if extension in _ELSEWHERE:
         raise DataError(str(source), f"this is {_ELSEWHERE[extension]}")
     named = _ALIASES.get(extension, extension)

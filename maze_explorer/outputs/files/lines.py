@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import dropwhile
+from itertools import dropwhile, groupby
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +29,9 @@ MAX_LOG_BYTES = 2**34
 
 _CHUNK = 2**20
 _MOST_BLANK_LINES = 100_000
-_REMARK = re.compile(r"```\w*$|#|//")
-"""A comment, or a fence that a copy from Markdown brings along."""
+_DRAWN = "[#█ .SGEoOXx*]"
+_REMARK = re.compile(rf"```\w*$|#(?!(?=.*[SG]){_DRAWN}*+$)|//")
+"""A comment, or a fence that a copy from Markdown brings along. A maze on one line is none."""
 _REMARKS = re.compile(r"\A(?>\s*+(?:```|#|//).*+)*+|```\s*+\Z")
 _HYPOTHESIS = re.compile(r"H-(\d+)\t[^\t]*\t?(.*)")
 _ID_THEN_OUTPUT = re.compile(
@@ -45,6 +46,8 @@ def form_of(first: Sequence[str]) -> str | None:
     """From a file's first lines that are not blank."""
     if any(map(_HYPOTHESIS.match, first)):
         return "fairseq"
+    if len(first) > 2 and all(re.fullmatch(f"{_DRAWN}++", line) for line in first):
+        return "text" if all("S" in line for line in first) else "drawings"
     lines = [line for line in dropwhile(_REMARK.match, first) if line != "```"]
     if not lines:
         return None
@@ -66,7 +69,7 @@ def _is_row(line: str) -> bool:
 
 def line_records(source: Source, form: str) -> Records:
     count = count_lines(source)
-    read = {"jsonl": _json_lines, "text": _text_lines, "fairseq": _hypotheses}[form]
+    read = {"jsonl": _json_lines, "text": _text_lines, "fairseq": _hypotheses, "drawings": _paragraphs}[form]
     return Records.of(str(source), form, read(source), count)
 
 
@@ -149,6 +152,15 @@ def _text_lines(source: Source) -> Iterator[Record]:
         if not held:
             yield record
     yield from held
+
+
+def _paragraphs(source: Source) -> Iterator[Record]:
+    """Drawings, with blank lines between them."""
+    for is_filled, group in groupby(enumerate(all_lines(source), 1), lambda each: bool(clean_line(each[1]))):
+        if is_filled:
+            numbers, lines = zip(*group, strict=True)
+            text = "".join(lines).strip("\n\x1a\ufeff")
+            yield Record(numbers[0], text, text)
 
 
 def _hypotheses(source: Source) -> Iterator[Record]:

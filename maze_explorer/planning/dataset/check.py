@@ -12,7 +12,17 @@ from maze_explorer.datasets.layout import PLANNING_MANIFEST
 from maze_explorer.datasets.text import iter_lines
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.planning.dataset.manifest import parse_settings, recorded_settings
-from maze_explorer.planning.dataset.opening import ROW_KEYS, SOURCE_ROW, PlanningDataset, Split, open_planning
+from maze_explorer.planning.dataset.opening import (
+    GRID,
+    ORIGIN,
+    ROW_KEYS,
+    SOURCE_ROW,
+    JsonlSplit,
+    PlanningDataset,
+    Split,
+    open_planning,
+)
+from maze_explorer.planning.dataset.overlap import Overlap
 from maze_explorer.planning.dataset.rules import RowRules
 from maze_explorer.planning.dataset.training import SHORTEST_ROUTE, TRAIN_LOOKUP, training_index
 from maze_explorer.planning.distances import count_direct
@@ -20,8 +30,6 @@ from maze_explorer.planning.example import Example
 from maze_explorer.planning.statistics import Summary, summarise
 from maze_explorer.processes.workers import Progress, no_progress
 
-Place = tuple[str, int]
-"""A file's name and a line in it."""
 _BASELINES = {
     SHORTEST_ROUTE: "rows whose subgoals lie on a shortest route between their ends",
     TRAIN_LOOKUP: "rows that can be copied from a training path",
@@ -44,11 +52,11 @@ class _Checker:
     def __init__(self, dataset: PlanningDataset, report: CheckReport, progress: Progress) -> None:
         self._dataset, self._report, self._progress = dataset, report, progress
         self._manifest_path = dataset.folder / PLANNING_MANIFEST
-        self._is_ours = "format_version" in dataset.manifest
+        self._is_ours = "format_version" in dataset.manifest and ORIGIN not in dataset.manifest
         self._rules = RowRules(
-            dataset.maze, recorded_settings(dataset.manifest), is_probe=bool(dataset.probe)
+            dataset.board, recorded_settings(dataset.manifest), is_probe=bool(dataset.probe)
         )
-        self._keys = (*ROW_KEYS, SOURCE_ROW) if dataset.probe else ROW_KEYS
+        self._keys = (*ROW_KEYS, *[SOURCE_ROW] * bool(dataset.probe), *[GRID] * dataset.has_many_mazes)
         self._subgoals: dict[str, list[tuple[int, ...]]] = {
             name: [] for name in dataset.splits if name != "train"
         }
@@ -59,9 +67,8 @@ class _Checker:
             else {}
         )
         self._lines: Counter[str] = Counter()
-        self._sequences: dict[tuple[int, ...], Place] = {}
-        self._ends: dict[tuple[int, int], Place] = {}
-        self._counts = dict.fromkeys(("duplicates", "leaked_rows", "reversed_rows"), 0)
+        self._single: Counter[str] = Counter()
+        self._overlap = Overlap(is_ours=self._is_ours)
 
     def run(self) -> None:
         self._check_manifest()
@@ -70,12 +77,17 @@ class _Checker:
         }
         self._check_sizes()
         self._report.verify_digests(self._dataset.folder, self._dataset.manifest)
-        if self._counts["reversed_rows"] and not self._is_ours:
-            self._report.warnings.append(
-                f"{self._counts['reversed_rows']:,} of the rows have another split's ends, reversed"
-            )
-        self._report.statistics |= self._counts
-        self._report.statistics["splits"] = {name: _as_dict(summary) for name, summary in summaries.items()}
+        counts, has_many = self._overlap.counts, self._dataset.has_many_mazes
+        if (shared := counts["leaked_rows" if has_many else "reversed_rows"]) and not self._is_ours:
+            what = "maze, perhaps turned or mirrored" if has_many else "ends, reversed"
+            self._report.warnings.append(f"{shared:,} of the rows have another split's {what}")
+        self._report.statistics |= counts
+        self._report.statistics["splits"] = {
+            name: _as_dict(summary)
+            | {"one_shortest_solution": self._single[name] / max(summary.rows, 1)}
+            | {"mazes": len(self._overlap.mazes[name]) if has_many else 1}
+            for name, summary in summaries.items()
+        }
         for name, baselines in self._baselines().items():
             self._report.statistics["splits"][name]["baselines"] = baselines
         self._report.summary += _describe(self._dataset, summaries, self._report.statistics)
@@ -83,6 +95,8 @@ class _Checker:
     def _baselines(self) -> dict[str, dict[str, float]]:
         """For each evaluation split, the shares of its rows that need no planning."""
         dataset, asked = self._dataset, {name: rows for name, rows in self._subgoals.items() if rows}
+        if dataset.has_many_mazes:
+            return {}
         shares = {
             name: {SHORTEST_ROUTE: count_direct(dataset.maze, rows) / len(rows)}
             for name, rows in asked.items()
@@ -101,7 +115,7 @@ class _Checker:
         self._report.add_problem(DataError(path, problem, line))
 
     def _check_manifest(self) -> None:
-        maze, manifest = self._dataset.maze, self._dataset.manifest
+        maze, manifest = self._dataset.board, self._dataset.manifest
         for key, actual in (("height", maze.height), ("width", maze.width), ("vocab_size", maze.size)):
             if manifest.get(key, actual) != actual:
                 self._fail(self._manifest_path, f"{key} is {manifest[key]!r}, but the grid gives {actual}")
@@ -133,13 +147,20 @@ class _Checker:
     def _examples(self, name: str, split: Split) -> Iterator[Example]:
         """The rows that can be read. One that cannot is reported, and the check goes on."""
         try:
-            for line, text in iter_lines(split.path):
+            for number, text in (
+                iter_lines(split.path) if isinstance(split, JsonlSplit) else enumerate([""] * len(split))
+            ):
                 if self._lines[name] % 500 == 0:
                     self._report_progress()
                 self._lines[name] += 1
-                if example := self._checked(split, line, text):
-                    self._subgoals.get(name, []).append(example.subgoals)
-                    yield example
+                try:
+                    example = self._checked(name, split, number, text)
+                except DataError as problem:
+                    self._report.add_problem(problem)
+                    continue
+                self._subgoals.get(name, []).append(example.subgoals)
+                self._single[name] += self._rules.has_one_solution(example)
+                yield example
         except DataError as problem:
             self._report.add_problem(problem)
         self._report_progress()
@@ -148,50 +169,27 @@ class _Checker:
         done = self._lines.total()
         self._progress(done, max(done, sum(self._sizes.values())))
 
-    def _checked(self, split: Split, line: int, text: str) -> Example | None:
-        try:
-            row = parse_line(split.path, line, text)
-            example = split.parse(line, row)
-        except DataError as problem:
-            self._report.add_problem(problem)
-            return None
+    def _checked(self, name: str, split: Split, number: int, text: str) -> Example:
+        """`number` is a line of ours, or the index of another benchmark's row."""
+        line = number if isinstance(split, JsonlSplit) else None
+        if isinstance(split, JsonlSplit):
+            row = parse_line(split.path, number, text)
+            example = split.parse(number, row)
+        else:
+            example, row = split[number], {}
         if extra := ", ".join(key for key in row if key not in self._keys):
             self._fail(split.path, f"a row has only {', '.join(self._keys)}, but this also has {extra}", line)
         if type(source := row.get(SOURCE_ROW, 0)) not in (int, float) or source < 0 or source % 1:
             self._fail(split.path, f"{SOURCE_ROW} must be a whole number from 0", line)
-        place = (split.path.name, line)
+        place, overlap = (name, f"{split.path.name}, line {number}"), self._overlap
         for fault in (
             self._rules.fault(example),
-            self._duplicate(example, place),
-            self._leak(example, place),
+            overlap.duplicate(example, place),
+            overlap.leak(example, place),
         ):
             if fault:
-                self._fail(split.path, fault, line)
+                self._fail(split.path, fault if line else f"row {number:,}: {fault}", line)
         return example
-
-    def _duplicate(self, example: Example, place: Place) -> str | None:
-        earlier = self._sequences.setdefault(example.subgoals, place)
-        if earlier == place:
-            return None
-        self._counts["duplicates"] += 1
-        return f"duplicate: the same subgoals as {earlier[0]}, line {earlier[1]}"
-
-    def _leak(self, example: Example, place: Place) -> str | None:
-        start, end = example.path[0], example.path[-1]
-        same = self._ends.setdefault((start, end), place)
-        if same[0] != place[0]:
-            self._counts["leaked_rows"] += 1
-            return f"leak between splits: the same ends as {same[0]}, line {same[1]}"
-        opposite = self._ends.get((end, start), place)
-        if opposite[0] == place[0]:
-            return None
-        self._counts["reversed_rows"] += 1
-        # xlm-core keeps only ordered pairs apart, so in its datasets this is no fault.
-        return (
-            f"leak between splits: the ends of {opposite[0]}, line {opposite[1]}, reversed"
-            if self._is_ours
-            else None
-        )
 
 
 def _as_dict(summary: Summary) -> dict[str, Any]:
@@ -207,13 +205,18 @@ def _as_dict(summary: Summary) -> dict[str, Any]:
 def _describe(
     dataset: PlanningDataset, summaries: Mapping[str, Summary], counts: Mapping[str, Any]
 ) -> list[str]:
-    maze, settings = dataset.maze, dataset.settings
-    origin = f", {settings.family}, seed {settings.seed}, {settings.effective_strategy}" if settings else ""
-    lines = [f"Planning dataset: {maze.height} x {maze.width} maze{origin}"]
+    board, settings, has_many = dataset.board, dataset.settings, dataset.has_many_mazes
+    origin = f", {settings.kind}, seed {settings.seed}, {settings.effective_strategy}" if settings else ""
+    size = f"{board.height} x {board.width}"
+    lines = [f"Planning dataset: {f'mazes of up to {size}' if has_many else f'{size} maze'}{origin}"]
     if dataset.probe:
         lines.append(f"A probe of the kind {dataset.probe}.")
     for name, summary in summaries.items():
-        lines.append(f"{name}: {summary.rows:,} rows, {summary.end_pairs:,} distinct end pairs")
+        own = counts["splits"][name]
+        distinct = (
+            f"{own['mazes']:,} distinct mazes" if has_many else f"{summary.end_pairs:,} distinct end pairs"
+        )
+        lines.append(f"{name}: {summary.rows:,} rows, {distinct}")
         if summary.rows:
             lengths = sorted(summary.path_lengths.elements())
             quartiles = " / ".join(str(lengths[(len(lengths) - 1) * quarter // 4]) for quarter in range(5))
@@ -222,10 +225,13 @@ def _describe(
                 f"  path length: mean {summary.mean_path_length:.1f}; min, quartiles, max {quartiles}"
             )
             lines.append(f"  rows by subgoal count: {mix}")
-            for baseline, share in counts["splits"][name].get("baselines", {}).items():
+            lines.append(f"  rows with one shortest solution: {own['one_shortest_solution']:.1%}")
+            for baseline, share in own.get("baselines", {}).items():
                 lines.append(f"  {_BASELINES[baseline]} ({baseline}): {share:.1%}")
+    leaks = f"{counts['leaked_rows']:,}"
+    leaks = f"maze: {leaks}" if has_many else f"ends: {leaks}, and reversed: {counts['reversed_rows']:,}"
     lines.append(
-        f"Duplicates: {counts['duplicates']:,}. Rows with another split's ends: {counts['leaked_rows']:,}, "
-        f"and reversed: {counts['reversed_rows']:,}. Digests checked: {counts['digests_checked']}."
+        f"Duplicates: {counts['duplicates']:,}. Rows with another split's {leaks}. "
+        f"Digests checked: {counts['digests_checked']}."
     )
     return lines

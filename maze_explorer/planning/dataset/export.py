@@ -23,6 +23,8 @@ from maze_explorer.processes.workers import AssistedPool, Progress, WorkerPool, 
 
 _CELLS_WORTH_WORKERS = 200_000_000
 """Rows times grid cells. A smaller export is done about as soon as workers would have started."""
+_SEARCHED_ROW = 100
+"""What a row with searches of its own costs, in rows of one carved maze."""
 _ROWS_WORTH_AN_ASSISTANT = 40_000
 _MOST_WORKERS = 4
 """By default. Each holds about 70 MB, and an export should stay under 500 MB on any machine."""
@@ -61,7 +63,8 @@ def _pool(settings: PlanningSettings, workers: int | None, isolate: bool, scratc
     rows = sum(settings.split_sizes.values())
     if workers is not None:
         return WorkerPool(workers, isolate=isolate, scratch=scratch)
-    if rows * settings.maze.size >= _CELLS_WORTH_WORKERS:
+    effort = _SEARCHED_ROW if settings.is_drawn_leg_by_leg else 1
+    if effort * rows * settings.board.size >= _CELLS_WORTH_WORKERS:
         return WorkerPool(min(usable_cores(), _MOST_WORKERS), isolate=isolate, scratch=scratch)
     searches = has_loops(settings.family) and settings.effective_strategy == "path_first"
     if searches and rows >= _ROWS_WORTH_AN_ASSISTANT and not isolate and usable_cores() > 1:

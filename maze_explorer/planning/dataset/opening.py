@@ -1,4 +1,4 @@
-"""Reading a planning dataset, ours or xlm-core's."""
+"""Reading a planning dataset, ours, xlm-core's or another benchmark's."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -14,13 +14,18 @@ from maze_explorer.datasets.jsonl import JsonlFile, has_rows, parse_line
 from maze_explorer.datasets.layout import PLANNING_MANIFEST
 from maze_explorer.datasets.rows import LazyRows
 from maze_explorer.datasets.store import Store
-from maze_explorer.errors import DataError
-from maze_explorer.maze.grid import Maze
-from maze_explorer.planning.dataset.manifest import read_manifest, recorded_settings
+from maze_explorer.errors import DataError, SettingsError
+from maze_explorer.maze.grid import Maze, blank
+from maze_explorer.planning.dataset.manifest import has_many_mazes, read_manifest, recorded_settings
 from maze_explorer.planning.example import Example
+from maze_explorer.planning.formats import format_of
+from maze_explorer.planning.formats.foreign import Format, Rows
 from maze_explorer.planning.settings import PlanningSettings
 
 ROW_KEYS = ("path", "subgoals", "subgoal_pos")
+GRID = "grid"
+ORIGIN, PAIRS = "converted_from", "pairs"
+"""Keys of the manifest, for another benchmark's rows."""
 SOURCE_ROW = "source_row"
 """A further key in some probes."""
 
@@ -31,6 +36,8 @@ class LengthLimit:
 
     recorded: int | None
     store: Store | None
+    by_width: Mapping[int, int] = field(default_factory=dict)
+    """For grids of several sizes."""
 
     @cached_property
     def cells(self) -> int | None:
@@ -43,10 +50,34 @@ class LengthLimit:
 class Split(LazyRows[Example]):
     """The rows of one file, read when asked for. Each is safe to draw; `check` tells whether it is right."""
 
-    def __init__(self, path: Path, maze: Maze, limit: LengthLimit) -> None:
-        self.path = path
-        self.maze = maze
-        self.limit = limit
+    path: Path
+
+    def mazes(self) -> Iterator[Maze]:
+        return (row.maze for row in self)
+
+    def __repr__(self) -> str:
+        return f"<Split {self.path.name}>"
+
+
+class ForeignSplit(Split):
+    def __init__(self, rows: Rows, frame: Maze, limit: int) -> None:
+        self.path, self._rows, self._frame, self._limit = rows.path, rows, frame, limit
+
+    def __len__(self) -> int:
+        return self._rows.count
+
+    def row(self, index: int) -> Example:
+        maze, path = self._rows.solved(index)
+        places = tuple(sorted({0, len(path) - 1}))
+        return Example(maze, tuple(path), tuple(path[at] for at in places), places, self._limit, self._frame)
+
+    def mazes(self) -> Iterator[Maze]:
+        return map(self._rows.maze, range(len(self)))
+
+
+class JsonlSplit(Split):
+    def __init__(self, path: Path, board: Maze, has_many_mazes: bool, limit: LengthLimit) -> None:
+        self.path, self.board, self._has_many_mazes, self._limit = path, board, has_many_mazes, limit
         self.file = JsonlFile(path)
 
     def __len__(self) -> int:
@@ -58,14 +89,16 @@ class Split(LazyRows[Example]):
     def __iter__(self) -> Iterator[Example]:
         return (self.parse(line, row) for line, row in self.file)
 
-    def __repr__(self) -> str:
-        return f"<Split {self.path.name}>"
-
     def parse(self, line: int, row: Any) -> Example:
         """The example that the JSON value on `line` holds."""
-        limit = self.limit.cells
+        limit, frame = self._limit.cells, self.board if self._has_many_mazes else None
         try:
-            return _example(self.maze, row, limit)
+            if not isinstance(row, dict):
+                raise ValueError(f"expected an object with {', '.join(ROW_KEYS)}")
+            maze = Maze.from_rows(row.get(GRID)) if frame else self.board
+            if maze.height > self.board.height or maze.width > self.board.width:
+                raise ValueError(f"the grid is larger than the height and width in {PLANNING_MANIFEST}")
+            return Example(maze, *_walk(maze, row), self._limit.by_width.get(maze.width, limit), frame)
         except ValueError as error:
             raise DataError(self.path, str(error), line) from None
 
@@ -77,13 +110,26 @@ class PlanningDataset:
     task: ClassVar[Literal["planning"]] = "planning"
 
     store: Store
-    maze: Maze
+    board: Maze
+    """The one maze, or else a blank grid as large as the largest."""
     manifest: dict[str, Any] = field(repr=False)
     settings: PlanningSettings | None = field(repr=False)
     splits: Mapping[str, Split]
     limit: LengthLimit = field(repr=False)
     needs_rows: bool = field(default=True, repr=False)
     """False if it was opened by its maze's file. Outputs that carry their subgoals then need no split."""
+
+    @property
+    def has_many_mazes(self) -> bool:
+        return has_many_mazes(self.manifest)
+
+    @property
+    def maze(self) -> Maze:
+        if self.has_many_mazes:
+            raise SettingsError(
+                "dataset", f"{self.store.path.name} has many mazes, and this needs one fixed maze"
+            )
+        return self.board
 
     @property
     def folder(self) -> Path:
@@ -109,19 +155,44 @@ class PlanningDataset:
 def open_planning(path: Path, store: Store | None = None) -> PlanningDataset:
     """Open a dataset by its folder or its maze.json. A maze's file under another name has no splits."""
     is_folder = path.is_dir()
+    if not (path / PLANNING_MANIFEST).exists() and (foreign := format_of(path)):
+        return _open_foreign(path, foreign)
     folder = path if is_folder else path.parent
     has_splits = is_folder or path.name == PLANNING_MANIFEST
     if has_splits:
         refuse_incomplete(folder)
     if is_folder and not inside(folder, PLANNING_MANIFEST).exists():
-        raise DataError(folder, f"holds no {PLANNING_MANIFEST}, so it is not a planning dataset")
+        raise DataError(
+            folder,
+            f"holds no {PLANNING_MANIFEST}, Maze-Hard or maze-dataset, so it is not a planning dataset",
+        )
     manifest, maze = read_manifest(folder / PLANNING_MANIFEST if is_folder else path)
     settings = recorded_settings(manifest)
-    settings = settings if settings and settings.maze == maze else None
+    has_many = has_many_mazes(manifest)
+    settings = (
+        settings if settings and (settings.has_many_mazes, settings.board) == (has_many, maze) else None
+    )
     store = store or Store(folder)
-    limit = LengthLimit(_recorded_limit(manifest, settings), store if has_splits else None)
-    splits = store.splits(partial(_open_split, folder, maze, limit)) if has_splits else {}
+    limit = LengthLimit(_recorded_limit(manifest, settings), store if has_splits else None, _limits(manifest))
+    splits = store.splits(partial(_open_split, folder, maze, has_many, limit)) if has_splits else {}
     return PlanningDataset(store, maze, manifest, settings, splits, limit, is_folder)
+
+
+def _open_foreign(path: Path, foreign: Format) -> PlanningDataset:
+    refuse_incomplete(path)
+    files = {split: foreign.read(file) for split, file in foreign.files(path).items()}
+    frame = blank(max(each.height for each in files.values()), max(each.width for each in files.values()))
+    longest = max(each.longest for each in files.values())
+    splits = {split: ForeignSplit(rows, frame, longest) for split, rows in files.items()}
+    manifest = {ORIGIN: foreign.title, PAIRS: "rooms" if foreign.in_rooms else "cells"}
+    return PlanningDataset(Store(path), frame, manifest, None, splits, LengthLimit(longest, None))
+
+
+def _limits(manifest: Mapping[str, Any]) -> dict[int, int]:
+    limits = given.items() if isinstance(given := manifest.get("length_limits"), dict) else ()
+    return {
+        int(width): int(most) for width, most in limits if width.isdecimal() and type(most) in (int, float)
+    }
 
 
 def _recorded_limit(manifest: Mapping[str, Any], settings: PlanningSettings | None) -> int | None:
@@ -137,9 +208,9 @@ def _split_file(folder: Path, name: str) -> Path | None:
     return file if file and has_rows(file) else None
 
 
-def _open_split(folder: Path, maze: Maze, limit: LengthLimit, name: str) -> Split | None:
+def _open_split(folder: Path, maze: Maze, has_many: bool, limit: LengthLimit, name: str) -> Split | None:
     file = _split_file(folder, name)
-    return Split(file, maze, limit) if file else None
+    return JsonlSplit(file, maze, has_many, limit) if file else None
 
 
 def _path_lengths(file: Path) -> Iterator[int]:
@@ -159,9 +230,7 @@ def split_files(folder: Path) -> dict[str, Path]:
     return files
 
 
-def _example(maze: Maze, row: Any, limit: int | None) -> Example:
-    if not isinstance(row, dict):
-        raise ValueError(f"expected an object with {', '.join(ROW_KEYS)}")
+def _walk(maze: Maze, row: dict[str, Any]) -> tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...]]:
     path, subgoals, positions = (_whole_numbers(row, key) for key in ROW_KEYS)
     if min(path) < 0 or max(path) >= maze.size:
         cell = next(cell for cell in path if not 0 <= cell < maze.size)
@@ -173,7 +242,7 @@ def _example(maze: Maze, row: Any, limit: int | None) -> Example:
     for position, subgoal in zip(positions, subgoals, strict=True):
         if path[position] != subgoal:
             raise ValueError(f"path[{position}] is cell {path[position]}, not the subgoal {subgoal}")
-    return Example(maze, path, subgoals, positions, limit)
+    return path, subgoals, positions
 
 
 def _whole_numbers(row: dict[str, Any], key: str) -> tuple[int, ...]:

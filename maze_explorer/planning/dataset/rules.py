@@ -4,32 +4,39 @@ from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from maze_explorer.maze.grid import Maze
-from maze_explorer.maze.search import distances
+from maze_explorer.maze.search import ways_from
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.rule import illegal_steps
-from maze_explorer.planning.sampling.tree import tree_of
 from maze_explorer.planning.settings import PlanningSettings
 
-_KEPT_DISTANCES = 50_000_000
+_KEPT_DISTANCES = 40_000_000
 
 
 class RowRules:
     """With `settings`, a row must also keep to their limits and their strategy."""
 
-    def __init__(self, maze: Maze, settings: PlanningSettings | None, *, is_probe: bool = False) -> None:
+    def __init__(self, board: Maze, settings: PlanningSettings | None, *, is_probe: bool = False) -> None:
         self._config = settings.tier_config if settings else None
         self._strategy = settings.effective_strategy if settings else None
+        self._least = (settings and not is_probe and settings.min_path_length) or 0
         if is_probe and self._strategy == "path_first":
             self._strategy = None  # Most reordered walks have to visit a cell twice.
-        self._is_tree = settings is not None and settings.maze == maze and tree_of(maze) is not None
-        self._distances = lru_cache(_KEPT_DISTANCES // maze.size)(_distances_from)
+        self._is_tree = bool(
+            settings and settings.is_carved and settings.family == "perfect" and settings.board == board
+        )
+        kept = 64 if settings and settings.has_many_mazes else _KEPT_DISTANCES // board.size
+        self._ways = lru_cache(kept)(_ways_from)
 
     def fault(self, example: Example) -> str | None:
         """The first thing wrong with the row."""
         return _bad_step(example) or self._bad_extent(example) or self._off_strategy(example)
+
+    def has_one_solution(self, example: Example) -> bool:
+        """Whether a single walk through its subgoals is the shortest."""
+        legs = pairwise(example.subgoals)
+        return self._is_tree or all(self._ways(example.maze, a)[1][b] == 1 for a, b in legs)
 
     def _bad_extent(self, example: Example) -> str | None:
         count, length, config = len(example.subgoals), len(example.path), self._config
@@ -39,8 +46,10 @@ class RowRules:
             return "a cell occurs twice among the subgoals"
         if config and not config.min_subgoals <= count <= config.max_subgoals:
             return f"{count} subgoals, outside the recorded {config.min_subgoals} to {config.max_subgoals}"
-        if config and length > config.max_path_length:
-            return f"the path has {length} cells, above the recorded cap of {config.max_path_length}"
+        if config and length > (cap := example.length_limit or config.max_path_length):
+            return f"the path has {length} cells, above the recorded cap of {cap}"
+        if length < self._least:
+            return f"the path has {length} cells, below the recorded least of {self._least}"
         return None
 
     def _off_strategy(self, example: Example) -> str | None:
@@ -56,11 +65,12 @@ class RowRules:
     def _is_shortest(self, maze: Maze, leg: tuple[int, ...]) -> bool:
         if self._is_tree:
             return len(set(leg)) == len(leg)
-        return bool(self._distances(maze, leg[0])[leg[-1]] == len(leg) - 1)
+        return bool(self._ways(maze, leg[0])[0][leg[-1]] == len(leg) - 1)
 
 
-def _distances_from(maze: Maze, cell: int) -> NDArray[np.int32]:
-    return np.array(distances(maze, cell), np.int32)
+def _ways_from(maze: Maze, cell: int) -> tuple[np.ndarray, bytearray]:
+    steps, ways = ways_from(maze, cell)
+    return np.array(steps, np.int32), ways
 
 
 def _bad_step(example: Example) -> str | None:

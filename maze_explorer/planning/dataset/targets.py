@@ -1,8 +1,9 @@
 """The rows that predictions are scored against: a dataset's split, or the one that settings would give."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -14,14 +15,15 @@ import orjson
 from maze_explorer.datasets.jsonl import parse_line
 from maze_explorer.datasets.text import stamp_of
 from maze_explorer.errors import SettingsError
-from maze_explorer.planning.dataset.opening import SOURCE_ROW, PlanningDataset, Split
+from maze_explorer.planning.dataset.opening import SOURCE_ROW, JsonlSplit, PlanningDataset
 from maze_explorer.planning.example import Example
+from maze_explorer.planning.marks import FREE, START, drawn
 from maze_explorer.planning.sampling.stream import MAX_BROWSED_ROWS, iter_examples, row_stream
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.processes.workers import Progress, no_progress
 
 Reference = PlanningDataset | PlanningSettings
-_Summary = tuple[tuple[int, ...], int]
+_Summary = tuple[tuple[int, ...], int, Any]
 
 _REPORT_EVERY = 2000
 _PATH = '{"path":'
@@ -37,14 +39,40 @@ class Targets:
     subgoals: Sequence[tuple[int, ...]]
     path_digests: Sequence[int]
     example: Callable[[int], Example]
+    held: Sequence[Example] = ()
+    """The rows that have mazes of their own. To save memory, each path is an array."""
 
     def __len__(self) -> int:
         return len(self.subgoals)
 
     @cached_property
     def rows(self) -> dict[Any, int]:
-        """The first row that has these subgoals."""
+        """The first row that has these subgoals or, where each has its own maze, this `grid_key`."""
+        if self.held:
+            return _by_grid(self.held)
         return {subgoals: row for row, subgoals in reversed(list(enumerate(self.subgoals)))}
+
+
+def grid_key(codes: bytes, subgoals: Sequence[int] = ()) -> tuple[Any, ...]:
+    """Free cells at its ends do not count, since they may be spaces that were lost."""
+    return "grid", hash(codes.strip(bytes([FREE]))), *(() if START in codes else subgoals)
+
+
+def _by_grid(held: Sequence[Example]) -> dict[Any, int]:
+    """A maze without its subgoals names a row only if no other row has it."""
+    rows: dict[Any, int] = {}
+    bare = [grid_key(drawn(row.maze)) for row in held]
+    counts = Counter(bare)
+    for index, (row, key) in enumerate(zip(held, bare, strict=True)):
+        marked = [grid_key(drawn(row.maze, row.subgoals))] * (len(row.subgoals) == 2)
+        for each in ((*key, *row.subgoals), *marked, *[key] * (counts[key] == 1)):
+            rows.setdefault(each, index)
+    return rows
+
+
+def _targets(split: str, size: int, rows: Sequence[_Summary], example: Callable[[int], Example]) -> Targets:
+    subgoals, digests, held = zip(*rows, strict=True)
+    return Targets(split, size, subgoals, digests, example, held if held[0] else ())
 
 
 def path_digest(cells: Sequence[int] | np.ndarray) -> int:
@@ -80,17 +108,26 @@ def load_targets(
     rows = reference.splits[split]
     key = rows, most, stamp_of(rows.path)
     if (targets := _in_use.get(key)) is None:
-        subgoals, digests = zip(*islice(_summaries(rows, progress), most), strict=True)
-        size = len(subgoals) if len(subgoals) < most else len(rows)
-        targets = _in_use[key] = Targets(split, size, subgoals, digests, rows.__getitem__)
+        if isinstance(rows, JsonlSplit) and not reference.has_many_mazes:
+            read = [*islice(_summaries(rows, progress), most)]
+        else:
+            read = [*map(_summary, islice(rows, most))]
+        targets = _in_use[key] = _targets(
+            split, len(read) if len(read) < most else len(rows), read, rows.__getitem__
+        )
     return targets
 
 
 def source_rows(reference: Reference, split: str | None) -> list[int]:
     """For a probe that was made from test rows, each row's source. -1 where it names none."""
-    if isinstance(reference, PlanningSettings) or not reference.probe or split is None:
+    rows = (
+        reference.splits[split]
+        if split and isinstance(reference, PlanningDataset) and reference.probe
+        else None
+    )
+    if not isinstance(rows, JsonlSplit):
         return []
-    given = [row.get(SOURCE_ROW) for _, row in reference.splits[split].file]
+    given = [row.get(SOURCE_ROW) for _, row in rows.file]
     sources = [int(each) if type(each) in (int, float) and 0 <= each < 2**53 else -1 for each in given]
     return sources if max(sources) >= 0 else []
 
@@ -107,17 +144,17 @@ def _generated(settings: PlanningSettings, split: str, most: int, progress: Prog
         # The maze cannot fill the split. The explorer shows the rows that exist, so those are scored.
         rows = [*map(_summary, row_stream(settings, split).head(min(size, most)))]
         size = len(rows)
-    subgoals, digests = zip(*rows, strict=True)
-    return Targets(split, size, subgoals, digests, lambda row: row_stream(settings, split).row(row))
+    return _targets(split, size, rows, lambda row: row_stream(settings, split).row(row))
 
 
 def _summary(example: Example) -> _Summary:
-    return example.subgoals, path_digest(example.path)
+    path: Any = np.array(example.path, np.int32)
+    return example.subgoals, path_digest(path), example.frame and replace(example, path=path)
 
 
-def _summaries(split: Split, progress: Progress) -> Iterator[_Summary]:
+def _summaries(split: JsonlSplit, progress: Progress) -> Iterator[_Summary]:
     """Checks the subgoals alone: to build every example would take longer than scoring."""
-    cells = {str(cell): cell for cell in range(split.maze.size)}
+    cells = {str(cell): cell for cell in range(split.board.size)}
     cells |= {f" {text}": cell for text, cell in cells.items()}
     size = max(1, split.path.stat().st_size)
     done = 0
@@ -131,7 +168,7 @@ def _summaries(split: Split, progress: Progress) -> Iterator[_Summary]:
         try:
             if found and text.startswith(_PATH) and text.endswith("}") and "." not in path:
                 digest = hash(path.replace(" ", "").encode())
-                yield tuple(map(cells.__getitem__, found[1].split(","))), digest
+                yield tuple(map(cells.__getitem__, found[1].split(","))), digest, None
                 continue
         except KeyError:
             pass

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from maze_explorer.errors import DataError, SettingsError
-from maze_explorer.planning.dataset.opening import PlanningDataset, Split
+from maze_explorer.planning.dataset.opening import JsonlSplit, PlanningDataset, Split
 from maze_explorer.planning.path_index import Cells, PathIndex
 from maze_explorer.planning.sampling import iter_examples
 from maze_explorer.planning.settings import PlanningSettings
@@ -22,6 +22,7 @@ _MOST_GENERATED = 200_000
 _REPORT_EVERY = 2000
 
 _indexes: WeakKeyDictionary[Split, PathIndex] = WeakKeyDictionary()
+_mazes: WeakKeyDictionary[Split, set[str]] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
@@ -33,7 +34,7 @@ def training_index(source: PlanningDataset | PlanningSettings, progress: Progres
             )
         with _lock:
             return _generated(source)
-    if (split := source.splits.get("train")) is None:
+    if not isinstance(split := source.splits.get("train"), JsonlSplit):
         raise DataError(source.store.path, "has no training split")
     with _lock:
         if split not in _indexes:
@@ -43,12 +44,25 @@ def training_index(source: PlanningDataset | PlanningSettings, progress: Progres
         return _indexes[split]
 
 
+def training_mazes(split: Split, progress: Progress = no_progress) -> set[str]:
+    """By their digests."""
+    with _lock:
+        if split not in _mazes:
+            digests, count = set(), len(split)
+            for done, maze in enumerate(split.mazes()):
+                if done % _REPORT_EVERY == 0:
+                    progress(done, count)
+                digests.add(maze.digest.hex())
+            _mazes[split] = digests
+        return _mazes[split]
+
+
 @lru_cache(maxsize=1)
 def _generated(settings: PlanningSettings) -> PathIndex:
     return PathIndex(settings.maze, (row.path for row in iter_examples(settings, "train")))
 
 
-def _paths(split: Split, progress: Progress) -> Iterator[Cells]:
+def _paths(split: JsonlSplit, progress: Progress) -> Iterator[Cells]:
     """Checks the path alone: to build every example would take three times as long."""
     count = len(split)
     for done, (line, row) in enumerate(split.file):
@@ -56,7 +70,7 @@ def _paths(split: Split, progress: Progress) -> Iterator[Cells]:
             progress(done, count)
         try:
             path = np.frombuffer(array("I", row["path"]), np.uint32)
-            is_plain = path.max() < split.maze.size
+            is_plain = path.max() < split.board.size
         except (LookupError, TypeError, ValueError, OverflowError):
             is_plain = False
         yield path if is_plain else split.parse(line, row).path

@@ -9,6 +9,7 @@ from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.judge.ragged import Flags, Integers, Ragged
 from maze_explorer.planning.judge.verdict import KINDS, explain, success_sentence, unparseable
 from maze_explorer.planning.rule import is_too_long
+from maze_explorer.planning.stack import Stack
 from maze_explorer.processes.workers import Progress, no_progress
 
 OUTCOMES = ("ok", *KINDS)
@@ -18,7 +19,7 @@ _TABLE_BYTES = 2**22
 
 
 def judge_all(
-    maze: Maze,
+    stack: Stack,
     paths: Ragged,
     subgoals: Ragged,
     allowed: np.ndarray | None = None,
@@ -26,11 +27,11 @@ def judge_all(
 ) -> tuple[Integers, Integers]:
     """Each row's place in OUTCOMES, and its first bad step or NO_STEP. `allowed` is in cells, by row."""
     kinds, steps = np.empty(len(paths), np.int8), np.empty(len(paths), np.int64)
-    for rows, part in paths.parts(max(1, _TABLE_BYTES // maze.size)):
+    for rows, part in paths.parts(max(1, _TABLE_BYTES // stack.size)):
         goals = subgoals.take(rows).compact()
-        bad_kinds, bad_steps = _first_bad_steps(maze, part)
+        bad_kinds, bad_steps = _first_bad_steps(stack.take(rows), part)
         empty = (part.lengths == 0) | (goals.lengths == 0)
-        unmet = _unmet_subgoals(maze, part, goals)
+        unmet = _unmet_subgoals(stack, part, goals)
         kinds[rows] = np.select([empty, bad_steps != NO_STEP], [CODES["empty"], bad_kinds], unmet)
         steps[rows] = np.where(empty, NO_STEP, bad_steps)
         progress(rows.stop, len(paths))
@@ -44,12 +45,13 @@ def explain_all(
 ) -> Iterator[dict[str, Any]]:
     """What `judge` says of each row, without a step through each cell in Python."""
     for rows, part in paths.parts(max(1, _TABLE_BYTES // maze.size)):
+        stack = Stack.of(maze, len(part))
         goals = subgoals.take(rows).compact()
-        cells = _in_grid(maze, part.values)
-        suspect_steps = _places_by_row(part, _illegal_steps(maze, part, cells)[0])
-        visits = _places_by_row(part, _on_subgoals(maze, part, goals)[0])
+        cells = _in_grid(stack, part.values)
+        suspect_steps = _places_by_row(part, _illegal_steps(stack, part, cells)[0])
+        visits = _places_by_row(part, _on_subgoals(stack, part, goals)[0])
         spans = zip(part.starts.tolist(), part.ends.tolist(), strict=True)
-        in_order = _unmet_subgoals(maze, part, goals) == CODES["ok"]
+        in_order = _unmet_subgoals(stack, part, goals) == CODES["ok"]
         is_solved = (in_order & (goals.lengths > 0) & (suspect_steps.lengths == 0)).tolist()
         for row, ((start, end), own, problem) in enumerate(
             zip(spans, goals.tuples(), problems[rows], strict=True)
@@ -58,16 +60,16 @@ def explain_all(
             if problem:
                 verdict, walk = unparseable(maze, own, problem), walk[:0]
             elif is_solved[row] and not is_too_long(maze, end - start, own, length_limit):
-                yield _details(
+                yield details_of(
                     success_sentence(end - start, len(own)), (), own, ("reached",) * len(own), walk
                 )
                 continue
             else:
                 verdict = explain(maze, walk.data, own, suspect_steps[row], visits[row], length_limit)
-            yield _details(verdict.sentence, verdict.kinds, own, verdict.subgoal_status, walk)
+            yield details_of(verdict.sentence, verdict.kinds, own, verdict.subgoal_status, walk)
 
 
-def _details(sentence: str, kinds: Any, subgoals: Any, status: Any, cells: Any) -> dict[str, Any]:
+def details_of(sentence: str, kinds: Any, subgoals: Any, status: Any, cells: Any) -> dict[str, Any]:
     return {
         "sentence": sentence,
         "kinds": kinds,
@@ -84,49 +86,45 @@ def _places_by_row(paths: Ragged, flags: Flags) -> Ragged:
     return Ragged(places - np.repeat(paths.starts, ends - starts), starts, ends)
 
 
-def _in_grid(maze: Maze, cells: Integers) -> Integers:
-    """A value outside the grid becomes `maze.size`. As unsigned numbers, negative ones are too large."""
-    return np.minimum(cells.view(np.uint32), maze.size).astype(np.intp)
+def _in_grid(stack: Stack, cells: Integers) -> Integers:
+    """A value outside the grid becomes `stack.size`. As unsigned numbers, negative ones are too large."""
+    return np.minimum(cells.view(np.uint32), stack.size).astype(np.intp)
 
 
-def _blocked(maze: Maze) -> Flags:
-    return np.append(maze.grid.ravel().astype(bool), True)
-
-
-def _illegal_steps(maze: Maze, paths: Ragged, cells: Integers) -> tuple[Flags, Integers]:
+def _illegal_steps(stack: Stack, paths: Ragged, cells: Integers) -> tuple[Flags, Integers]:
     """For each of the paths' values: whether it is no legal step, and how far it is from the one before."""
     # With a spare column, the end of a row is no neighbour of the next row's start.
-    spaced = np.arange(maze.size + 1, dtype=np.int32)
-    spaced += spaced // maze.width
+    spaced = np.arange(stack.size + 1, dtype=np.int32)
+    spaced += spaced // stack.width
     strides = np.abs(np.diff(spaced[cells], prepend=np.int32(0)))
     strides[paths.starts[paths.lengths > 0]] = 1
-    return _blocked(maze)[cells] | ((strides != 1) & (strides != maze.width + 1)), strides
+    return stack.blocked(cells, paths.lengths) | ((strides != 1) & (strides != stack.width + 1)), strides
 
 
-def _first_bad_steps(maze: Maze, paths: Ragged) -> tuple[Integers, Integers]:
-    cells = _in_grid(maze, paths.values)
-    illegal, strides = _illegal_steps(maze, paths, cells)
+def _first_bad_steps(stack: Stack, paths: Ragged) -> tuple[Integers, Integers]:
+    cells = _in_grid(stack, paths.values)
+    illegal, strides = _illegal_steps(stack, paths, cells)
     places = paths.first(illegal)
     cell, stride = (Ragged(values, paths.starts, paths.ends).at(places, 0) for values in (cells, strides))
-    faults = [cell == maze.size, _blocked(maze)[cell], stride == 0]
+    faults = [cell == stack.size, stack.blocked(cell, np.ones(len(paths), int)), stride == 0]
     kinds = np.select(faults, [CODES["bad_token"], CODES["wall"], CODES["stay"]], CODES["jump"])
     return kinds, np.where(places < paths.ends, places - paths.starts, NO_STEP)
 
 
-def _on_subgoals(maze: Maze, paths: Ragged, goals: Ragged) -> tuple[Flags, Integers, Integers]:
+def _on_subgoals(stack: Stack, paths: Ragged, goals: Ragged) -> tuple[Flags, Integers, Integers]:
     """Which values are a subgoal of their row. Also a key of row and cell for each value and each subgoal."""
-    bases = np.arange(len(paths)) * (maze.size + 1)
-    goal_keys = np.repeat(bases, goals.lengths) + _in_grid(maze, goals.values)
-    keys = np.repeat(bases, paths.lengths) + _in_grid(maze, paths.values)
-    wanted = np.zeros(len(paths) * (maze.size + 1), bool)
+    bases = np.arange(len(paths)) * (stack.size + 1)
+    goal_keys = np.repeat(bases, goals.lengths) + _in_grid(stack, goals.values)
+    keys = np.repeat(bases, paths.lengths) + _in_grid(stack, paths.values)
+    wanted = np.zeros(len(paths) * (stack.size + 1), bool)
     wanted[goal_keys] = True
     return wanted[keys], keys, goal_keys
 
 
-def _unmet_subgoals(maze: Maze, paths: Ragged, goals: Ragged) -> Integers:
+def _unmet_subgoals(stack: Stack, paths: Ragged, goals: Ragged) -> Integers:
     """Takes every row's first subgoal, then every second one, and looks up the next visit to each."""
     span, count = len(paths.values) + 1, len(paths)
-    on_subgoal, keys, goal_keys = _on_subgoals(maze, paths, goals)
+    on_subgoal, keys, goal_keys = _on_subgoals(stack, paths, goals)
     places = np.flatnonzero(on_subgoal)
     visits = np.append(np.sort(keys[places] * span + places), np.iinfo(np.int64).max)
 

@@ -1,6 +1,6 @@
 """Signs that a run was made on another dataset or with another vocabulary."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 
@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from maze_explorer.maze.grid import Maze
-from maze_explorer.outputs.match import BY_LINE, NO_ROW, Flags, Matching
+from maze_explorer.outputs.match import BY_LINE, BY_QUESTION, NO_ROW, Flags, Matching
 from maze_explorer.outputs.note import NO_CELLS, OTHER_MAZE, OTHER_ROWS, STRAY_ENDS, Note, warning
 from maze_explorer.outputs.record import LABEL
 from maze_explorer.planning.dataset.targets import Targets, path_digest
 from maze_explorer.planning.judge.ragged import Integers, Ragged
+from maze_explorer.planning.marks import ends_in
 from maze_explorer.planning.rule import solves, visits_in_order
 from maze_explorer.plurals import counted
 
@@ -43,6 +44,14 @@ def dataset_warnings(
     strangers = (matching.rows[matching.kept] == NO_ROW) & (subgoals.lengths > 0)
     sample = np.flatnonzero((walks.lengths > 0) & (subgoals.lengths > 0))[:_SAMPLE_ROWS]
     paths, goals, are_other_rows = walks.take(sample), subgoals.take(sample), False
+    widths = len({row.maze.width for row in targets.held}) or 1
+    if targets.held and matching.method == BY_QUESTION:
+        if (rows == NO_ROW).all():
+            yield warning(
+                OTHER_MAZE,
+                "No row has the mazes that are logged with the outputs. Use the dataset that they answer.",
+            )
+        return
     if matching.has_own_questions:
         if 2 * strangers.sum() <= (subgoals.lengths > 0).sum():
             return
@@ -57,16 +66,21 @@ def dataset_warnings(
         yield warning(STRAY_ENDS, f"{text} They may be out of order: give each its row's index or subgoals.")
     elif success.mean() >= _LEAST_FIT:
         return
-    elif are_other_rows := _are_walks(paths) and (fit := np.mean(_ends(paths) == _ends(goals))) < _LEAST_FIT:
+    elif (
+        are_other_rows := _are_walks(paths, widths)
+        and (fit := np.mean(_ends(paths) == _ends(goals))) < _LEAST_FIT
+    ):
         text = f"Matched {matching.how}, only {fit:.0%} of the paths' ends are their row's own"
         yield warning(STRAY_ENDS, f"{text}, so these may be the wrong rows. {_ANOTHER_DATASET}")
 
+    if targets.held:
+        return
     blocked_goals, blocked_paths = _off_the_floor(goals, maze), _off_the_floor(paths, maze)
     if blocked_goals > max(1, len(sample) / 100):
         sign = f"{blocked_goals / len(sample):.0%} of the rows have a subgoal"
     elif (
         are_other_rows
-        and _are_walks(paths)
+        and _are_walks(paths, widths)
         and blocked_paths >= max(min(_ENOUGH_ROWS, len(sample)), len(sample) / 5, 2)
     ):
         sign = f"{blocked_paths / len(sample):.0%} of the paths have a cell"
@@ -77,6 +91,19 @@ def dataset_warnings(
         f"This run was made on another maze, or is misread: {sign} in a wall or outside the grid. Use the "
         "dataset that the model was tested on. If this is it, check that pairs are (row, col).",
     )
+
+
+def drawing_warnings(
+    drawings: Mapping[int, bytes], subgoals: Ragged, success: Flags, matching: Matching
+) -> Iterator[Note]:
+    """A model copies S and G from its question, so both elsewhere are another row's."""
+    ends = ((ends_in(codes), subgoals[place]) for place, codes in drawings.items() if not success[place])
+    moved = sum(bool(drawn) and drawn[0] != own[0] and drawn[1] != own[1] for drawn, own in ends)
+    if moved > 1 and 2 * moved > (~success).sum():
+        text = f"Matched {matching.how}, {moved:,} drawings have S and G in other places than their rows"
+        yield warning(
+            STRAY_ENDS, f"{text}, so these may be the wrong rows. Give each its row's index or its question."
+        )
 
 
 def token_warnings(kinds: pd.Series) -> Iterator[Note]:
@@ -135,10 +162,10 @@ def _ends(rows: Ragged) -> Integers:
     return np.stack([rows.at(rows.starts, 0), rows.at(rows.ends - 1, 0)])
 
 
-def _are_walks(paths: Ragged) -> bool:
+def _are_walks(paths: Ragged, widths: int) -> bool:
     """Whether most steps go to a neighbour in a grid of some width. An untrained model's do not."""
     strides = np.abs(np.diff(paths.compact().values))
-    down = np.unique(strides[strides > 1], return_counts=True)[1].max(initial=0)
+    down = np.sort(np.unique(strides[strides > 1], return_counts=True)[1])[-widths:].sum()
     return bool((strides == 1).sum() + down > _WALKING_SHARE * len(strides))
 
 

@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.rule import illegal_steps, is_too_long, longest_allowed, shortest_length
@@ -26,9 +27,24 @@ KINDS = (
     "skipped_subgoal",
     "out_of_order",
     "too_long",
+    "broken",
+    "stray_marks",
 )
 
 _STATUS_COLOURS = {"reached": "#007a5a", "out_of_order": "#a8568a", "missed": "#c24e00"}
+
+
+class Drawn(NamedTuple):
+    """What else there is to say of an answer that is drawn on the grid."""
+
+    codes: bytes
+    marks: tuple[int, ...]
+    strays: tuple[int, ...]
+    gaps: tuple[int, ...]
+    """The fewest cells that would join the ends."""
+    redrawn: tuple[int, ...]
+    """Cells that are neither marked nor as in the question."""
+    cell_accuracy: float | None
 
 
 @dataclass(frozen=True)
@@ -47,6 +63,8 @@ class Verdict:
     length_limit: int | None = field(default=None, repr=False)
     target: Sequence[int] | None = field(default=None, repr=False)
     """The dataset's own walk, if the row is known."""
+    drawn: Drawn | None = field(default=None, repr=False)
+    """For a drawing. `cells` is then the shortest route through its marks."""
 
     @property
     def success(self) -> bool:
@@ -59,7 +77,7 @@ class Verdict:
 
     @property
     def exact(self) -> bool:
-        return self.success and self.cells == self.target
+        return self.success and (self.drawn.cell_accuracy == 1 if self.drawn else self.cells == self.target)
 
     @property
     def kind(self) -> str:
@@ -83,6 +101,7 @@ class Verdict:
             self.maze.grid,
             self.cells,
             [cell for cell, _ in drawn],
+            dots=self.drawn.marks if self.drawn else (),
             subgoal_colours=[colour for _, colour in drawn],
             bad_cell=next((cell for cell in reversed(upto) if 0 <= cell < self.maze.size), None),
         )

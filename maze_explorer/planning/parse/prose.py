@@ -35,7 +35,7 @@ _LIST = re.compile(
     rf"|(?P<moves>{_run_of(_MOVE.pattern)})"
     rf"|(?P<letters>\b(?:[UDLR]{{4,}}+|(?<=[:>] )[UDLR]{{2,3}})\b))"
 )
-_FINAL = re.compile(
+FINAL = re.compile(
     r"""(?=[<af"'])(?:<answer>|\banswer\W{0,3}:|\bfinal answer is\b|["']path["']:)"""
     r"(?![^\n\d]{0,20}\babove\b)",
     re.IGNORECASE,
@@ -75,7 +75,7 @@ class _List(NamedTuple):
 
 def walk_in(text: str, maze: Maze) -> list[int]:
     """`text` is without formatting. Raises UnreadableError where the rules do not settle it."""
-    mark = max((found.end() for found in _FINAL.finditer(text)), default=0)
+    mark = max((found.end() for found in FINAL.finditer(text)), default=0)
     text = text[mark:]
     found = list(_lists(text, maze))
     lists = [each for each in found if len(each.tokens) > 1]
@@ -101,7 +101,7 @@ def without_closing_remark(text: str) -> str:
     """A last paragraph in which no rule finds anything."""
     before, gap, remark = text.rpartition("\n\n")
     is_plain = gap and _PLAIN_WORDS.fullmatch(remark)
-    rules = (_LIST, _FINAL, _CORRECTION, _WITHDRAWAL)
+    rules = (_LIST, FINAL, _CORRECTION, _WITHDRAWAL)
     return before if is_plain and not any(rule.search(f"{remark}.") for rule in rules) else text
 
 

@@ -9,10 +9,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from maze_explorer.errors import SettingsError
-from maze_explorer.maze.grid import Maze
+from maze_explorer.maze.search import around
 from maze_explorer.outputs.note import Doubt, Note, Sniffed, Warn
 from maze_explorer.outputs.reading import CELLS, IDS, NONE, Reading
-from maze_explorer.planning.example import TOKEN_OFFSET
+from maze_explorer.planning.example import TOKEN_OFFSET, Example
 from maze_explorer.planning.parse.written_tokens import LARGEST, SETTLED
 from maze_explorer.planning.tokens import BOS, CLS, EOS, PAD
 
@@ -29,17 +29,26 @@ class Written(NamedTuple):
     """One output's numbers."""
 
     walk: Sequence[int]
-    subgoals: Sequence[int] = ()
+    subgoals: Sequence[int]
     """Those that were logged with it."""
-    start: int | None = None
-    """The first subgoal of the row in its place, as a cell."""
+    row: Example
+    """The one in its place. Only its maze and its first subgoal count."""
+
+    def cell(self, number: int, offset: int) -> int:
+        """Token ids are numbered by the widest grid."""
+        if not (offset and self.row.frame):
+            return number - offset
+        row, column = self.row.frame.position(number - offset)
+        return row * self.row.maze.width + column if column < self.row.maze.width else -1
+
+    def is_free(self, number: int, offset: int) -> bool:
+        return self.row.maze.is_free(self.cell(number, offset))
 
 
 def sniff_numbers(
     rows: Sequence[Written],
     subgoal_key: str,
     known: Collection[tuple[int, ...]],
-    maze: Maze,
     reading: Reading,
     unclear: str | None = None,
 ) -> Sniffed:
@@ -47,24 +56,24 @@ def sniff_numbers(
     rows = [row for row in rows if row.walk]
     if reading.token_offset is not None:
         reading = reading.completed(values=IDS)
-    reading = reading.completed(subgoal_values=_subgoal_values(rows, subgoal_key, known, maze))
+    reading = reading.completed(subgoal_values=_subgoal_values(rows, subgoal_key, known))
     notes: tuple[Note, ...] = ()
     if reading.values is None:
-        reading, notes = _values(rows, maze, reading, unclear)
+        reading, notes = _values(rows, reading, unclear)
     # One row of ids with its subgoals shows no layout, so it is read as xlm-core's metric reads it.
     shown = [] if len(rows) == 1 and subgoal_key and reading.values == IDS else rows
     started = [_has_start(row, reading) for row in rows]
     reading = reading.completed(
         subgoal_values=reading.values if subgoal_key else CELLS,
-        padding=_padding(shown, reading.values == CELLS and not maze.is_free(0)),
+        padding=_padding(shown, reading.values == CELLS and not any(row.is_free(0, 0) for row in rows)),
         # xlm-core's metric fails an id of a start token, which is right for one that strays into a few rows.
         skip_start=reading.values != IDS or (bool(shown) and 2 * sum(started) > len(rows)),
     )
-    return Sniffed(reading, tuple(_doubts(rows, any(started), maze, reading)), notes)
+    return Sniffed(reading, tuple(_doubts(rows, any(started), reading)), notes)
 
 
 def _values(
-    rows: Sequence[Written], maze: Maze, reading: Reading, unclear: str | None
+    rows: Sequence[Written], reading: Reading, unclear: str | None
 ) -> tuple[Reading, tuple[Note, ...]]:
     """By how many numbers are free cells, and how many walks start on their subgoal, under each offset."""
     paths = [_plain(row.walk) for row in rows]
@@ -74,16 +83,22 @@ def _values(
     firsts = [
         (goals[0] - goal_offset if goal_offset is not None else None)
         if (goals := _plain(row.subgoals))
-        else row.start
+        else next(iter(row.row.subgoals), None)
         for row in rows
     ]
-    free = {offset: _free_share(paths, offset, maze) for offset in _OFFSETS.values()}
-    fit = {name: free[offset] + _start_share(paths, firsts, offset) for name, offset in _OFFSETS.items()}
+    # In a maze without a border, the first cells can be free.
+    cells = [[value for value in row.walk if value >= TOKEN_OFFSET or row.is_free(value, 0)] for row in rows]
+    seen = {0: cells, TOKEN_OFFSET: paths}
+    free = {offset: _free_share(rows, seen[offset], offset) for offset in seen}
+    fit = {
+        name: free[offset] + _start_share(rows, seen[offset], firsts, offset)
+        for name, offset in _OFFSETS.items()
+    }
     lead, likelier = abs(fit[CELLS] - fit[IDS]), max(fit, key=fit.__getitem__)
     shares = f"as cells, {free[0]:.0%} of them are free cells; as ids, {free[TOKEN_OFFSET]:.0%}"
     hint, offset = _hint(rows, reading.field or ""), None
     if len(rows) >= _ENOUGH_ROWS and max(free.values()) < 1 - _CLEAR_LEAD:
-        offset = next((each for each in _OTHER_OFFSETS if _free_share(paths[:50], each, maze) == 1), None)
+        offset = next((each for each in _OTHER_OFFSETS if _free_share(rows[:50], paths, each) == 1), None)
     if offset:
         values = IDS
     elif hint and (lead < _OVERWHELMING_LEAD or len(rows) < _ENOUGH_ROWS):
@@ -102,8 +117,8 @@ def _values(
     reading = replace(reading, values=values, token_offset=offset)
     title = f"token ids (cell + {offset or TOKEN_OFFSET})" if values == IDS else CELLS
     note = Note("values", f"Numbers are read as {title}: {shares}.")
-    reading = reading.completed(eos_id=offset and _end_token(rows, offset, maze))
-    return reading.completed(bos_id=_own_bos(rows, offset or _OFFSETS[values], maze)), (note,)
+    reading = reading.completed(eos_id=offset and _end_token(rows, offset))
+    return reading.completed(bos_id=_own_bos(rows, offset or _OFFSETS[values])), (note,)
 
 
 def _plain(numbers: Sequence[int]) -> list[int]:
@@ -111,25 +126,31 @@ def _plain(numbers: Sequence[int]) -> list[int]:
     return [value for value in numbers if value >= TOKEN_OFFSET]
 
 
-def _free_share(sequences: Sequence[Sequence[int]], offset: int, maze: Maze) -> float:
+def _free_share(rows: Sequence[Written], sequences: Sequence[Sequence[int]], offset: int) -> float:
     # Distinct values, so that a model that repeats one token does not decide alone.
-    values = [value - offset for each in sequences for value in set(each)]
-    return sum(map(maze.is_free, values)) / max(1, len(values))
+    free = [
+        row.is_free(value, offset) for row, each in zip(rows, sequences, strict=False) for value in set(each)
+    ]
+    return sum(free) / max(1, len(free))
 
 
-def _start_share(paths: Sequence[Sequence[int]], firsts: Sequence[int | None], offset: int) -> float:
-    starts = [path[0] - offset == first for path, first in zip(paths, firsts, strict=True) if path]
+def _start_share(
+    rows: Sequence[Written], paths: Sequence[Sequence[int]], firsts: Sequence[int | None], offset: int
+) -> float:
+    starts = [
+        row.cell(path[0], offset) == first
+        for row, path, first in zip(rows, paths, firsts, strict=True)
+        if path
+    ]
     return sum(starts) / len(starts)
 
 
-def _subgoal_values(
-    rows: Sequence[Written], key: str, known: Collection[tuple[int, ...]], maze: Maze
-) -> str | None:
+def _subgoal_values(rows: Sequence[Written], key: str, known: Collection[tuple[int, ...]]) -> str | None:
     """Subgoals can be cells beside a walk of ids. None leaves them to be read like the walk."""
     if not (goals := [own for row in rows if (own := _plain(row.subgoals))]):
         return None
     fit = {
-        name: _free_share(goals, offset, maze)
+        name: _free_share(rows, [_plain(row.subgoals) for row in rows], offset)
         + sum(tuple(value - offset for value in own) in known for own in goals) / len(goals)
         for name, offset in _OFFSETS.items()
     }
@@ -146,14 +167,22 @@ def _hint(rows: Sequence[Written], key: str) -> str | None:
 
     if most_hold(SETTLED + BOS, SETTLED + EOS, SETTLED + PAD) or key.endswith(CELLS):
         return CELLS
-    return IDS if key.endswith(IDS) or most_hold(EOS + TOKEN_OFFSET) else None
+    end = EOS + TOKEN_OFFSET
+    is_ended = 2 * sum(end in row.walk and not _steps_onto(end, row) for row in rows) > len(rows)
+    return IDS if key.endswith(IDS) or is_ended else None
 
 
-def _own_bos(rows: Sequence[Written], offset: int, maze: Maze) -> int | None:
+def _steps_onto(cell: int, written: Written) -> bool:
+    """As a cell, from a neighbour or as the start."""
+    at, maze = written.walk.index(cell), written.row.maze
+    return maze.is_free(cell) and (not at or written.walk[at - 1] in around(maze)[cell])
+
+
+def _own_bos(rows: Sequence[Written], offset: int) -> int | None:
     """A number that is no cell, after which most walks set out: again, if their subgoals came first."""
     marks: Counter[int] = Counter()
-    for walk in (row.walk for row in rows):
-        cells = [at for at, value in enumerate(walk[:80]) if maze.is_free(value - offset)]
+    for row, walk in ((row, row.walk) for row in rows):
+        cells = [at for at, value in enumerate(walk[:80]) if row.is_free(value, offset)]
         gap = next((at + 1 for at in cells if at + 1 not in cells), len(walk))
         if gap + 1 < len(walk) and walk[gap + 1] == walk[cells[0]] and walk[gap] >= 0:
             marks[walk[gap]] += 1
@@ -179,7 +208,7 @@ def _has_start(row: Written, reading: Reading) -> bool:
     return any(each and (each[0] in starts or bos in each) for each in (row.walk, row.subgoals))
 
 
-def _doubts(rows: Sequence[Written], has_starts: bool, maze: Maze, reading: Reading) -> Iterator[Doubt]:
+def _doubts(rows: Sequence[Written], has_starts: bool, reading: Reading) -> Iterator[Doubt]:
     if any(max(row.walk) > -LARGEST for row in rows):
         other = CELLS if reading.values == IDS else IDS
         yield Doubt("other_values", f"The numbers may be {other}.", Warn.IF_BETTER, {"values": other})
@@ -187,16 +216,16 @@ def _doubts(rows: Sequence[Written], has_starts: bool, maze: Maze, reading: Read
         reason = "Some outputs have a start token or a prompt, which fails them, as in xlm-core's metric."
         yield Doubt("start_tokens", reason, Warn.IF_DIFFERENT, {"skip_start": True})
     offset = _OFFSETS[reading.values or CELLS] if reading.token_offset is None else reading.token_offset
-    end = _end_token(rows, offset, maze)
+    end = _end_token(rows, offset)
     if end not in (None, reading.eos_id) and not (reading.values == IDS and end in (0, 3)):
         reason = f"Many walks end in {end}, which is no free cell."
         yield Doubt("end_token", reason, Warn.IF_BETTER, {"eos_id": end})
 
 
-def _end_token(rows: Sequence[Written], offset: int, maze: Maze) -> int | None:
+def _end_token(rows: Sequence[Written], offset: int) -> int | None:
     """The number that most often follows a walk's last cell."""
     ends: Counter[int] = Counter()
-    for walk in (row.walk for row in rows[:50]):
-        last = max((at for at, value in enumerate(walk) if maze.is_free(value - offset)), default=len(walk))
+    for row, walk in ((row, row.walk) for row in rows[:50]):
+        last = max((at for at, value in enumerate(walk) if row.is_free(value, offset)), default=len(walk))
         ends.update(value for value in walk[last + 1 : last + 2] if value >= 0)
     return max(ends, key=ends.__getitem__, default=None)

@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.answers import Reply
-from maze_explorer.outputs.reading import IDS, NONE, Reading
+from maze_explorer.outputs.reading import IDS, NONE, ROOMS, Reading
 from maze_explorer.outputs.record import Fields
-from maze_explorer.planning.example import TOKEN_OFFSET
+from maze_explorer.planning.example import TOKEN_OFFSET, Example
+from maze_explorer.planning.formats.maze_dataset import LINKS_START, PATH_START
+from maze_explorer.planning.parse.drawings import Drawing, drawn_lists, drawn_numbers, fitted, last_drawing
 from maze_explorer.planning.parse.moves import MOVES, walked
+from maze_explorer.planning.parse.prose import FINAL
 from maze_explorer.planning.parse.sequences import sequence_of
-from maze_explorer.planning.parse.shape import STEP_COLUMN
 from maze_explorer.planning.parse.written_tokens import LARGEST, SETTLED, UnreadableError, are_neighbours
 from maze_explorer.planning.tokens import BOS, EOS, PAD, SPECIAL_TOKENS, UNK
 
@@ -25,6 +27,9 @@ Tokens = NDArray[np.int32]
 
 _NOTHING = np.empty(0, np.int32)
 _PADDING = " [PAD]"
+BOARD = "board"
+STEP_COLUMN = re.compile(r"(?:[a-z]+_?)?\d+")
+_ONLY_DRAWN = "a drawing answers only a row with two subgoals"
 # A row of tokens is spelt with a letter for each: the initial of a special token, x for a cell, o for others.
 _LETTERS = np.frombuffer(f"o{''.join(name[1] for name in SPECIAL_TOKENS)}x".encode(), np.uint8)
 # BART starts with its end token, and GPT pads with it.
@@ -42,26 +47,53 @@ class Walk(NamedTuple):
     """From the token that stopped it."""
     problem: str | None = None
     has_moves: bool = False
+    drawing: Drawing | None = None
+    """It counts in place of the tokens, if the row has two subgoals."""
+    numbering: str = ""
+    """Empty where cells are numbered as in their own maze. Otherwise BOARD or ROOMS."""
 
 
-def parse_walk(reply: Reply, fields: Fields, maze: Maze, reading: Reading) -> Walk:
+def as_written(reply: Reply, board: Maze) -> Walk:
+    """Its tokens before any reading applies."""
     try:
-        written = written_tokens(reply, maze)
+        return _written(reply, board)
     except UnreadableError as error:
         return Walk(_NOTHING, problem=str(error))
-    return walk_of(written, fields, reading)
 
 
-def written_tokens(reply: Reply, maze: Maze) -> Tokens:
-    """Raises UnreadableError where there are none."""
+def _written(reply: Reply, board: Maze) -> Walk:
     value = reply.answer
     if reply.problem:
         raise UnreadableError(f"it {reply.problem}")
-    if isinstance(value, str) and value is not reply.whole and not value.strip():
-        raise UnreadableError("it ends before it gives an answer")
-    if isinstance(value, dict) and len(steps := list(filter(STEP_COLUMN.fullmatch, map(str, value)))) > 2:
+    if type(value) is list and value and type(value[0]) is not int:
+        if drawing := drawn_lists(value, board):
+            return Walk(_NOTHING, problem=_ONLY_DRAWN, drawing=drawing)
+        if isinstance(value[0], str) and ("#" in (text := "\n".join(map(str, value))) or "<PATH_" in text):
+            value = text
+    if isinstance(value, str):
+        if value is not reply.whole and not value.strip():
+            raise UnreadableError("it ends before it gives an answer")
+        if "<PATH_" in value or LINKS_START in value:
+            rooms = value.rpartition(PATH_START)[2].partition("<PATH_END>")[0]
+            return Walk(tokens_in(rooms.replace("\n", " "), board, prose=False), numbering=ROOMS)
+        if found := last_drawing(value):
+            return _beside_a_drawing(*found, board)
+    elif isinstance(value, dict) and len(steps := list(filter(STEP_COLUMN.fullmatch, map(str, value)))) > 2:
         value = [value.get(step) for step in steps]
-    return tokens_in(value, maze)
+    tokens = tokens_in(value, board)
+    return Walk(tokens, drawing=drawn_numbers(tokens))
+
+
+def _beside_a_drawing(drawing: Drawing, before: str, after: str, board: Maze) -> Walk:
+    """A list counts instead if it is marked as final, or follows the drawing, or the drawing has no marks."""
+    rest = later = _NOTHING
+    with suppress(UnreadableError):
+        rest = tokens_in(f"{before}\n{after}", board)
+        later = tokens_in(after, board)
+    if not len(rest):
+        return Walk(_NOTHING, problem=_ONLY_DRAWN, drawing=drawing)
+    is_listed = not drawing.has_marks or FINAL.search(before + after) or len(later) > 2
+    return Walk(rest, drawing=None if is_listed else drawing)
 
 
 def tokens_in(value: Any, maze: Maze, *, prose: bool = True) -> Tokens:
@@ -81,7 +113,22 @@ def tokens_in(value: Any, maze: Maze, *, prose: bool = True) -> Tokens:
     return np.frombuffer(struct.pack(f"{len(numbers)}i", *numbers), np.int32)
 
 
-def walk_of(written: Tokens, fields: Fields, reading: Reading) -> Walk:
+def walk_of(written: Walk, fields: Fields, reading: Reading, *, has_many_mazes: bool = False) -> Walk:
+    if written.problem:
+        return written
+    walk, in_rooms = _walk(written.tokens, fields, reading), (reading.pairs or written.numbering) == ROOMS
+    if not (has_many_mazes or in_rooms or written.drawing):
+        return walk
+    has_pairs = ((written.tokens >= SETTLED) & (written.tokens < -LARGEST)).any()
+    numbering = (
+        ROOMS
+        if in_rooms and (has_pairs or walk.has_moves)
+        else BOARD * bool(has_pairs or reading.values == IDS)
+    )
+    return walk._replace(drawing=written.drawing, numbering=numbering)
+
+
+def _walk(written: Tokens, fields: Fields, reading: Reading) -> Walk:
     if reading.mask not in (None, NONE) and isinstance(mask := fields.get(reading.mask), list):
         if len(mask) != len(written):
             return Walk(_NOTHING, problem="its mask is not as long as its path")
@@ -128,6 +175,38 @@ def as_cells(written: Tokens, values: str | None, reading: Reading) -> Tokens:
                 tokens[written == number] = token
     is_settled = written < -LARGEST
     return np.where(is_settled, written - SETTLED, tokens) if 1 in is_settled.tobytes() else tokens
+
+
+def renumbered(cells: Tokens, old: Maze, new: Maze, *, from_rooms: bool = False) -> Tokens:
+    """The same places, as `new` numbers them. Special tokens and moves stay."""
+    if old.width == new.width and not from_rooms:
+        return cells
+    rows, columns = (2 * each + 1 if from_rooms else each for each in np.divmod(cells, old.width))
+    inside = (rows < new.height) & (columns < new.width)
+    return np.where(cells < 0, cells, np.where(inside, rows * new.width + columns, UNK)).astype(np.int32)
+
+
+def _through_doors(rooms: Tokens, maze: Maze) -> Tokens:
+    """With the cell between each two rooms that are neighbours, and each move twice."""
+    cells: list[int] = []
+    for before, room in pairwise([UNK, *rooms.tolist()]):
+        is_step = min(before, room) >= 0 and abs(room - before) in (2, 2 * maze.width)
+        cells += [(before + room) // 2, room] if is_step else [room] * (1 + (room in MOVES))
+    return np.array(cells, np.int32)
+
+
+def answer_for(walk: Walk, row: Example) -> tuple[Tokens, bytes | None, str | None]:
+    """Its cells on this row, or else its drawing, or else why it has neither."""
+    if walk.drawing and len(row.subgoals) == 2:
+        try:
+            if codes := fitted(walk.drawing, row):
+                return _NOTHING, codes, None
+        except UnreadableError as error:
+            return _NOTHING, None, str(error)
+    if walk.numbering:
+        cells = renumbered(walk.tokens, row.board, row.maze, from_rooms=walk.numbering == ROOMS)
+        walk = walk._replace(tokens=_through_doors(cells, row.maze) if walk.numbering == ROOMS else cells)
+    return cells_for(walk, row.subgoals, row.maze), None, walk.problem
 
 
 def cells_for(walk: Walk, subgoals: Sequence[int], maze: Maze) -> Tokens:

@@ -1,7 +1,7 @@
 """Probes whose rows are drawn anew by the dataset's rules. None has the ends of a training row."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from random import Random
 from typing import Any
 
@@ -64,7 +64,8 @@ def _rules(dataset: PlanningDataset, rng: Random, **changes: Any) -> PlanningSet
         raise DataError(
             dataset.store.path, "records no settings that give its maze, so no more rows can be drawn"
         )
-    values: dict[str, Any] = {**asdict(dataset.settings), "seed": rng.randrange(MAX_SEED), **changes}
+    given = {each.name: getattr(dataset.settings, each.name) for each in fields(dataset.settings)}
+    values: dict[str, Any] = {**given, "seed": rng.randrange(MAX_SEED), **changes}
     return _OnMaze(**values, given=dataset.maze)
 
 

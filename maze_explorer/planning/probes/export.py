@@ -8,12 +8,11 @@ from typing import Any
 
 import orjson
 
-from maze_explorer.datasets.card import dataset_card
 from maze_explorer.datasets.folder import CARD
 from maze_explorer.datasets.layout import PLANNING_MANIFEST
 from maze_explorer.datasets.staging import staged_dataset
 from maze_explorer.errors import SettingsError
-from maze_explorer.planning.dataset.card import FIELDS
+from maze_explorer.planning.dataset.card import card_for
 from maze_explorer.planning.dataset.export import write_file
 from maze_explorer.planning.dataset.manifest import PROBE_FORMAT_VERSION, SAMPLER_VERSION
 from maze_explorer.planning.dataset.opening import SOURCE_ROW, PlanningDataset
@@ -40,6 +39,10 @@ def export_probe(
 ) -> None:
     one_of("kind", kind, KINDS)
     count, seed = whole_number("num_rows", count, 1, MAX_ROWS), whole_number("seed", seed, 0, MAX_SEED)
+    if dataset.has_many_mazes:
+        raise SettingsError(
+            "dataset", f"{dataset.store.path.name} has many mazes, and a probe needs one fixed maze"
+        )
     if dataset.probe:
         raise SettingsError(
             "dataset", "this is a probe itself; give the dataset that the model was trained on"
@@ -69,7 +72,7 @@ def _manifest(dataset: PlanningDataset, probe: Mapping[str, Any], rows: Sequence
         asdict(dataset.settings.tier_config) if dataset.settings else given if isinstance(given, dict) else {}
     )
     return dataset.manifest | {
-        "format_version": PROBE_FORMAT_VERSION,
+        "format_version": max(PROBE_FORMAT_VERSION, dataset.manifest.get("format_version", 0)),
         "sampler_version": SAMPLER_VERSION,
         "probe": probe,
         "split_sizes": {"train": 0, "validation": 0, "test": len(rows)},
@@ -78,24 +81,7 @@ def _manifest(dataset: PlanningDataset, probe: Mapping[str, Any], rows: Sequence
 
 
 def _card(dataset: PlanningDataset, kind: str, rows: Sequence[Any], digests: Mapping[str, str]) -> str:
-    meanings = {**FIELDS, SOURCE_ROW: "The position, from 0, of the test row that this one was made from"}
-    fields = "\n".join(f"| `{name}` | {meanings[name]} |" for name in rows[0])
-    maze = dataset.maze
-    body = f"""
-{KINDS[kind]}
-
-This is a test set of {len(rows):,} rows for a model that was trained on the same maze of
-{maze.height} x {maze.width} cells, which `maze.json` holds.
-Cell (r, c) is the integer `r * {maze.width} + c`. Made by Maze Explorer.
-
-| Field | Meaning |
-|---|---|
-{fields}
-"""
-    return dataset_card(
-        title=f"Maze subgoal planning: a probe of the kind {kind}",
-        body=body,
-        data_files={"test": _SPLIT},
-        features=[{"name": name, "dtype" if name == SOURCE_ROW else "sequence": "int64"} for name in rows[0]],
-        digests=digests,
+    lead = (
+        f"{KINDS[kind]}\n\nThis is a test set of {len(rows):,} rows for a model that was trained on its maze."
     )
+    return card_for(f"a probe of the kind {kind}", lead, dataset.maze, rows[0], ["test"], digests)

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
+from maze_explorer.planning.judge.drawn import is_solution
 from maze_explorer.planning.judge.verdict import Verdict
 from maze_explorer.planning.replay.history import cells_of, path_text, valid_frames
 from maze_explorer.planning.tokens import MASK
@@ -51,6 +53,22 @@ class Replay:
             births[start : start + removed] = [len(frames)] * added
         valid = valid_frames(frames, result.maze, result.subgoals, offset, result.length_limit)
         return cls(edits, list(valid), births)
+
+    @classmethod
+    def of_marks(cls, frames: Sequence[list[int]], result: Verdict) -> "Replay":
+        """For drawings, whose sequence is their marks in the order of the grid."""
+        frames = frames[:MOST_FRAMES]
+        edits = [
+            [Edit(at, gone, tuple(new[at : at + come])) for at, gone, come in _changes(old, new)]
+            for old, new in pairwise([[], *frames])
+        ]
+        marked = [{*frame, *result.subgoals} for frame in frames]
+        births = [
+            max((at + 1 for at, each in enumerate(marked) if cell not in each), default=0)
+            for cell in result.cells
+        ]
+        valid = [at for at, frame in enumerate(frames) if is_solution(result.maze, result.subgoals, frame)]
+        return cls(edits, valid, births)
 
     def __len__(self) -> int:
         return len(self.edits)

@@ -1,20 +1,28 @@
 """The `history` that ILM and FlexMDM log: the sequence after each decoding step.
 
-A frame is `[text, number, step]` or its text alone, and the text is the whole sequence with its prompt.
+A frame is `[text, number, step]` or its text alone, and the text is the whole sequence with its prompt. A
+recurrent solver's frames are drawings.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import filterfalse, pairwise
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.files.lines import parse_line
+from maze_explorer.planning.example import Example
+from maze_explorer.planning.judge.drawn import marks_in
+from maze_explorer.planning.parse.drawings import drawing_of, fitted
+from maze_explorer.planning.parse.walks import renumbered
 from maze_explorer.planning.parse.written_tokens import SETTLED, TOKENS, UnreadableError
 from maze_explorer.planning.rule import solves, visits_in_order
-from maze_explorer.planning.tokens import UNK
+from maze_explorer.planning.tokens import UNK, token_name
 
 HISTORY = "history"
 
@@ -35,9 +43,34 @@ def frame_texts(history: Any) -> list[str] | None:
     return texts
 
 
-def frames_in(raw: str) -> list[str] | None:
+def history_in(raw: str) -> Any:
     row = parse_line(0, raw).value
-    return frame_texts(row.get(HISTORY)) if isinstance(row, dict) else None
+    return row.get(HISTORY) if isinstance(row, dict) else None
+
+
+def own_frames(history: Any, row: Example, offset: int) -> tuple[list[str], int]:
+    """With what their numbers exceed the cells of the row's own maze by."""
+    frames = frame_texts(history) or []
+    if not offset or row.maze.width == row.board.width:
+        return frames, offset
+    cells = renumbered(np.arange(row.board.size, dtype=np.int32), row.board, row.maze).tolist()
+    words = {str(token): token_name(cell) for token, cell in enumerate(cells, offset)}
+    return [
+        " ".join(words.get(word, word if word[0] == "[" else "[UNK]") for word in frame.split())
+        for frame in frames
+    ], 0
+
+
+def marks_by_frame(history: Any, row: Example) -> list[list[int]]:
+    """For a history of drawings. Empty for one of another shape."""
+    frames = []
+    with suppress(UnreadableError):
+        for value in history if isinstance(history, list) else ():
+            if not (codes := (drawing := drawing_of(value, row.board)) and fitted(drawing, row)):
+                return []
+            frames.append(marks_in(codes, row.subgoals))
+        return frames
+    return []
 
 
 def path_text(frame: str) -> str:
@@ -97,5 +130,5 @@ def valid_frames(
 @lru_cache(maxsize=4)
 def _spelling(maze: Maze, offset: int) -> tuple[dict[str, int], set[tuple[str, str]]]:
     """The free cells by their words, and the moves in words."""
-    moves = {(str(a + offset), str(b + offset)) for a, b in maze.moves}
+    moves = {(str(a + offset), str(b + offset)) for a in maze.free_cells for b in maze.neighbours[a]}
     return {str(cell + offset): cell for cell in maze.free_cells}, moves

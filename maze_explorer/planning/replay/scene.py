@@ -1,12 +1,15 @@
 """A decode history on its maze. Each frame is one step of the scene, and the whole scene is the verdict."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
 from maze_explorer.drawing.scene import Line, Mark, Scene, Stop
+from maze_explorer.planning.judge.drawn import route_in
+from maze_explorer.planning.judge.scene import touching
 from maze_explorer.planning.judge.verdict import Verdict
 from maze_explorer.planning.replay.edits import Replay
 from maze_explorer.planning.tokens import MASK
@@ -21,12 +24,15 @@ _MOST_VALID = 20
 def add_replay(scene: Scene, verdict: Verdict, replay: Replay) -> None:
     """To the verdict's scene. An unfinished sequence has gaps, so none is drawn as a fault."""
     palette, on_grid, end = scene.palette, range(scene.maze.size), len(replay)
-    scene.lines = [line if line.layer == "target" else line._replace(step=end) for line in scene.lines]
+    scene.lines = [
+        line if line.layer in ("target", "edge") else line._replace(step=end) for line in scene.lines
+    ]
     verdict_marks = [mark._replace(step=end) for mark in scene.marks]
     scene.marks, scene.strokes = [], []
     frames = list(replay.sequences())
 
-    for (a, b, masks), first, last in _lifetimes(frames, _links):
+    links = partial(_touching, verdict) if verdict.drawn else _links
+    for (a, b, masks), first, last in _lifetimes(frames, links):
         if a in on_grid and b in on_grid and (a != b or masks):
             _draw_link(scene, a, b, masks, first, last)
     for cell, first, last in _lifetimes(frames, set):
@@ -36,7 +42,8 @@ def add_replay(scene: Scene, verdict: Verdict, replay: Replay) -> None:
             x, y = scene.centre(cell)
             scene.lines.append(Line("cell", (x, x + 0.01), (y, y), colour, 0.44, "solid", first, last))
     for frame in replay.valid[:_MOST_VALID]:
-        scene.trace("valid", frames[frame], palette.good, 0.52, step=frame, until=frame)
+        cells = route_in(verdict.maze, verdict.subgoals, frames[frame]) if verdict.drawn else frames[frame]
+        scene.trace("valid", cells, palette.good, 0.52, step=frame, until=frame)
     for number, cell in enumerate(verdict.subgoals, 1):
         if cell in on_grid:
             scene.badge("subgoals", scene.centre(cell), str(number), palette.muted, size=1.15, until=end - 1)
@@ -64,6 +71,10 @@ def frame_caption(replay: Replay, frame: int) -> str:
     state = ": first valid" if frame == replay.first_valid else ": valid" if frame in replay.valid else ""
     masks = replay.masks[frame]
     return f"Frame {frame} of {len(replay) - 1}{state}" + (f", {counted(masks, 'mask')}" if masks else "")
+
+
+def _touching(verdict: Verdict, marks: Sequence[int]) -> Iterable[tuple[int, int, int]]:
+    return ((a, b, 0) for a, b in touching(verdict.maze, {*marks, *verdict.subgoals}))
 
 
 def _links(cells: Sequence[int]) -> Iterable[tuple[int, int, int]]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice, takewhile
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from maze_explorer.planning.sampling.draws import (
     words,
 )
 from maze_explorer.planning.sampling.flood import Flood
-from maze_explorer.planning.sampling.source import Mapper, growing, shortage
+from maze_explorer.planning.sampling.source import Mapper, batched, growing, shortage
 from maze_explorer.planning.sampling.tree import tree_of
 from maze_explorer.planning.sampling.walks import json_lines
 from maze_explorer.planning.settings import MAX_ROWS, PlanningSettings
@@ -111,8 +110,7 @@ class PathFirst:
         )
 
     def lines(self, records: Iterable[bytes]) -> Iterator[Sequence[bytes]]:
-        remaining = iter(records)
-        return takewhile(bool, (list(islice(remaining, size)) for size in growing(16, 1000)))
+        return batched(records, 1000)
 
     def refuse_excess(self, split: str, wanted: int) -> None:
         maze, share = self._settings.maze, share_of(split)

@@ -1,9 +1,11 @@
-"""What the two strategies have in common."""
+"""What the samplers have in common."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, takewhile
 from typing import Any, Protocol
 
 from maze_explorer.errors import SettingsError
+from maze_explorer.planning.settings import PlanningSettings
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 """`map`, or a pool's. Every task is a pure function of its arguments, so the rows are the same."""
@@ -38,3 +40,18 @@ def growing(first: int, most: int) -> Iterator[int]:
     while True:
         yield size
         size = min(4 * size, most)
+
+
+def batched(records: Iterable[bytes], most: int) -> Iterator[list[bytes]]:
+    remaining = iter(records)
+    return takewhile(bool, (list(islice(remaining, size)) for size in growing(16, most)))
+
+
+def no_fit(settings: PlanningSettings, subgoals: int, limit: int, maze: str) -> SettingsError:
+    least = settings.min_path_length
+    cause = f"on {maze}, hardly a walk of {least or subgoals:,} to {limit:,} cells has {subgoals} subgoals"
+    if least:
+        return SettingsError("min_path_length", f"{cause}; lower it, or use a larger maze")
+    return SettingsError(
+        "max_subgoals", f"{cause}; use fewer subgoals, a larger maze or a higher max_path_length"
+    )

@@ -11,7 +11,10 @@ import orjson
 
 from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
+from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.example import Example
+from maze_explorer.planning.sampling.many_mazes import ManyMazes
+from maze_explorer.planning.sampling.one_maze import OneMaze
 from maze_explorer.planning.sampling.path_first import PathFirst
 from maze_explorer.planning.sampling.source import Mapper, RowSource
 from maze_explorer.planning.sampling.subgoals_first import SubgoalsFirst
@@ -23,6 +26,8 @@ MAX_BROWSED_ROWS = 1_000_000
 
 
 def row_source(settings: PlanningSettings, run: Mapper = map) -> RowSource:
+    if settings.is_drawn_leg_by_leg:
+        return (ManyMazes if settings.has_many_mazes else OneMaze)(settings, run)
     strategy = SubgoalsFirst if settings.effective_strategy == "subgoals_first" else PathFirst
     return strategy(settings, run)
 
@@ -101,6 +106,9 @@ _kept_stream = lru_cache(maxsize=6)(RowStream)
 
 
 def _examples(settings: PlanningSettings, batches: Iterator[Sequence[bytes]]) -> Iterator[Example]:
-    maze, limit = settings.maze, settings.length_limit
+    board, limits = settings.board, settings.length_limits
+    frame = board if settings.has_many_mazes else None
     for row in map(orjson.loads, chain.from_iterable(batches)):
-        yield Example(maze, tuple(row["path"]), tuple(row["subgoals"]), tuple(row["subgoal_pos"]), limit)
+        maze = Maze.from_rows(row["grid"]) if frame else board
+        walk = tuple(row["path"]), tuple(row["subgoals"]), tuple(row["subgoal_pos"])
+        yield Example(maze, *walk, limits.get(maze.width, settings.length_limit), frame)

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import fields
 from pathlib import Path
 
 from maze_explorer.reports.run_set import RunSet
@@ -59,7 +59,9 @@ class Provenance:
         found = {}
         for run, title in zip(self._runs, dataset_titles(self._runs), strict=True):
             settings = getattr(run.dataset, "settings", run.dataset)
-            values = asdict(settings).items() if settings else ()
+            values = (
+                [(each.name, getattr(settings, each.name)) for each in fields(settings)] if settings else []
+            )
             listed = ", ".join(f"{name} {value}" for name, value in values if value is not None)
             found[f"{title} ({run.task})"] = listed or "It records no settings."
         return found

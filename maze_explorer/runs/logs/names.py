@@ -5,7 +5,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, pairwise
 
-SUFFIX = re.compile(r"\.(?:jsonl?|ndjson|[ct]sv|txt|np[yz]|parquet|xlsx|pt)(?:\.gz)?$", re.IGNORECASE)
+from maze_explorer.outputs.files import HRM_SHARD
+
+SUFFIX = re.compile(
+    rf"\.(?:jsonl?|ndjson|[ct]sv|txt|np[yz]|parquet|xlsx|pt)(?:\.gz)?$|{HRM_SHARD}", re.IGNORECASE
+)
 
 _NUMBER = r"(?P<number>\d{1,12}(?:\.\d{1,3}(?=k))?)(?P<thousands>k(?![a-z]))?(?!\d|\.\d)"
 _EPOCH = re.compile(rf"(?<![a-z])epoch[ _=-]?{_NUMBER}", re.IGNORECASE)
@@ -23,7 +27,7 @@ _EDGES = " _-=.,()"
 _SPLITS = {"val": "validation", "valid": "validation", "validation": "validation", "test": "test"}
 _SPLIT_WORD = re.compile(r"(?<![a-z])(?:val|valid|validation|test)(?![a-z])")
 _PLAIN_WORD = re.compile(
-    r"(?:generated_)?pred(?:iction)?s?|outputs?|results?|logs?|samples|replies|responses|generations|completions"
+    r"(?:generated_|all_)?pred(?:iction)?s?|outputs?|results?|logs?|samples|replies|responses|generations|completions"
     r"|checkpoints?|eval|val|valid|validation|test",
     re.IGNORECASE,
 )

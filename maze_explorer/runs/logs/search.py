@@ -11,6 +11,7 @@ from typing import NamedTuple
 from maze_explorer.datasets.folder import is_dataset_file
 from maze_explorer.datasets.text import Stamp, stamp_of
 from maze_explorer.errors import DataError
+from maze_explorer.outputs.files import HRM_SHARD
 from maze_explorer.runs.logs.names import SUFFIX, LogName, free_name, model_names, run_name
 from maze_explorer.runs.logs.verdict_files import further_fields
 from maze_explorer.validation import is_folder
@@ -31,6 +32,7 @@ _LOG_FILES = re.compile(
 )
 _WEIGHTS = re.compile(rf"(?!.*{_OUTPUT_WORD}).*\.(?:pt|npz)$", re.IGNORECASE)
 _SHARD = re.compile(
+    rf"{HRM_SHARD}|"
     r"[_.-]?(?:(?<![a-z])(?:rank|shard|part|worker|chunk|gpu|proc(?:ess)?|node)[ _=-]?\d+|\d+[_-]of[_-]\d+)",
     re.IGNORECASE,
 )

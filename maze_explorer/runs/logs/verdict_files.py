@@ -20,7 +20,8 @@ _ALWAYS = (
 )
 """For planning and for exits, in every release."""
 _SOMETIMES = (
-    "model step shard optimal exact in_train source_row frames first_valid_frame solved_then_lost",
+    "model step shard optimal exact in_train source_row frames first_valid_frame solved_then_lost "
+    "maze_size junctions cell_accuracy redrawn_cells",
     "model step shard target variant tier exit_count route_length door_distance cells_to_trace "
     "maze_size pair_id",
 )

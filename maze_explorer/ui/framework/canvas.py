@@ -61,6 +61,7 @@ const {dw: [dw], dh: [dh], x: [left], values: [values]} = cells.data
 const margin = -left - 0.5, width = dw - 2 * margin, cell = row * width + column
 if (Math.min(row, column) < 0 || column >= width || row >= dh - 2 * margin) return "outside"
 if (format == "room") return row % 2 && column % 2 ? `[${column >> 1}, ${row >> 1}]` : "between rooms"
+if (format.startsWith("id")) return String(row * format.slice(2) + column + 7)
 if (format == "place") return `${row}, ${column}`
 if (format == "value") return isNaN(values[cell]) ? "none" : String(values[cell])
 if (format == "steps") {
@@ -133,7 +134,7 @@ class _Plot:
 
     def show(self, scene: Scene) -> None:
         self._cursor.update(fill_color=scene.palette.ink, line_color=scene.palette.floor)
-        self._hover.tooltips = _tooltip(scene.tooltips)
+        self._hover.tooltips = _tooltip(scene.tooltips) if scene.tooltips else None
         self._show_cells(scene)
         self.sources["lines"].data = _columns(scene.lines, Line._fields)
         self.sources["strokes"].data = _columns(scene.strokes, Stroke._fields)

@@ -43,7 +43,7 @@ def segments(label: str, options: Mapping[str, str], chosen: str, change: Action
             text,
             action=[*change, value],
             aria_pressed=value == chosen,
-            tabindex=0 if value == chosen else -1,
+            tabindex=0 if value == (chosen or next(iter(options))) else -1,
             data_key=value,
         )
         for value, text in options.items()
@@ -85,9 +85,16 @@ def text_field(
     )
 
 
-def text_area(label: str, text: str, change: Action) -> Node:
+def text_area(label: str, text: str, change: Action, *, is_grid: bool = False) -> Node:
     """It changes with every key."""
-    box = tag("textarea", rows=3, aria_label=label, spellcheck=False, data_value=text, data_change=change)
+    box = tag(
+        "textarea.grid" if is_grid else "textarea",
+        rows=3,
+        aria_label=label,
+        spellcheck=False,
+        data_value=text,
+        data_change=change,
+    )
     return tag("div.field", tag("label", tag("span", label), box), data_key=change)
 
 
@@ -124,8 +131,11 @@ def upload(action: Action) -> Node:
     return tag("label.button.outlined.upload", icons.UPLOAD, "Upload", chooser, data_drop=action)
 
 
-def fold(title: str, content: Sequence[Node] | None, action: Action) -> Node:
-    """A section that is closed while it has no `content`."""
+def fold(title: str, content: Sequence[Node] | None, action: Action, summary: str = "") -> Node:
+    """A section that is closed while it has no `content`, and then shows `summary`."""
     is_open = content is not None
-    handle = tag("button", title, icons.UP if is_open else icons.DOWN, action=action, aria_expanded=is_open)
+    brief = tag("span.summary", summary, aria_hidden=True) if summary and not is_open else None
+    handle = tag(
+        "button", title, brief, icons.UP if is_open else icons.DOWN, action=action, aria_expanded=is_open
+    )
     return tag("div.fold", handle, None if content is None else stack(*content), data_key=title)

@@ -84,8 +84,8 @@ class Form:
     def checkbox(self, name: str, label: str) -> Node:
         return controls.checkbox(label, self._state.stored(name), ["set", name])
 
-    def fold(self, title: str, build: Callable[[], Sequence[Node]]) -> Node:
-        return controls.fold(title, build() if title in self._unfolded else None, ["fold", title])
+    def fold(self, title: str, build: Callable[[], Sequence[Node]], summary: str = "") -> Node:
+        return controls.fold(title, build() if title in self._unfolded else None, ["fold", title], summary)
 
     def is_open(self, title: str) -> bool:
         return title in self._unfolded

@@ -1,20 +1,37 @@
 """A parameter's value as text and back, for the address bar and for typed fields."""
 
 import re
+from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
 import param
 
 from maze_explorer.errors import SettingsError
+from maze_explorer.maze.grid import Maze
 from maze_explorer.validation import one_of, real_number, whole_number
 
 _WHOLE = re.compile(r"[+-]?(\d{1,3}([ ,_]\d{3}){1,9}|\d{1,30})", re.ASCII)
 _REAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
+class Read(param.Parameter):
+    """An optional value that `read(name, value)` checks, and also makes from its text."""
+
+    __slots__ = ["read"]
+
+    def __init__(self, read: Callable[[str, Any], Any]) -> None:
+        super().__init__(None)
+        self.read = read
+
+    def __set__(self, owner: Any, value: Any) -> None:
+        super().__set__(owner, None if value is None else self.read(str(self.name), value))
+
+
 def to_text(value: object) -> str:
-    if isinstance(value, list):
+    if isinstance(value, Maze):
+        return value.code
+    if isinstance(value, list | tuple):
         return ",".join(map(str, value))
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
@@ -24,6 +41,8 @@ def from_text(parameter: Any, text: str) -> Any:
     name, text, bounds = parameter.name, text.strip(), getattr(parameter, "bounds", ())
     if not text and parameter.allow_None:
         return None
+    if isinstance(parameter, Read):
+        return parameter.read(name, text)
     if isinstance(parameter, param.Integer):
         return whole_number(name, _whole(text), *bounds)
     if isinstance(parameter, param.Number):
@@ -81,7 +100,9 @@ def changed_settings(settings: Any) -> list[tuple[str, Any]]:
     return [(field.name, value) for field, value in values if value != field.default]
 
 
-def add_settings(state_type: Any, settings_type: Any, choices: Any, whole: Any, real: Any) -> None:
+def add_settings(
+    state_type: Any, settings_type: Any, choices: Any, whole: Any, real: Any, readers: Any = ()
+) -> None:
     """Give a state one parameter for each setting, so that defaults and ranges are stated once."""
     for field in fields(settings_type):
         default: Any = field.default
@@ -94,6 +115,8 @@ def add_settings(state_type: Any, settings_type: Any, choices: Any, whole: Any, 
             parameter = param.Integer(default, bounds=whole[name], allow_None=optional)
         elif name in real:
             parameter = param.Number(default, bounds=real[name], allow_None=optional)
+        elif name in readers:
+            parameter = Read(readers[name])
         else:
             parameter = param.Boolean(bool(default))
         state_type.param.add_parameter(name, parameter)

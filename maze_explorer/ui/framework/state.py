@@ -1,6 +1,7 @@
 """What the state of every tab has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,7 +18,6 @@ class TabState(param.Parameterized):
     LINKED: ClassVar[Sequence[str]] = ()
     """The parameters that a link carries and a control can set."""
     _keeps_view = False
-    """While it is set, a change resets nothing."""
 
     def __setattr__(self, name: str, value: Any) -> None:
         # param would keep a misspelt name without a word, and the view would not move.
@@ -26,15 +26,24 @@ class TabState(param.Parameterized):
         value = value.item() if isinstance(value, np.generic) else value
         try:
             super().__setattr__(name, value)
-        except (TypeError, ValueError):
+        except (TypeError, ValueError) as error:
             # If the value was taken, the error comes from a watcher.
-            if name not in self.param or self.stored(name) is value:
+            if isinstance(error, SettingsError) or name not in self.param or self.stored(name) is value:
                 raise
             raise SettingsError(name, f"use {expected(self.param[name])}, not {value!r}") from None
 
     def stored(self, name: str) -> Any:
         """A parameter's own value, even where an opened dataset hides it."""
         return object.__getattribute__(self, name)
+
+    @contextmanager
+    def keeping_view(self) -> Iterator[None]:
+        """A change within the block resets nothing."""
+        self._keeps_view = True
+        try:
+            yield
+        finally:
+            self._keeps_view = False
 
     def toggle_layer(self, name: str) -> None:
         shown = set(self.layers) ^ {name}

@@ -6,14 +6,14 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
-from maze_explorer.datasets.folder import MANIFESTS, own_files
+from maze_explorer.datasets import SPLITS
+from maze_explorer.datasets.folder import HRM_INDEX, MANIFESTS, TRACE_INDEX, own_files
 from maze_explorer.errors import DataError, MazeExplorerError
 from maze_explorer.processes.workers import Progress
 
 MAX_UNPACKED_BYTES = 2**31
 MAX_UNPACKED_FILES = 200_000
-
-_TRACE_INDEX = "train_instances.jsonl"
+_LOOSE = (".json", ".jsonl", ".zanj", ".txt", ".csv")
 
 
 def unpack_dataset(files: Sequence[tuple[str, bytes]], folder: Path) -> Path:
@@ -22,7 +22,7 @@ def unpack_dataset(files: Sequence[tuple[str, bytes]], folder: Path) -> Path:
         raise MazeExplorerError(f"{files[0][0]} is empty.")
     for name, content in files:
         try:
-            if content.startswith(b"PK"):
+            if content.startswith(b"PK") and not name.lower().endswith(".zanj"):
                 _unzip(name, content, folder)
             else:
                 (folder / PureWindowsPath(name).name).write_bytes(content)
@@ -30,10 +30,16 @@ def unpack_dataset(files: Sequence[tuple[str, bytes]], folder: Path) -> Path:
             raise DataError(name, "the zip is damaged or locked with a password") from None
         except (OSError, ValueError) as error:
             raise error if isinstance(error, DataError) else DataError(name, "cannot be stored") from None
-    found = [path.parent for name in (*MANIFESTS, _TRACE_INDEX) for path in folder.rglob(name)]
+    found = [path.parent for name in (*MANIFESTS, TRACE_INDEX, HRM_INDEX) for path in folder.rglob(name)]
     if len(set(found)) > 1:
         raise DataError(files[0][0], "holds several datasets. Upload one at a time")
-    loose = [path for path in folder.iterdir() if path.suffix in (".json", ".jsonl")]
+    loose = [path for path in folder.rglob("[!.]*") if path.suffix.lower() in _LOOSE]
+    if (
+        not found
+        and len(loose) > 1
+        and all(path.stem in SPLITS and path.suffix != ".jsonl" for path in loose)
+    ):
+        return loose[0].parent
     if not found and len(loose) != 1:
         raise DataError(files[0][0], f"the upload holds no {' or '.join(MANIFESTS)}")
     return found[0] if found else loose[0]

@@ -22,7 +22,7 @@ class Reference:
 
     @classmethod
     def of_settings(cls, settings: api.Settings) -> "Reference":
-        return cls(settings, f"{settings.family}-{settings.tier}, seed {settings.seed}")
+        return cls(settings, f"{settings.kind}-{settings.tier}, seed {settings.seed}")
 
     @property
     def task(self) -> str:

@@ -65,6 +65,13 @@ class TaskState(TabState):
         self.param.update(dataset=None, **{name: getattr(settings, name) for name in self.SETTINGS})
 
     @property
+    def maze_kind(self) -> str:
+        """Of the mazes that the settings give."""
+        return (
+            "own" if "own_maze" in self.SETTINGS and self.stored("own_maze") else str(self.stored("family"))
+        )
+
+    @property
     def opened(self) -> Reference | None:
         if self.dataset is None:
             return None

@@ -181,7 +181,7 @@ def test_a_move_does_not_wrap_round_the_grid(dataset):
 )
 def test_the_last_answer_counts_even_if_a_draft_was_better(ending, kind):
     text = f"A first try: [22, 23, 24, 25, 26, 27, 28].\n{ending}"
-    assert score_text(text, Maze.from_text(" ".join(["." * 21] * 21)), [22, 28]).verdict.kind == kind
+    assert score_text(text, Maze.from_rows(["." * 21] * 21), [22, 28]).verdict.kind == kind
 
 
 def test_a_file_that_is_mostly_unreadable_says_why(score_lines, paths):

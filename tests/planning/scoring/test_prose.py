@@ -7,7 +7,7 @@ import pytest
 from maze_explorer.maze.grid import Maze
 from tests.scored import score_text
 
-OPEN = Maze.from_text(" ".join(["." * 21] * 21))
+OPEN = Maze.from_rows(["." * 21] * 21)
 WALK = (44, 45, 46, 67, 88, 89, 90, 91, 92, 113)
 LIST = str(list(WALK))
 COMMAS, ARROWS = LIST[1:-1], LIST[1:-1].replace(",", " ->")

@@ -99,7 +99,7 @@ def test_variables_are_missing_where_there_is_no_solution(dataset):
 
 
 def test_distances_cross_neither_walls_nor_the_grids_edge():
-    maze = Maze.from_text(".#. .#. .##")
+    maze = Maze.from_rows([".#.", ".#.", ".##"])
     found = distances.pair_distances(maze, np.array([0, 2, 2, 1]), np.array([6, 3, 5, 1]), no_progress)
     assert found.clip(-1).tolist() == [2, -1, 1, -1]
 

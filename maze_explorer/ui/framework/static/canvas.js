@@ -1,4 +1,4 @@
-// Puts each Bokeh plot in its slot, and reads clicks and the zoom from it.
+// Puts each Bokeh plot in its slot, and reads clicks, strokes and the zoom from it.
 
 const STILL_PIXELS = 5
 
@@ -13,10 +13,10 @@ class Canvases {
       const still = down && Math.hypot(event.clientX - down.event.clientX, event.clientY - down.event.clientY) < STILL_PIXELS
       down = null
       if (!view || !still || event.button !== 0 || !slot.isConnected) return
-      const box = view.canvas_view.el.getBoundingClientRect(), {x_scale, y_scale} = view.frame
-      const at = [x_scale.invert(event.clientX - box.left), y_scale.invert(event.clientY - box.top)]
+      const at = placeOf(event, view)
       if (at.every(Number.isFinite)) actions.from(slot, [...JSON.parse(slot.dataset.tap), ...at])
     }, true)
+    watchPencil(root, actions)
   }
 
   slot(name) {
@@ -48,6 +48,29 @@ class Canvases {
       return [name, [step < 0 ? null : step, window.every(Number.isFinite) ? window : null]]
     }))
   }
+}
+
+// A stroke is sent piece by piece, each time that it enters another cell.
+function watchPencil(root, actions) {
+  let last = null
+  const draw = (event) => {
+    const slot = event.target.closest("[data-stroke]"), view = slot && plotView(slot)
+    const at = view ? placeOf(event, view) : [NaN], isNew = event.type === "pointerdown"
+    if (isNew) last = null
+    if (!at.every(Number.isFinite) || event.buttons !== 1 || !(isNew || last)) return
+    event.stopPropagation()  // Bokeh would pan.
+    if (isNew) slot.setPointerCapture(event.pointerId)
+    else if (String(at.map(Math.round)) === String(last.map(Math.round))) return
+    actions.from(slot, [...JSON.parse(slot.dataset.stroke), isNew, ...(last ?? at), ...at])
+    last = at
+  }
+  for (const kind of ["pointerdown", "pointermove"]) root.addEventListener(kind, draw, true)
+  root.addEventListener("pointerup", () => (last = null))
+}
+
+function placeOf(event, view) {
+  const box = view.canvas_view.el.getBoundingClientRect(), {x_scale, y_scale} = view.frame
+  return [x_scale.invert(event.clientX - box.left), y_scale.invert(event.clientY - box.top)]
 }
 
 const plotView = (slot) => Bokeh.index.find_one_by_id(slot.dataset.plot)

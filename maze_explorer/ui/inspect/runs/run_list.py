@@ -138,11 +138,8 @@ class RunListState(TabState):
         self._set_quietly([replace(each, run=completed.get(each.run, each.run)) for each in self.loaded])
 
     def _set_quietly(self, loaded: list[LoadedRun]) -> None:
-        self._keeps_view = True
-        try:
+        with self.keeping_view():
             self._keep(loaded)
-        finally:
-            self._keeps_view = False
 
     @property
     def is_receiving(self) -> bool:

@@ -101,7 +101,7 @@ def scored_on(workspace: Workspace) -> Node:
         return None
     task, offer = reference.task, None
     settings = [] if reference.is_dataset else changed_settings(reference.source)
-    given = [(name, value) for name, value in settings if name not in ("family", "tier", "seed")]
+    given = [(name, value) for name, value in settings if name not in ("family", "tier", "seed", "own_maze")]
     # A log's path may name another split than the option does.
     split = loaded.run.split
     options = (

@@ -41,7 +41,8 @@ from maze_explorer.ui.shared.views.session import Session, file_stem
 
 _PITCH = (
     "Load a model's outputs or a whole folder of checkpoints on the left, or drop files here: xlm-core's "
-    "logs, token ids, lists of cells, or a vision-language model's replies. Or start with the demo."
+    "logs, token ids, lists of cells, drawn grids, or a vision-language model's replies. "
+    "Or start with the demo."
 )
 
 
@@ -176,7 +177,8 @@ class InspectTab:
             return None
         edit = self._state.edit if shown.row == row else None
         text = shown.case.text if edit is None else edit
-        return controls.text_area("Edit the sequence to score it again", text, ["edit", shown.row])
+        label = f"Edit the {'drawing' if shown.case.is_drawn else 'sequence'} to score it again"
+        return controls.text_area(label, text, ["edit", shown.row], is_grid=shown.case.is_drawn)
 
     def _edit(self, row: Sequence[int], text: str) -> None:
         """Text that was typed for one row is never scored on another."""

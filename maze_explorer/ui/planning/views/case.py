@@ -11,6 +11,7 @@ from maze_explorer.evaluate.one_reply import judge_completion
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.judge.scene import STATUS_SHAPES, status_colour, verdict_scene
 from maze_explorer.planning.judge.verdict import Verdict, token_name
+from maze_explorer.planning.marks import as_drawing
 from maze_explorer.planning.prediction import Prediction
 from maze_explorer.planning.replay.edits import Replay
 from maze_explorer.planning.task import Planning
@@ -26,6 +27,7 @@ def planning_case(
 ) -> Case:
     given, verdict = row.output, row.output.verdict
     text = " ".join(map(token_name, verdict.cells[:MOST_STEPS]))
+    text = as_drawing(verdict.drawn.codes, verdict.maze.width) if verdict.drawn else text
     edited = edit is not None and edit != text
     asked = given.target or Example(verdict.maze, (), verdict.subgoals, (), verdict.length_limit)
     read = judge_completion(edit, Planning(), asked) if edited else given
@@ -49,10 +51,11 @@ def planning_case(
         ),
         details=_details(read, given, palette),
         scene=animation.scene,
-        key=_key(palette, layers, replay, row),
+        key=_key(palette, layers, replay, row, is_drawn=bool(verdict.drawn)),
         beside=verdict_scene(beside, target, palette) if beside else None,
         captions=(_caption(row.name, verdict), _caption(row.other_name, beside)) if beside else (None, None),
         text=text,
+        is_drawn=bool(given.verdict.drawn),
         tokens=[token_name(cell) for cell in verdict.cells[:MOST_STEPS]],
         roles=_roles(verdict),
         tail=stop[:_LONGEST_TAIL],
@@ -94,7 +97,9 @@ def _caption(name: str, verdict: Verdict) -> Caption:
     )
 
 
-def _key(palette: Palette, layers: Collection[str], replay: Replay | None, row: Row[Prediction]) -> Node:
+def _key(
+    palette: Palette, layers: Collection[str], replay: Replay | None, row: Row[Prediction], *, is_drawn: bool
+) -> Node:
     entries = [
         ("line", palette.legs[0], "prediction"),
         ("dashed", palette.bad, "jump"),
@@ -103,6 +108,14 @@ def _key(palette: Palette, layers: Collection[str], replay: Replay | None, row: 
         ("diamond", palette.warn, "out of order"),
         ("square", palette.bad, "missed"),
     ]
+    if is_drawn:
+        entries = [
+            ("line", palette.legs[0], "marks"),
+            ("ring", palette.bad, "gap"),
+            ("dot", palette.bad, "stray"),
+            ("square", palette.bad, "marked wall"),
+            ("patch", palette.opened, "redrawn"),
+        ]
     switches = [blocks.Layer("target", "target", "patch", blend(palette.warn, palette.floor, 0.35))]
     if row.other:
         switches.append(
@@ -115,6 +128,7 @@ def _key(palette: Palette, layers: Collection[str], replay: Replay | None, row: 
         ("square", palette.legs[3], "mask"),
         ("line", palette.good, "valid"),
     ]
+    in_frames = in_frames[::2] if is_drawn else in_frames
     if replay:
         hint = "Colours each cell by how late it was inserted"
         switches.append(blocks.Layer("order", "early to late", "patch", blocks.gradient(palette.order), hint))
@@ -147,6 +161,16 @@ def _details(read: Prediction, prediction: Prediction, palette: Palette) -> list
         + (f", target {len(prediction.target.path):,}" if prediction.target else ""),
         "Stopped by": read.stop_reason,
     }
+    if drawn := verdict.drawn:
+        about = {
+            "Faults": about["Faults"],
+            "Marks": f"{len(drawn.marks):,}"
+            + (f", target {len(prediction.target.path) - 2:,}" if prediction.target else ""),
+            "Optimal": "yes" if verdict.optimal else "no",
+            "Exact": "yes" if verdict.exact else "no",
+            "Cell accuracy": "unknown" if drawn.cell_accuracy is None else f"{drawn.cell_accuracy:.1%}",
+            "Redrawn cells": f"{len(drawn.redrawn):,}",
+        }
     return [
         blocks.facts(about),
         blocks.heading("Subgoals"),

@@ -63,18 +63,32 @@ def _layers(palette: Palette) -> list[Layer]:
     ]
 
 
-def headline(title: str, shown: RowFacts, *, own: bool, can_restore: bool) -> Node:
+def headline(title: str, shown: RowFacts, *, own: bool, can_restore: bool, pencil: bool) -> Node:
     example = shown.example
     size = tag(
         "span.muted", f" · {counted(len(example.subgoals), 'subgoal')} · {counted(len(example.path), 'cell')}"
     )
+    if numbers := shown.cut_off:
+        which = (
+            f"subgoal {numbers[0]} is"
+            if len(numbers) == 1
+            else f"subgoals {', '.join(map(str, numbers))} are"
+        )
+        size = tag("span", size, " · ", tag("b.bad", f"{which} cut off"))
+    if pencil:
+        hint = "Click or drag to draw walls. Start on a wall to erase"
+        return tag(
+            "div.headline.row.wrap",
+            tag("span.grow", tag("b", "Drawing"), size),
+            tag("span.muted.small", hint),
+        )
     if own:
         undo, clear = (controls.link(text, [text.lower()]) for text in ("Undo", "Clear"))
         return tag("div.headline", tag("b", "Your own route"), size, undo, clear)
-    hint: Node = tag("span.muted.small", "Click free cells to place your own subgoals")
+    offer: Node = tag("span.muted.small", "Click free cells to place your own subgoals")
     if can_restore:
-        hint = controls.link("Back to your own route", ["restore"])
-    return tag("div.headline.row.wrap", tag("span.grow", tag("b", title), size), hint)
+        offer = controls.link("Back to your own route", ["restore"])
+    return tag("div.headline.row.wrap", tag("span.grow", tag("b", title), size), offer)
 
 
 def example_details(
@@ -82,6 +96,7 @@ def example_details(
 ) -> list[Node]:
     example = shown.example
     absent = [name for name, cells in (("detours", shown.detours), ("opened", shown.opened)) if not cells]
+    unknown = ["opened"] * (shown.opened is None) + ["train"] * bool(example.frame)
     extra = len(example.path) - shown.optimum
     lengths = {
         "Path length": counted(len(example.path), "cell"),
@@ -92,7 +107,9 @@ def example_details(
     }
     return [
         blocks.heading("Layers"),
-        *blocks.layer_switches(_layers(scene.palette), layers, absent),
+        *blocks.layer_switches(
+            (each for each in _layers(scene.palette) if each.name not in unknown), layers, absent
+        ),
         _wave_key(scene, len(example.subgoals), wave_from) if "wave" in layers else None,
         tag("div.inset.small.muted", lookup) if lookup else None,
         blocks.heading("This row"),
@@ -124,12 +141,15 @@ def _wave_key(scene: Scene, subgoals: int, wave_from: int) -> Node:
 
 def dataset_details(summary: Summary, scene: Scene, split: str) -> list[Node]:
     pairs = counted(summary.end_pairs, "distinct end pair")
-    sample = f"The first {counted(summary.rows, 'row')} of {split}, which have {pairs}."
+    sample = f"The first {counted(summary.rows, 'row')} of {split}"
+    if summary.maze_sizes:
+        of_mazes = [tag("p", f"{sample}."), blocks.histogram(summary.maze_sizes, "Maze size")]
+    else:
+        visits = blocks.ramp(scene.palette.ramp, "0", f"{_highest(scene):,}")
+        of_mazes = [tag("p", f"{sample}, which have {pairs}."), blocks.heading("Visits to each cell"), visits]
     return [
         blocks.heading("Sample"),
-        tag("p", sample),
-        blocks.heading("Visits to each cell"),
-        blocks.ramp(scene.palette.ramp, "0", f"{_highest(scene):,}"),
+        *of_mazes,
         blocks.histogram(summary.subgoal_counts, "Subgoals per row"),
         blocks.histogram(summary.path_lengths, "Path length in cells"),
     ]

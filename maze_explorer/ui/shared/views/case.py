@@ -52,6 +52,8 @@ class Case:
     picture: bytes | None = None
     text: str | None = None
     """The model's own sequence, for the editor. None where the output is no sequence."""
+    is_drawn: bool = False
+    """Whether that text is a drawing."""
     tokens: Sequence[str] = ()
     roles: Mapping[int, tuple[str, str]] = field(default_factory=dict)
     """A step's CSS class, and a few words on it."""

@@ -3,7 +3,7 @@
 import shlex
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from maze_explorer import api
 from maze_explorer.datasets import SPLITS, hub
 from maze_explorer.datasets.folder import own_files
+from maze_explorer.datasets.layout import PLANNING_MANIFEST
 from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.errors import MazeExplorerError, OverwriteError, SettingsError
 from maze_explorer.exits.dataset import manifest as exits_manifest
@@ -21,6 +22,7 @@ from maze_explorer.tasks import task_of
 from maze_explorer.ui.framework import blocks, controls
 from maze_explorer.ui.framework.background import Cancelled, Job, explain
 from maze_explorer.ui.framework.form import Form
+from maze_explorer.ui.framework.parameters import changed_settings, to_text
 from maze_explorer.ui.shared.archives import zipped
 from maze_explorer.ui.shared.state import TaskState
 from maze_explorer.ui.shared.views.session import Session
@@ -37,10 +39,14 @@ _MANIFESTS: dict[str, Callable[[Any, Mapping[str, str]], Mapping[str, Any]]] = {
 def command_for(settings: api.Settings, folder: str, *extra: str) -> str:
     """The command line that writes the same dataset."""
     words = ["maze-explorer", task_of(settings).command]
-    for field in fields(settings):
-        value = getattr(settings, field.name)
-        if value != field.default or field.name in ("family", "tier", "seed"):
-            words += [f"--{field.name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    values = {name: getattr(settings, name) for name in ("family", "tier", "seed")} | dict(
+        changed_settings(settings)
+    )
+    if values.pop("own_maze", None):
+        del values["family"]
+        values = {"maze": f"{folder}/{PLANNING_MANIFEST}", **values}
+    for name, value in values.items():
+        words += [f"--{name.replace('_', '-')}", *([] if value is True else [to_text(value)])]
     return shlex.join([*words, "--output-dir", folder, *extra])
 
 
@@ -171,7 +177,9 @@ class ExportPanel(FolderWriter):
         return controls.stack(
             blocks.banner(f"Exported {amount} in {exported.seconds:.1f} s{place}", "done"),
             tag("p.muted.small", "The settings have changed since this export.")
-            if asdict(exported.settings) != self._state.place.values
+            if any(
+                getattr(exported.settings, name) != value for name, value in self._state.place.values.items()
+            )
             else None,
             blocks.banner(str(exported.uploaded), "done") if exported.uploaded else None,
             controls.button("Download as a zip", ["download_export"], disabled=self._job.running)
@@ -182,7 +190,7 @@ class ExportPanel(FolderWriter):
 
     def _suggested(self) -> str:
         prefix = "exits-" if self._state.TASK == "exits" else ""
-        return f"maze_data/{prefix}{self._state.stored('family')}-{self._state.stored('tier')}"
+        return f"maze_data/{prefix}{self._state.maze_kind}-{self._state.stored('tier')}"
 
     def _prepare(self) -> Callable[[Progress], _Exported]:
         if self._state.dataset is not None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from maze_explorer.datasets import SPLITS
 from maze_explorer.drawing.elements import Actions, Node, tag
 from maze_explorer.maze.loops import FAMILY_LOOPS
+from maze_explorer.planning.settings import OBSTACLES
 from maze_explorer.tasks import TASKS
 from maze_explorer.ui.framework import blocks, controls, icons
 from maze_explorer.ui.framework.form import Form
@@ -15,7 +16,9 @@ from maze_explorer.ui.shared.views import dataset_form
 from maze_explorer.ui.shared.views.session import Session
 
 _RANDOM_SEEDS = 1_000_000
-_ONLY_FOR = {loops.setting: name for name, loops in FAMILY_LOOPS.items() if loops}
+_ONLY_FOR = {loops.setting: name for name, loops in FAMILY_LOOPS.items() if loops} | {
+    "wall_fraction": OBSTACLES
+}
 
 
 class SourcePanel:
@@ -34,8 +37,14 @@ class SourcePanel:
         state.param.watch(lambda _: form.forget(*_ONLY_FOR), "family")
         state.param.watch(lambda _: form.forget(*state.SETTINGS), "dataset")
 
-    def nodes(self, settings: Sequence[Node], advanced: Callable[[], Sequence[Node]]) -> list[Node]:
-        """`settings` and `advanced` are the task's own controls."""
+    def nodes(
+        self,
+        family: Node,
+        settings: Sequence[Node],
+        folds: Sequence[Node],
+        advanced: Callable[[], Sequence[Node]],
+    ) -> list[Node]:
+        """The arguments are the task's own controls."""
         state, form, opened = self._state, self._form, self._state.opened
         splits = (opened and opened.source.splits) or SPLITS
         browse = controls.line(
@@ -44,22 +53,23 @@ class SourcePanel:
             controls.icon_button("Next example", icons.RIGHT, ["move", 1]),
         )
         return [
-            _description(opened) if opened else self._generator(settings),
+            _description(opened) if opened else self._generator(family, settings),
             form.segments(
                 "split", "Split", among=[each for each in SPLITS if each in (*splits, state.split)]
             ),
             None if state.view == "dataset" else browse,
             tag(
                 "div",
+                *folds,
                 None if opened else form.fold("Advanced", advanced),
                 form.fold(dataset_form.TITLE, self.opener.nodes),
             ),
         ]
 
-    def _generator(self, settings: Sequence[Node]) -> Node:
+    def _generator(self, family: Node, settings: Sequence[Node]) -> Node:
         form = self._form
         return controls.stack(
-            form.segments("family", "Family"),
+            family,
             form.segments("tier", "Tier", action="tier"),
             controls.line(
                 form.field("seed"), controls.icon_button("Random seed", icons.DICE, ["random_seed"])
@@ -77,7 +87,7 @@ class SourcePanel:
             of_tier = getattr(state.TIERS[state.tier], name, None)
             placeholder = unset if of_tier is None else f"{of_tier} (tier)"
             return self._form.field(
-                name, "", placeholder, disabled=_ONLY_FOR.get(name, state.family) != state.family
+                name, "", placeholder, disabled=_ONLY_FOR.get(name, state.maze_kind) != state.maze_kind
             )
 
         return controls.line(*map(field, names))

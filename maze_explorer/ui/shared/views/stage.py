@@ -46,20 +46,29 @@ def model_picture(png: bytes | None) -> Node:
     return tag("div.pane.lesser", blocks.picture("img.fill", png, BOTH_POINTS)) if png else None
 
 
-def canvas_slot(canvas: Canvas, scene: Scene, tap: Action | None = None) -> Node:
-    """A click sends `tap` with its x and y in cells."""
+def canvas_slot(
+    canvas: Canvas, scene: Scene, tap: Action | None = None, stroke: Action | None = None
+) -> Node:
+    """A click sends `tap` with its x and y in cells. A drag sends `stroke` with each of its pieces."""
     plot = canvas.show(scene)
-    return tag("div.slot", data_slot=canvas.name, data_key=canvas.name, data_plot=plot, data_tap=tap)
+    return tag(
+        "div.slot",
+        data_slot=canvas.name,
+        data_key=canvas.name,
+        data_plot=plot,
+        data_tap=tap,
+        data_stroke=stroke,
+    )
 
 
-def picture_tools(*, zoomable: bool = True, plays: bool = False) -> Node:
+def picture_tools(*own: Node, zoomable: bool = True, plays: bool = False) -> Node:
     zooms = (
         tag("button.quiet", icon, aria_label=label, title=label, data_tool=tool)
         for label, icon, tool in _ZOOMS
     )
     saves = (controls.download(form.upper(), ["save", form], data_with_view="") for form in _WRITERS)
     gif = controls.download("GIF", ["gif"]) if plays else None
-    return tag("div.tools", tag("div.row", *zooms) if zoomable else None, *saves, gif)
+    return tag("div.tools", *own, tag("div.row", *zooms) if zoomable else None, *saves, gif)
 
 
 def on_screen(

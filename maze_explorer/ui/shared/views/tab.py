@@ -90,11 +90,26 @@ class TaskTab:
     def _slider(self, shown: Shown) -> Node:
         return None
 
+    def _family(self) -> Node:
+        return self._form.segments("family", "Family")
+
+    def _folds(self) -> list[Node]:
+        return []
+
+    def _tools(self) -> list[Node]:
+        return []
+
+    def _slot(self, shown: Shown, scene: Scene) -> Node:
+        return stage.canvas_slot(self._canvas, scene, ["tap", self._maze_key(shown)])
+
     def nodes(self) -> list[Node]:
-        shown, left = self._shown(), self._source.nodes(self._settings(), self._advanced)
+        shown, left = (
+            self._shown(),
+            self._source.nodes(self._family(), self._settings(), self._folds(), self._advanced),
+        )
         if self._shows_example and (case := self._ask.case):
             return self._reply_nodes(case, left)
-        tools = stage.picture_tools() if shown.name and shown.scene else None
+        tools = stage.picture_tools(*self._tools()) if shown.name and shown.scene else None
         middle = [
             stage.notices(self._task),
             shown.headline or tag("div.headline"),
@@ -111,7 +126,7 @@ class TaskTab:
     def _stage(self, shown: Shown, problem: Node) -> Node:
         maze = None
         if shown.scene:
-            maze = stage.canvas_slot(self._canvas, shown.scene, ["tap", self._maze_key(shown)])
+            maze = self._slot(shown, shown.scene)
         elif shown.picture:
             maze = tag("div.pane", blocks.picture("img.fill", shown.picture, "The instance's picture"))
         return stage.stage(maze, problem=problem, waiting=self.latest.waiting)
