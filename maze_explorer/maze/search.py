@@ -1,7 +1,6 @@
 """Breadth-first search, on a maze or on rooms that are still being joined."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import takewhile
 from typing import NamedTuple, Protocol
 
 from maze_explorer.maze.grid import Maze, blank
@@ -26,8 +25,10 @@ def search(
     """Among cells numbered below `size`, to at most `limit` steps from `source`."""
     order, steps, closed = [source], [UNREACHABLE] * size, bytearray(walls or size)
     steps[source], closed[source] = 0, 1
-    for cell in order if limit is None else takewhile(lambda cell: steps[cell] < limit, order):
-        further = steps[cell] + 1
+    most = size if limit is None else limit
+    for cell in order:
+        if (further := steps[cell] + 1) > most:
+            break
         for other in neighbours[cell]:
             if not closed[other]:
                 steps[other], closed[other] = further, 1
