@@ -15,7 +15,8 @@ MAX_CHARACTERS = 30 * MAX_SIDE**2
 _DRAWN = {"#": "#", "█": "#", " ": ".", "\xa0": ".", ".": ".", "S": "S", "E": "G", "G": "G"}
 _LINE_ART = _DRAWN | dict.fromkeys("+-|", "#")
 _NUMBERS = {"0": ".", "1": "#", "false": ".", "true": "#", "S": "S", "E": "G", "G": "G"}
-_NUMBER = re.compile(r"([01])\.0*(?:e\+00)?(?![^\s,;\"'\]])|[^\s,;\"'\[\]]+")
+_FENCE = re.compile(r"(?m)^ *+```.*")
+_NUMBER = re.compile(r"([01])\.0*(?:[Ee]\+00)?(?![^\s,;\"'\]])|[^\s,;\"'\[\]]+")
 
 
 class Drawing(NamedTuple):
@@ -34,22 +35,26 @@ def read_drawing(text: str, source: str) -> Drawing:
     """Anything else is refused with its line and column. Errors call the text `source`."""
     if len(text) > MAX_CHARACTERS:
         raise too_wide(source)
+    text = _FENCE.sub("", text)
     lines = _json_rows(text, source) if text.lstrip().startswith("{") else _lines(text)
-    filled = [number for number, line in enumerate(lines) if line.strip(" \t,;[]\x1a") and "```" not in line]
+    filled = [number for number, line in enumerate(lines, 1) if line.strip(" \t,;[]\x1a")]
     if not filled:
         raise DataError(source, "holds no maze")
-    first, lines = filled[0] + 1, lines[filled[0] : filled[-1] + 1]
+    # Among spaces that are free cells, an empty line may be a row.
+    is_numeric = re.search("[01]|true|false", lines[filled[0] - 1])
+    numbers = filled if is_numeric else range(filled[0], filled[-1] + 1)
+    lines = [lines[number - 1] for number in numbers]
     if len(lines) > MAX_SIDE:
         raise too_wide(source)
-    if re.search("[01]|true|false", lines[0]):
+    if is_numeric:
         marks, rows = _NUMBERS, list(map(_numbers, lines))
     elif lines[0].lstrip().startswith("+"):
-        marks, rows = _LINE_ART, list(_line_art(lines, first, source))
+        marks, rows = _LINE_ART, list(_line_art(lines, filled[0], source))
     else:
         marks, rows = _DRAWN, list(_characters(lines))
     if len(rows[0]) > MAX_SIDE:
         raise too_wide(source)
-    return _checked(rows, marks, first, source)
+    return _checked(rows, marks, numbers, source)
 
 
 def too_wide(source: object) -> DataError:
@@ -60,9 +65,10 @@ def _lines(text: str) -> list[str]:
     """A list of rows, as JSON or Python prints it, gets a line for each."""
     if not text.lstrip().startswith("["):
         return text.splitlines()
-    return re.findall(r"""["']([^"'\n]*)["']""", text) or re.findall(
-        r"\[([^\[\]]*)\]", text.replace("\n", "")
-    )
+    lists = re.findall(r"\[([^\[\]]*)\]", text.replace("\n", ""))
+    if text.count("[") > 1:
+        return [re.sub(r"""(?<!\s)\s*+["'](.)["']\s*+,?""", r"\1", row) for row in lists]
+    return re.findall(r"""["']([^"'\n]*)["']""", text) or lists
 
 
 def _json_rows(text: str, source: str) -> list[str]:
@@ -118,7 +124,9 @@ def _line_art(lines: Sequence[str], first: int, source: str) -> Iterator[list[_C
         yield row
 
 
-def _checked(rows: Sequence[Sequence[_Cell]], marks: dict[str, str], first: int, source: str) -> Drawing:
+def _checked(
+    rows: Sequence[Sequence[_Cell]], marks: dict[str, str], lines: Sequence[int], source: str
+) -> Drawing:
     ends: dict[str, int] = {}
     width = len(rows[0])
     for number, row in enumerate(rows):
@@ -126,13 +134,13 @@ def _checked(rows: Sequence[Sequence[_Cell]], marks: dict[str, str], first: int,
             if mark not in marks or marks[mark] in ends:
                 usual = "0, 1 (a wall)" if marks is _NUMBERS else "# (a wall), a space or a dot"
                 fault = "is a second start or goal" if mark in marks else f"is none of {usual}, S, E and G"
-                raise DataError(source, f"column {column}: {mark[:20]!r} {fault}", first + number)
+                raise DataError(source, f"column {column}: {mark[:20]!r} {fault}", lines[number])
             if marks[mark] in "SG":
                 ends[marks[mark]] = number * width + place
         if len(row) != width:
             problem = (
                 f"column {row[-1].column if row else 1}: {len(row)} cells, where the first row has {width}"
             )
-            raise DataError(source, problem, first + number)
+            raise DataError(source, problem, lines[number])
     drawn = ["".join("#" if marks[cell.mark] == "#" else "." for cell in row) for row in rows]
     return Drawing(drawn, tuple(ends[mark] for mark in "SG" if mark in ends))

@@ -12,9 +12,9 @@ Codes = NDArray[np.uint8]
 PADDING, WALL, FREE, START, GOAL, MARK = range(6)
 CHARACTERS = "?# SGo"
 """By id."""
-_IDS = {**{mark: code for code, mark in enumerate(CHARACTERS)}, "█": WALL, ".": FREE, "E": GOAL}
+_IDS = {**{mark: code for code, mark in enumerate(CHARACTERS)}, "█": WALL, ".": FREE, "\xa0": FREE, "E": GOAL}
 _IDS |= dict.fromkeys("OXx*", MARK)
-MARK_CLASS = "#█ .SGEoOXx*"
+MARK_CLASS = "#█ \xa0.SGEoOXx*"
 _FROM_TEXT = str.maketrans({mark: chr(code) for mark, code in _IDS.items()})
 _UNMARKED = bytes.maketrans(b"\0\1", bytes([FREE, WALL]))
 _WALLS = bytes(code == WALL for code in range(256))

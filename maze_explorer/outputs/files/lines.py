@@ -29,7 +29,7 @@ MAX_LOG_BYTES = 2**34
 
 _CHUNK = 2**20
 _MOST_BLANK_LINES = 100_000
-_DRAWN = "[#█ .SGEoOXx*]"
+_DRAWN = "[#█ \xa0.SGEoOXx*]"
 _REMARK = re.compile(rf"```\w*$|#(?!(?=.*[SG]){_DRAWN}*+$)|//")
 """A comment, or a fence that a copy from Markdown brings along. A maze on one line is none."""
 _REMARKS = re.compile(r"\A(?>\s*+(?:```|#|//).*+)*+|```\s*+\Z")
