@@ -9,10 +9,16 @@ import click
 
 from maze_explorer.cli.publishing import hub_options, published
 from maze_explorer.datasets.whole_file import OutputFile
-from maze_explorer.errors import DataError, OverwriteError
+from maze_explorer.errors import DataError, OverwriteError, SettingsError
 from maze_explorer.maze import TIERS
 from maze_explorer.maze.carvers import CARVERS
-from maze_explorer.planning.settings import PLANNING_FAMILIES, STRATEGIES, SUBGOAL_MIXES, PlanningSettings
+from maze_explorer.planning.settings import (
+    OBSTACLES,
+    PLANNING_FAMILIES,
+    STRATEGIES,
+    SUBGOAL_MIXES,
+    PlanningSettings,
+)
 from maze_explorer.validation import user_path
 
 _PREVIEW = "maze.png"
@@ -98,6 +104,9 @@ def generate(
 
     own = read_maze(user_path("maze", maze)) if maze else None
     settings = PlanningSettings(family=family or PlanningSettings.family, own_maze=own, **values)
+    for name, applies in (("carver", settings.is_carved), ("wall_fraction", family == OBSTACLES)):
+        if not applies and getattr(settings, name) != getattr(PlanningSettings, name):
+            raise SettingsError(name, f"does not apply to {settings.kind} mazes; leave it out")
     folder = user_path("output_dir", output_dir or f"maze_data/{settings.kind}-{settings.tier}")
     picture = None if plot is None else user_path("plot", plot) if plot else folder / _PREVIEW
     included = picture.name if picture and picture.parent.resolve() == folder.resolve() else None

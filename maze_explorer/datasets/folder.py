@@ -65,6 +65,8 @@ def refuse_near_miss(path: Path) -> None:
     """A split's file, or a folder of datasets, where one dataset is wanted."""
     if path.name.partition(".")[0] in SPLITS and (path.parent / PLANNING_MANIFEST).is_file():
         raise DataError(path, f"is only one split. Give the dataset's folder, {path.parent}")
+    if path.name.startswith("all__"):
+        raise DataError(path, f"is only a part of one split. Give the dataset's folder, {path.parent.parent}")
     if path.is_dir() and (inner := datasets_in(path)) and inner != [path]:
         raise DataError(path, f"is not a dataset itself. Give one in it: {', '.join(map(str, inner[:9]))}")
 

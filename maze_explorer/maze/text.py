@@ -91,9 +91,10 @@ def _numbers(line: str) -> list[_Cell]:
 def _characters(lines: Sequence[str]) -> Iterator[list[_Cell]]:
     """Spaces that are free cells may be lost at a line's end. Beside dots or a border, they only indent."""
     has_dots, inner = any("." in line for line in lines), textwrap.dedent("\n".join(lines)).split("\n")
-    is_framed = has_dots or not inner[0].rstrip().strip("#█SEG")
+    has_border = re.fullmatch("[#█SEG](?: [#█SEG]){2,}+", inner[0].rstrip())
+    is_spaced = bool(has_dots or has_border) and not any(line[1::2].strip() for line in inner)
+    is_framed = has_dots or is_spaced or not inner[0].rstrip().strip("#█SEG")
     indent = len(lines[0]) - len(inner[0]) if is_framed else 0
-    is_spaced = has_dots and not any(line[1::2].strip() for line in inner)
     lines = [line.rstrip() if is_framed else line for line in lines]
     width = 0 if has_dots or is_framed else max(map(len, lines))
     if is_framed and not has_dots:

@@ -15,6 +15,7 @@ FORMS = ("jsonl", "json", "csv", "tsv", "text", "fairseq", "drawings", "parquet"
 LINES = WRITTEN, ALL, READABLE, BATCHES, PASSES = ("written", "all", "readable", "batches", "passes")
 VALUES = CELLS, IDS = ("cells", "ids")
 NONE, ROOMS = "none", "rooms"
+WIDTHS = OWN, WIDEST = ("own", "widest")
 POINT_ORDERS = ("xy", "yx")
 PROMPT_VARIANTS = ("answer_and_annotation", "answer_only")
 _LARGEST_ID = 2**28
@@ -70,6 +71,12 @@ class Reading:
         "What pairs and moves count in. Room (r, c) is the cell (2r + 1, 2c + 1).",
         (CELLS, ROOMS),
         usual=CELLS,
+        task="planning",
+        is_of_series=True,
+    )
+    numbered_by: str | None = _part(
+        "Of mazes of several sizes, the grid that numbers a walk. Cells take their own, and ids the widest.",
+        WIDTHS,
         task="planning",
         is_of_series=True,
     )

@@ -222,7 +222,7 @@ class PlanningScorer(Scorer[Walk]):
         alike = "mazes" if self._has_many else "end pairs"
         notes = (
             *decoding.notes,
-            *(() if is_vouched else token_warnings(table["kind"])),
+            *(() if is_vouched or 2 * len(scored.drawings) > len(table) else token_warnings(table["kind"])),
             *dataset_warnings(
                 scored.paths, scored.subgoals, success, matching, scored.targets, self._maze, is_vouched
             ),

@@ -90,7 +90,7 @@ def side_curves(series: Sequence[Series], among: Sequence[Series]) -> list[Curve
             for rate in run.side_rates:
                 by_title.setdefault(rate.title, []).append(Point(run, run.step or 0, rate.share, ""))
         colour = series_colour(among.index(each))
-        for (title, points), line in zip(by_title.items(), cycle(("thin", "dotted"))):
+        for (title, points), line in zip(by_title.items(), cycle(("thin", "dotted", "dashed"))):
             curves.append(Curve(f"{each.title}, {title}", colour, points, line))
     return curves
 

@@ -33,7 +33,7 @@ class Rate(NamedTuple):
         return self.successes / self.rows
 
     def __str__(self) -> str:
-        share = f"{self.share:.1%}"
+        share = f"{min(self.share, 0.9999):.2%}" if 0.9995 <= self.share < 1 else f"{self.share:.1%}"
         return f"{share} ({self.beside})" if self.beside else f"{self.successes:,} of {self.rows:,}, {share}"
 
 

@@ -20,6 +20,7 @@ from maze_explorer.ui.inspect.loading.run_links import (
 )
 from maze_explorer.ui.inspect.runs.loaded_run import READING, LoadedRun
 from maze_explorer.ui.inspect.state import OF_THE_RUN
+from maze_explorer.ui.planning.views.own_maze import LONGEST_IN_A_LINK
 from maze_explorer.ui.shared.reference import Reference
 from maze_explorer.ui.shared.state import TaskState
 from maze_explorer.ui.workspace import TABS, Workspace
@@ -29,7 +30,6 @@ Query = Mapping[str, Sequence[str]]
 _NOT_OURS = ("theme", "tab", "bokeh-", "utm_", "_")
 _OF_THE_DATASET = ("split", "index", "subgoals", "step", "answer")
 _LONGEST_EDIT = 2000
-_LONGEST_MAZE = 8000
 _MOST_NOTICES = 5
 
 
@@ -84,7 +84,7 @@ class Link:
         if opened and not opened.link:
             yield "lacks", f"the uploaded dataset {opened.name}"
             values = {name: text for name, text in values.items() if name not in _OF_THE_DATASET}
-        if len(values.get("own_maze", "")) > _LONGEST_MAZE:
+        if len(values.get("own_maze", "")) > LONGEST_IN_A_LINK:
             yield "lacks", "your own maze, which is too large for it"
             values = {
                 name: text for name, text in values.items() if name not in ("own_maze", *_OF_THE_DATASET)

@@ -67,7 +67,7 @@ def test_the_pencil_draws_erases_and_undoes_also_on_a_slow_page(tab):
     drag(tab, (2, 2), (4, 2))
     assert drawn_maze(tab).rows[1:6] == ["#.....#", "#.....#", "#.....#", "#######", "#####.#"]
     for _ in range(2):
-        tab.click("Undo the drawing")
+        tab.click("Undo walls")
     tab.see_walk([8, 15, 22, 23, 24, 25, 26, 33, 40])
     saved = mx.Maze.from_text(tab.download("Text").decode())
     assert (saved, saved.ends) == (drawn_maze(tab), (8, 40))
@@ -84,7 +84,7 @@ def test_a_generated_maze_can_be_edited_and_a_family_brings_the_settings_back(ta
     tab.see_walk(row.path)
     tab.click("Braided")
     tab.see_walk(next(mx.examples(mx.PlanningSettings(tier="easy", family="braided"))).path)
-    tab.click("Undo the drawing")
+    tab.click("Undo walls")
     assert drawn_maze(tab).walls[0] == 0
 
 

@@ -28,6 +28,7 @@ FILES = {
     "indented.txt": "\n" + "".join(f"    {row.replace('.', ' ')}\n" for row in ROWS),
     "fenced.md": f"```text\n{TEXT}\n```",
     "spaced.txt": "\n".join(map(" ".join, ROWS)),
+    "spaced_blanks.txt": "\n".join(map(" ".join, ROWS)).replace(".", " "),
     "digits.txt": TEXT.replace("#", "1").replace(".", "0"),
     "commas.csv": "\n".join(",".join(map(str, row)) for row in GRID),
     "excel.csv": "".join(";".join(f'"{cell}"' for cell in row) + ";\r\n" for row in GRID) + ";;;\r\n",

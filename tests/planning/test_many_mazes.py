@@ -151,8 +151,10 @@ def test_stored_datasets_open_whole_and_their_settings_give_their_rows(name):
         ),
         ({"maze": "#.#"}, "maze: use a Maze"),
         ({"maze": ISLANDS, "mazes": "each"}, "mazes: does not apply to a maze of your own"),
-        ({"maze": mx.Maze.from_text("###\n###")}, "on this maze"),
-        ({"maze": ISLANDS, "max_subgoals": 2, "num_test": 5000}, "num_test: these settings give only"),
+        ({"maze": mx.Maze.from_text("###\n###")}, "has 0 free cells"),
+        ({"maze": mx.Maze.from_text(".#.#.#.#.#.")}, "on this maze"),
+        ({"maze": ISLANDS, "max_subgoals": 2, "num_test": 1000}, "num_test: these settings give only"),
+        ({"maze": ISLANDS, "max_subgoals": 2, "num_test": 5000}, "num_test: 43 free cells give at most"),
     ],
 )
 def test_what_cannot_be_made_is_refused_by_name_and_leaves_nothing(given, message, tmp_path):
@@ -212,3 +214,17 @@ def test_a_row_with_a_bad_grid_is_refused_with_its_line(change, tmp_path):
     (tmp_path / "test.jsonl").write_text("\n".join(map(json.dumps, [rows[0], rows[1] | change])))
     with pytest.raises(mx.MazeExplorerError, match="jsonl, line 2: the grid"):
         list(mx.open_dataset(tmp_path).splits["test"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "more", "message"),
+    [
+        ("#....#", [], "4 free cells give at most 60 rows"),
+        ("####", [], "has 0 free cells"),
+        ("#....#", ["--carver", "dfs"], "does not apply to own mazes"),
+    ],
+)
+def test_an_own_maze_that_cannot_serve_is_refused_at_once(rows, more, message, tmp_path):
+    (tmp_path / "maze.txt").write_text(rows)
+    flags = ["--maze", tmp_path / "maze.txt", "--tier", "easy", "--output-dir", tmp_path / "out", *more]
+    assert message in CliRunner().invoke(main, ["generate", *map(str, flags)]).output

@@ -47,7 +47,10 @@ def card_for(
     fields = "\n".join(f"| `{name}` | {_FIELDS[name]} |" for name in keys)
     numbering = f"`r * {board.width} + c`. `maze.json` holds the grid (1 is a wall), the settings and"
     if GRID in keys:
-        numbering = "`r * width + c`, by its own grid's width. `maze.json` holds the settings and"
+        numbering = (
+            f"`r * width + c`, by its own grid's width, and its token id is `r * {board.width} + c + 7`.\n"
+            "`maze.json` holds the settings and"
+        )
     body = f"""
 {lead}
 

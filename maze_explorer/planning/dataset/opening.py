@@ -162,6 +162,8 @@ def open_planning(path: Path, store: Store | None = None) -> PlanningDataset:
     if has_splits:
         refuse_incomplete(folder)
     if is_folder and not inside(folder, PLANNING_MANIFEST).exists():
+        if archives := sorted(each.name for each in folder.glob("*.zanj")):
+            raise DataError(folder, f"is not one dataset. Give a file in it: {', '.join(archives[:9])}")
         raise DataError(
             folder,
             f"holds no {PLANNING_MANIFEST}, Maze-Hard or maze-dataset, so it is not a planning dataset",

@@ -22,6 +22,8 @@ _SAMPLE_ROWS = 1000
 _SAMPLE_FAILURES = 100
 _MOST_ALIKE = 200
 _NEARLY_ALL = 0.9
+_CLEAR = 3
+"""Standard errors, in a sign test."""
 _WALKING_SHARE = 0.7
 _LEAST_FIT = 0.3
 """A model that has learnt to walk starts or ends on its subgoals more often than this."""
@@ -49,7 +51,8 @@ def dataset_warnings(
         if (rows == NO_ROW).all():
             yield warning(
                 OTHER_MAZE,
-                "No row has the mazes that are logged with the outputs. Use the dataset that they answer.",
+                "No one row has the mazes that are logged with the outputs. Use the dataset that they answer "
+                "or, where rows share a maze, also log their subgoals or index.",
             )
         return
     if matching.has_own_questions:
@@ -63,7 +66,8 @@ def dataset_warnings(
         return
     elif matching.reading.match in (BY_LINE, LABEL) and _are_swapped(walks, rows.tolist(), success, targets):
         text = f"Matched {matching.how}, most rows that fail are solved by another row's output."
-        yield warning(STRAY_ENDS, f"{text} They may be out of order: give each its row's index or subgoals.")
+        own = "grid" if targets.held else "subgoals"
+        yield warning(STRAY_ENDS, f"{text} They may be out of order: give each its row's index or {own}.")
     elif success.mean() >= _LEAST_FIT:
         return
     elif (
@@ -103,6 +107,14 @@ def drawing_warnings(
         text = f"Matched {matching.how}, {moved:,} drawings have S and G in other places than their rows"
         yield warning(
             STRAY_ENDS, f"{text}, so these may be the wrong rows. Give each its row's index or its question."
+        )
+    by_row = pd.Series(success).groupby(matching.rows[matching.kept])
+    gains = by_row.last().astype(int) - by_row.first() if drawings else pd.Series([0])
+    if gains.sum() > _CLEAR * np.sqrt(gains.abs().sum()):
+        yield warning(
+            "steps_as_samples",
+            "A row's last drawing succeeds far more often than its first, and all count as samples. "
+            "If they are steps of a recursion, give the last as the output, and all as history.",
         )
 
 

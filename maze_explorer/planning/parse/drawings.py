@@ -29,8 +29,8 @@ class Drawing(NamedTuple):
     """Otherwise these numbers are a drawing only if they are as many as their row has cells."""
 
     @property
-    def has_marks(self) -> bool:
-        return any(MARK in line for line in self.lines)
+    def marks(self) -> int:
+        return sum(line.count(MARK) for line in self.lines)
 
 
 def drawn_numbers(numbers: np.ndarray) -> Drawing | None:
@@ -95,7 +95,7 @@ def last_drawing(text: str) -> tuple[Drawing, str, str] | None:
         rows = [each[1] if each else "" for each in group]
         start, end = end, end + len(rows)
         if is_drawn and (drawing := _drawing(rows)):
-            found.append((drawing.has_marks, start, end, drawing))
+            found.append((drawing.marks > 0, start, end, drawing))
     if not found:
         return None
     _, start, end, drawing = max(found)

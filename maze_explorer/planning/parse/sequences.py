@@ -89,8 +89,8 @@ def pair_of(item: Any) -> Sequence[Any] | None:
 
 def _from_list(items: Sequence[Any], maze: Maze, prose: bool) -> list[int]:
     items = [as_plain(item) for item in items]
-    # A table pads its short rows with gaps.
-    while items and items[-1] in (None, ""):
+    # A table pads its short rows with gaps, and an array of pairs with negative ones.
+    while items and items[-1] in (None, "", [-1, -1], [-100, -100]):
         items.pop()
     pairs = [pair for item in items if (pair := pair_of(item))] if items and pair_of(items[0]) else []
     if items and len(pairs) == len(items):

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from maze_explorer.errors import SettingsError
 from maze_explorer.maze.search import around
 from maze_explorer.outputs.note import Doubt, Note, Sniffed, Warn
-from maze_explorer.outputs.reading import CELLS, IDS, NONE, Reading
+from maze_explorer.outputs.reading import CELLS, IDS, NONE, OWN, WIDEST, Reading
 from maze_explorer.planning.example import TOKEN_OFFSET, Example
+from maze_explorer.planning.parse.walks import counts_by_widest
 from maze_explorer.planning.parse.written_tokens import LARGEST, SETTLED
 from maze_explorer.planning.tokens import BOS, CLS, EOS, PAD
 
@@ -33,10 +34,10 @@ class Written(NamedTuple):
     """Those that were logged with it."""
     row: Example
     """The one in its place. Only its maze and its first subgoal count."""
+    numbered_by: str | None = None
 
     def cell(self, number: int, offset: int) -> int:
-        """Token ids are numbered by the widest grid."""
-        if not (offset and self.row.frame):
+        if not (self.row.frame and counts_by_widest(offset > 0, self.numbered_by)):
             return number - offset
         row, column = self.row.frame.position(number - offset)
         return row * self.row.maze.width + column if column < self.row.maze.width else -1
@@ -53,7 +54,7 @@ def sniff_numbers(
     unclear: str | None = None,
 ) -> Sniffed:
     """`known` has the rows' subgoals. Numbers that could be either are `unclear`, or else refused."""
-    rows = [row for row in rows if row.walk]
+    rows = [row._replace(numbered_by=reading.numbered_by) for row in rows if row.walk]
     if reading.token_offset is not None:
         reading = reading.completed(values=IDS)
     reading = reading.completed(subgoal_values=_subgoal_values(rows, subgoal_key, known))
@@ -212,6 +213,14 @@ def _doubts(rows: Sequence[Written], has_starts: bool, reading: Reading) -> Iter
     if any(max(row.walk) > -LARGEST for row in rows):
         other = CELLS if reading.values == IDS else IDS
         yield Doubt("other_values", f"The numbers may be {other}.", Warn.IF_BETTER, {"values": other})
+        if any(row.row.maze.width < row.row.board.width for row in rows):
+            by_widest = counts_by_widest(reading.values == IDS, reading.numbered_by)
+            reason = (
+                f"The numbers may count by the width of {'their own' if by_widest else 'the widest'} grid."
+            )
+            yield Doubt(
+                "numbered_by", reason, Warn.UNLESS_WORSE, {"numbered_by": OWN if by_widest else WIDEST}
+            )
     if has_starts and not reading.skip_start:
         reason = "Some outputs have a start token or a prompt, which fails them, as in xlm-core's metric."
         yield Doubt("start_tokens", reason, Warn.IF_DIFFERENT, {"skip_start": True})

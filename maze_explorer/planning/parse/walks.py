@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.answers import Reply
-from maze_explorer.outputs.reading import IDS, NONE, ROOMS, Reading
+from maze_explorer.outputs.reading import IDS, NONE, ROOMS, WIDEST, Reading
 from maze_explorer.outputs.record import Fields
 from maze_explorer.planning.example import TOKEN_OFFSET, Example
 from maze_explorer.planning.formats.maze_dataset import LINKS_START, PATH_START
@@ -28,6 +28,8 @@ Tokens = NDArray[np.int32]
 _NOTHING = np.empty(0, np.int32)
 _PADDING = " [PAD]"
 BOARD = "board"
+_PATH_END = "<PATH_END>"
+_NEXT_MAZE = re.compile(rf"(?<={_PATH_END})[^<]*+(?:<(?!PATH_)[^<]*+){{0,9}}?{LINKS_START}")
 STEP_COLUMN = re.compile(r"(?:[a-z]+_?)?\d+")
 _ONLY_DRAWN = "a drawing answers only a row with two subgoals"
 # A row of tokens is spelt with a letter for each: the initial of a special token, x for a cell, o for others.
@@ -74,7 +76,9 @@ def _written(reply: Reply, board: Maze) -> Walk:
         if value is not reply.whole and not value.strip():
             raise UnreadableError("it ends before it gives an answer")
         if "<PATH_" in value or LINKS_START in value:
-            rooms = value.rpartition(PATH_START)[2].partition("<PATH_END>")[0]
+            # A model that is not stopped goes on to make up another maze.
+            own = _NEXT_MAZE.split(value, 1)[0]
+            rooms = own.rsplit(_PATH_END, 1)[0].rpartition(PATH_START)[2].partition(_PATH_END)[0]
             return Walk(tokens_in(rooms.replace("\n", " "), board, prose=False), numbering=ROOMS)
         if found := last_drawing(value):
             return _beside_a_drawing(*found, board)
@@ -85,15 +89,18 @@ def _written(reply: Reply, board: Maze) -> Walk:
 
 
 def _beside_a_drawing(drawing: Drawing, before: str, after: str, board: Maze) -> Walk:
-    """A list counts instead if it is marked as final, or follows the drawing, or the drawing has no marks."""
-    rest = later = _NOTHING
-    with suppress(UnreadableError):
-        rest = tokens_in(f"{before}\n{after}", board)
-        later = tokens_in(after, board)
-    if not len(rest):
+    """A list counts instead if it is marked as final, or follows the drawing and is more than a fragment."""
+
+    def listed(text: str) -> Tokens:
+        with suppress(UnreadableError):
+            return tokens_in(text, board)
+        return _NOTHING
+
+    if not len(rest := listed(f"{before}\n{after}")):
         return Walk(_NOTHING, problem=_ONLY_DRAWN, drawing=drawing)
-    is_listed = not drawing.has_marks or FINAL.search(before + after) or len(later) > 2
-    return Walk(rest, drawing=None if is_listed else drawing)
+    *unmarked, marked = FINAL.split(after if FINAL.search(after) else before)
+    is_listed = len(listed(marked)) if unmarked else len(listed(after)) > max(drawing.marks, 2)
+    return Walk(rest, drawing=drawing if drawing.marks and not is_listed else None)
 
 
 def tokens_in(value: Any, maze: Maze, *, prose: bool = True) -> Tokens:
@@ -123,7 +130,7 @@ def walk_of(written: Walk, fields: Fields, reading: Reading, *, has_many_mazes: 
     numbering = (
         ROOMS
         if in_rooms and (has_pairs or walk.has_moves)
-        else BOARD * bool(has_pairs or reading.values == IDS)
+        else BOARD * bool(has_pairs or counts_by_widest(reading.values == IDS, reading.numbered_by))
     )
     return walk._replace(drawing=written.drawing, numbering=numbering)
 
@@ -149,6 +156,10 @@ def _walk(written: Tokens, fields: Fields, reading: Reading) -> Walk:
     prompt = tokens[slice(*found.span("prompt"))] if found["prompt"] else _NOTHING
     has_moves = b"o" in letters and bool(np.isin(tokens, MOVES).any())
     return Walk(tokens[start:end], prompt, tokens[end:] if end < len(tokens) else _NOTHING, None, has_moves)
+
+
+def counts_by_widest(are_ids: bool, numbered_by: str | None) -> bool:
+    return numbered_by == WIDEST if numbered_by else are_ids
 
 
 def spelt(tokens: Tokens) -> bytes:

@@ -1,5 +1,6 @@
 """Rows on one maze of any kind: the user's own, or obstacles. A record is the row's JSON line."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from random import Random
@@ -7,10 +8,12 @@ from random import Random
 import numpy as np
 import orjson
 
+from maze_explorer.errors import SettingsError
 from maze_explorer.planning.sampling.draws import in_split
 from maze_explorer.planning.sampling.legs import Floor, draw_row, subgoal_count
 from maze_explorer.planning.sampling.source import Mapper, batched, growing, no_fit, shortage
 from maze_explorer.planning.settings import PlanningSettings
+from maze_explorer.plurals import counted
 from maze_explorer.randomness import derive_seed
 
 _TRIES = 20
@@ -44,7 +47,16 @@ class OneMaze:
         return batched(records, 1000)
 
     def refuse_excess(self, split: str, wanted: int) -> None:
-        """A stream that runs out does so within seconds."""
+        """By a loose bound. A stream that runs out below it does so within seconds."""
+        config, free = self._settings.tier_config, len(self._settings.maze.free_cells)
+        most = sum(math.perm(free, count) for count in range(config.min_subgoals, config.max_subgoals + 1))
+        if not most:
+            raise SettingsError("maze", f"has {counted(free, 'free cell')}, too few for its subgoals")
+        if wanted > most:
+            problem = (
+                f"{free:,} free cells give at most {most:,} rows in all. Use fewer, or raise max_subgoals"
+            )
+            raise SettingsError(f"num_{split}", problem)
 
 
 def _block(

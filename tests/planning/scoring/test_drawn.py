@@ -179,7 +179,7 @@ def test_outputs_find_their_rows_by_their_inputs(hard, tmp_path):
         tmp_path / "a.csv", index=False
     )
     assert list(mx.score(tmp_path / "a.csv", dataset).table["row"]) == list(range(ROWS))[::-1]
-    with pytest.raises(mx.MazeExplorerError, match="No row has the mazes"):
+    with pytest.raises(mx.MazeExplorerError, match="No one row has the mazes"):
         mx.score({"inputs": inputs[:, ::-1], "preds": labels}, dataset)
 
 
@@ -215,6 +215,14 @@ def test_a_history_of_drawings_is_analysed_and_replayed(hard, tmp_path):
     assert "decode" in [each.type for each in run.findings]
 
 
+def test_steps_of_a_recursion_are_told_from_samples(hard):
+    dataset, inputs, labels = hard
+    (warning,) = mx.score(np.stack([inputs, inputs, labels], 1), dataset).warnings
+    assert "steps of a recursion" in warning
+    assert mx.score(np.stack([labels, inputs, labels], 1), dataset).warnings == ()
+    assert mx.score(inputs, dataset).warnings == ()
+
+
 RING = mx.Maze.from_rows(["...", ".#.", "..."])
 
 
@@ -231,6 +239,9 @@ RING = mx.Maze.from_rows(["...", ".#.", "..."])
         ("Final answer: (0, 0), (0, 1)\n\nSoo\n.#o\n..G", "stopped_short", "stops at cell 1"),
         ("I tried (0, 0), (1, 0).\nSoo\n.#o\n..G", "ok", "in 5 cells"),
         ("S..\n.#.\n..G\nThe path is 0, 3, 6, 7, 8.", "ok", "in 5 cells"),
+        ("Soo\n.#o\n..G\nKey turns: (0, 0) -> (0, 2) -> (2, 2).", "ok", "in 5 cells"),
+        ("Final answer:\n```\nSoo\n.#o\n..G\n```\nIt goes up, up, left, up, left.", "ok", "in 5 cells"),
+        ("Soo\n.#.\n..G\nBetter: 0, 3, 6, 7, 8", "ok", "in 5 cells"),
         ("Soo\n.#o\n..o\n..G", "unparseable", "4 rows, and the maze 3"),
     ],
 )

@@ -4,6 +4,7 @@ import json
 import random
 from itertools import groupby
 
+import numpy as np
 import pytest
 
 import maze_explorer as mx
@@ -190,3 +191,31 @@ def test_the_first_cells_of_a_maze_without_a_border_are_no_special_tokens():
     for path in ([0, 1, 2, 3, 4, 5, 6, 7, 15], [19, 11, 3, 4, 12], [3, 11, 19]):
         for written in (path, [*(cell + 7 for cell in path), 3, 0]):
             assert score_text(str(written), maze, [path[0], path[-1]]).verdict.cells == tuple(path)
+
+
+@pytest.mark.parametrize(("width", "values"), [("own", "ids"), ("widest", "cells")])
+def test_the_other_width_is_noticed_and_can_be_set(many, width, values):
+    rows = many.splits["test"]
+    walks = [
+        [cell + 7 for cell in row.path] if width == "own" else [each - 7 for each in ids(row, row.path)]
+        for row in rows
+    ]
+    (warning,) = mx.score(walks, many, values=values).warnings
+    assert f"the other way {ROWS} of {ROWS}. To read them so, set numbered_by to {width}" in warning
+    run = mx.score(walks, many, numbered_by=width)
+    assert (run.successes, run.warnings) == (ROWS, ())
+
+
+def test_pairs_may_be_padded(many):
+    walks = [[[*divmod(cell, row.maze.width)] for cell in row.path] for row in many.splits["test"]]
+    assert (
+        mx.score(np.array([walk + [[-1, -1]] * (200 - len(walk)) for walk in walks]), many).successes == ROWS
+    )
+
+
+@pytest.mark.parametrize(
+    "more", ["", " <PATH_START> (0,0)", " x <ADJLIST_START> ; <PATH_START> (1,1) <PATH_END>"]
+)
+def test_what_a_model_makes_up_after_its_path_does_not_count(more):
+    maze = mx.Maze.from_rows(["#####", "#...#", "#####"])
+    assert score_text(f"<PATH_START> (0,0) (0,1) <PATH_END>{more}", maze, [6, 8]).verdict.success

@@ -120,6 +120,7 @@ def _thumbnail(run: Run[Any], position: int, palette: Palette) -> bytes | None:
 def _table(selection: Selection, page: list[int], shown: int) -> Node:
     run = selection.run
     columns = {"line": "Line", "kind": "Verdict", **TASKS[run.task].table_columns}
+    columns |= {"shard": "Shard"} if "shard" in run.table else {}
 
     def header(column: str) -> Node:
         order = {column: "ascending", f"-{column}": "descending"}.get(selection.sort)

@@ -113,7 +113,7 @@ def _key(
             ("line", palette.legs[0], "marks"),
             ("ring", palette.bad, "gap"),
             ("dot", palette.bad, "stray"),
-            ("square", palette.bad, "marked wall"),
+            ("square", palette.bad, "marked wall, or missed end"),
             ("patch", palette.opened, "redrawn"),
         ]
     switches = [blocks.Layer("target", "target", "patch", blend(palette.warn, palette.floor, 0.35))]

@@ -65,9 +65,10 @@ def _layers(palette: Palette) -> list[Layer]:
 
 def headline(title: str, shown: RowFacts, *, own: bool, can_restore: bool, pencil: bool) -> Node:
     example = shown.example
-    size = tag(
-        "span.muted", f" · {counted(len(example.subgoals), 'subgoal')} · {counted(len(example.path), 'cell')}"
+    length = (
+        "no route" if len(example.subgoals) < min(len(shown.asked), 2) else counted(len(example.path), "cell")
     )
+    size = tag("span.muted", f" · {counted(len(shown.asked), 'subgoal')} · {length}")
     if numbers := shown.cut_off:
         which = (
             f"subgoal {numbers[0]} is"
@@ -105,6 +106,8 @@ def example_details(
         "Shortest end to end": counted(len(shown.route), "cell"),
         "Detours": f"{len(shown.detours):,}",
     }
+    if shown.cut_off and len(example.subgoals) < 2:
+        lengths = dict.fromkeys(lengths, "–")
     return [
         blocks.heading("Layers"),
         *blocks.layer_switches(

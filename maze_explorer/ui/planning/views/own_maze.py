@@ -11,6 +11,7 @@ from maze_explorer.ui.framework import controls, icons
 from maze_explorer.ui.shared.views.session import Session
 
 TITLE = "Your own maze"
+LONGEST_IN_A_LINK = 8000
 
 
 def shape_of(maze: Maze) -> str:
@@ -45,8 +46,10 @@ class OwnMaze:
     def tools(self) -> list[Node]:
         """Under the canvas."""
         state = self._state
-        undo = tag("button.quiet", icons.UNDO, "Undo", action=["undo_drawing"], aria_label="Undo the drawing")
+        undo = tag("button.quiet", icons.UNDO, "Undo walls", action=["undo_drawing"])
+        is_unlinked = state.own_maze and len(state.own_maze.code) > LONGEST_IN_A_LINK
         return [
+            tag("span.small.bad", "Too large for the address: save it") if is_unlinked else None,
             undo if state.can_undo else None,
             tag("button.quiet", icons.PENCIL, "Draw", action=["pencil"], aria_pressed=state.pencil),
             controls.download("Text", ["save_maze"], title="The maze as text") if state.own_maze else None,
