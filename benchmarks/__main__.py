@@ -15,6 +15,7 @@ NAMES = (
     "shortcuts",
     "probes",
     "scoring",
+    "evaluator",
     "page",
     "training",
     "asking",

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         score_runs,
     )
     from maze_explorer.exits.settings import ExitSettings
+    from maze_explorer.integrations.evaluator import Evaluator
     from maze_explorer.integrations.trainers.conversion import convert
     from maze_explorer.maze.grid import Maze
     from maze_explorer.outputs.reading import Reading
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from maze_explorer.ui.explorer import Explorer
 
 __all__ = [
+    "Evaluator",
     "ExitSettings",
     "Explorer",
     "Maze",
@@ -48,6 +50,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "Evaluator": "integrations.evaluator",
     "Explorer": "ui.explorer",
     "ExitSettings": "exits.settings",
     "Maze": "maze.grid",

@@ -168,16 +168,21 @@ def report(
     dataset: "Location | Dataset | Settings | None" = None,
     output: Location = "report.html",
     *,
+    figures: Location | None = None,
+    metric: str = "success",
+    select: str | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Path:
     """Write one HTML file on whatever `score_runs` takes or gives, and return its path."""
-    from maze_explorer.reports.html.page import check_output, write_report
+    from maze_explorer.reports.html.page import check_output, checked_figures, write_report
 
-    path = user_path("output", output)
+    path, folder = user_path("output", output), checked_figures(figures)
     check_output(path)
     sources = [user_path("predictions", predictions)] if isinstance(predictions, str | PathLike) else []
-    write_report(score_runs(predictions, dataset, progress=progress, **options), sources, path)
+    write_report(
+        score_runs(predictions, dataset, progress=progress, **options), sources, path, folder, metric, select
+    )
     return path
 
 

@@ -10,10 +10,13 @@ FOLDER = Path(__file__).parents[1] / "notebooks"
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["planning", "exits", "inspecting"])
+@pytest.mark.parametrize("name", ["planning", "exits", "inspecting", "training"])
 def test_a_notebook_is_stripped_and_runs(name, tmp_path, monkeypatch):
     notebook = nbformat.read(FOLDER / f"{name}.ipynb", as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
+    if name == "training":
+        pytest.importorskip("torch")
+        monkeypatch.setenv("MAZE_STEPS", "10")
     with serving() as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("MAZE_MODEL", MODEL)

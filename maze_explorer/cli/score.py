@@ -27,6 +27,8 @@ def score(
     as_json: bool,
     verdicts: Path | None,
     overwrite: bool,
+    metric: str,
+    select: str | None,
     **options: Any,
 ) -> None:
     """Score a model's outputs and show why they fail.
@@ -43,7 +45,7 @@ def score(
     paths = [user_path("predictions", path) for path in predictions]
     output = verdicts and verdict_file(user_path("verdicts", verdicts), paths, user_path("dataset", dataset))
     scored: Any
-    many = len(paths) > 1 or is_folder(paths[0])
+    many = len(paths) > 1 or is_folder(paths[0]) or bool(select) or metric != "success"
     if many:
         scored = score_logs(paths, opened, options)
     else:
@@ -54,4 +56,4 @@ def score(
     if as_json:
         click.echo(json.dumps(report.runs_dict(scored) if many else report.report_dict(scored), indent=2))
     else:
-        click.echo(report.runs_text(scored) if many else report.report_text(scored))
+        click.echo(report.runs_text(scored, metric, select) if many else report.report_text(scored))

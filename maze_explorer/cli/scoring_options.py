@@ -27,6 +27,17 @@ scoring_options = together(
     click.option(
         "--dataset", required=True, metavar="DIR", help="A dataset's folder, a maze.json or a Hub id."
     ),
+    click.option(
+        "--metric",
+        default="success",
+        metavar="NAME",
+        help="What the table of results gives, such as optimal.",
+    ),
+    click.option(
+        "--select",
+        metavar="[best|last]",
+        help="The table's checkpoints. With logs of validation and test, it is the best on validation.",
+    ),
     *map(_reading_option, PARTS),
 )
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -22,25 +23,26 @@ def verdict_file(path: Path, predictions: Sequence[Path], dataset: Path) -> Outp
     return OutputFile("verdicts", path, (".jsonl", ".csv"), [*logs, dataset])
 
 
-def _refuse_others_work(path: Path, runs: Sequence[Run]) -> None:
+def _refuse_others_work(path: Path, runs: Sequence[Run], labels: list[str]) -> None:
     """Only earlier verdicts are replaced, and only if the new ones have all their fields."""
     if not path.is_file() or not path.stat().st_size:
         return
     further = further_fields(path)
     if further is None:
         raise OverwriteError(path, "exists, and holds no verdicts. Choose another name")
-    if lost := further - {name for run in runs for name in (*run.own_fields, *own_labels(run).values())}:
+    kept = {name for run in runs for name in (*run.own_fields, *own_labels(run, labels).values())}
+    if lost := further - kept - set(labels):
         names = ", ".join(repr(name[:40]) for name in sorted(lost)[:5])
         raise OverwriteError(path, f"has fields that would be lost: {names}. Choose another name")
 
 
 def write_verdicts(runs: Run | RunSet, output: OutputFile, *, overwrite: bool) -> None:
-    """For a set of runs, each line starts with the model and the step."""
-    many = isinstance(runs, RunSet)
+    """For a set of runs, each line starts with what tells them apart."""
+    labels = runs.labels if isinstance(runs, RunSet) else []
     every = list(runs) if isinstance(runs, RunSet) else [runs]
     if not overwrite:
-        _refuse_others_work(output.path, every)
-    rows_of = _labelled_rows if many else verdict_rows
+        _refuse_others_work(output.path, every, labels)
+    rows_of = partial(_labelled_rows, labels)
     listed = chain.from_iterable(map(rows_of, every))
     bar = tqdm(listed, "Writing verdicts", sum(map(len, every)), unit=" rows", delay=1, disable=None)
     with output.replacing() as file, bar as rows:
@@ -51,8 +53,10 @@ def write_verdicts(runs: Run | RunSet, output: OutputFile, *, overwrite: bool) -
             write_csv(rows, text, list(columns))
 
 
-def _labelled_rows(run: Run, positions: Iterable[int] | None = None) -> Iterator[dict[str, Any]]:
-    renamed = own_labels(run)
+def _labelled_rows(
+    labels: list[str], run: Run, positions: Iterable[int] | None = None
+) -> Iterator[dict[str, Any]]:
+    renamed, first = own_labels(run, labels), {name: getattr(run, name) for name in labels}
     for row in verdict_rows(run, positions):
         own = {renamed.get(name, name): value for name, value in row.items()} if renamed else row
-        yield {"model": run.model, "step": run.step, **own}
+        yield first | own

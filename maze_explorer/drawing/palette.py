@@ -30,10 +30,15 @@ class Palette:
     """From early to late, and as faint."""
 
     @property
-    def css_variables(self) -> str:
+    def colours(self) -> dict[str, str]:
+        """By the names that charts use."""
         colours = {field.name: getattr(self, field.name) for field in fields(self)}
         colours |= {f"series-{number}": colour for number, colour in enumerate(self.legs)}
-        return "".join(f"--mx-{name}: {each}; " for name, each in colours.items() if isinstance(each, str))
+        return {name: each for name, each in colours.items() if isinstance(each, str)}
+
+    @property
+    def css_variables(self) -> str:
+        return "".join(f"--mx-{name}: {each}; " for name, each in self.colours.items())
 
 
 LIGHT = Palette(

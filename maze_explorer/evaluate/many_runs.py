@@ -17,7 +17,7 @@ from maze_explorer.outputs.note import UNTELLING, warning
 from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress, no_progress, stage
 from maze_explorer.reports.run_set import RunSet
-from maze_explorer.runs.logs.names import SUFFIX, run_name
+from maze_explorer.runs.logs.names import SUFFIX, UNNAMED_MODEL, run_name, without_seed
 from maze_explorer.runs.logs.search import Log, Search, find_logs
 from maze_explorer.runs.run import Run
 from maze_explorer.validation import is_folder, user_path
@@ -83,7 +83,7 @@ def score_log(
         run = replace(run, remarks=(warning("lone_shard", text), *run.remarks))
     if lead is None and not any(note.code in UNTELLING for note in run.remarks):
         leads[log.series] = run
-    return replace(run, model=log.model, step=log.step, series=log.series)
+    return replace(run, model=log.model, step=log.step, seed=log.seed, series=log.series)
 
 
 def problem_of(place: object, error: Exception, explain: Callable[[Any], str]) -> str:
@@ -144,18 +144,25 @@ def _work(
         options,
     )
     errors += [(error.source, error) for error in found.problems]
-    has_models = len({log.series for log in found.logs}) > 1
+    has_models = len({log.model for log in found.logs}) > 1
+    has_splits = len({log.split for log in found.logs}) > 1
+    own, own_seed = without_seed(str(name))
+    own = own or UNNAMED_MODEL
     leads: dict[tuple[str, ...], Run] = {}
     for log in reversed(found.logs):
         if name is not None:
-            model = f"{name}/{log.model}" if has_models else str(name)
-            title = run_name(model, log.step) if len(found.logs) > 1 else model
-            log = replace(log, name=title, model=model, series=(model,))
+            model = f"{own}/{log.model}" if has_models else own
+            seed = log.seed if own_seed is None else own_seed
+            title = run_name(model, log.step, seed, log.split if has_splits else None)
+            log = replace(
+                log, name=title if len(found.logs) > 1 else str(name), model=model, seed=seed, series=(model,)
+            )
         yield str(log.path), partial(score_log, log, dataset, options, leads)
     for run in (part for part in parts if isinstance(part, Run)):
         if name is not None:
-            title = run_name(str(name), run.step) if len(parts) > 1 else str(name)
-            run = replace(run, name=title, model=str(name), series=(str(name),))
+            seed = run.seed if own_seed is None else own_seed
+            title = run_name(own, run.step, seed) if len(parts) > 1 else str(name)
+            run = replace(run, name=title, model=own, seed=seed, series=(own,))
         yield run.name, partial(lambda scored, _: scored, run)
 
 

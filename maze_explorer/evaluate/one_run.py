@@ -13,6 +13,7 @@ from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.evaluate.caveats import caveats
 from maze_explorer.evaluate.doubts import weigh
 from maze_explorer.evaluate.requests import without_retried, without_totals
+from maze_explorer.evaluate.step_logs import logged_reading
 from maze_explorer.evaluate.task_guess import guess_task
 from maze_explorer.outputs.answers import STATUSES
 from maze_explorer.outputs.ask_files import AskFile
@@ -27,7 +28,7 @@ from maze_explorer.outputs.replies import TABLES, replies_for, unstacked
 from maze_explorer.outputs.sniff import sniff_field, sniff_reasoning
 from maze_explorer.outputs.sniff_match import sniff_match
 from maze_explorer.processes.workers import Progress, no_progress, stage
-from maze_explorer.runs.logs.names import LogName, model_names
+from maze_explorer.runs.logs.names import LogName, model_names, without_seed
 from maze_explorer.runs.run import COVERAGE, STATUS, Run
 from maze_explorer.runs.scorer import Judgement, Sample, Scorer
 from maze_explorer.task_interface import Task
@@ -61,15 +62,20 @@ def score_outputs(
 ) -> Run:
     """`dataset` is opened, or is settings. `lead` is the checkpoint that the model's reading was found on."""
     task = task_of(dataset)
-    for part in given.options:
-        if PARTS[part].task not in (None, task.name):
-            raise SettingsError(part, f"applies to {PARTS[part].task} datasets only; leave it out")
+    check_options(given, task)
     files = predictions.files if isinstance(predictions, Shards) else [predictions]
     shards = [open_records(each, given, task.answer_shape(dataset)) for each in files]
     records = _joined(shards)
     asked, scorer = AskFile(records, given), task.scorer(dataset, records.count, is_one_of_many)
+    # An evaluator's log proves its dataset, however little an untrained model's outputs show.
+    logged = logged_reading(records, scorer, given)
+    is_vouched = bool(logged) or (
+        lead is not None and not any(each.code in OTHER_DATASET for each in lead.remarks)
+    )
     try:
-        run = _score(asked.records, scorer, asked.reading, lead, progress)
+        run = _score(
+            asked.records, scorer, logged or asked.reading, None if logged else lead, is_vouched, progress
+        )
     except SettingsError as error:
         if error.setting in ("field", "values") and (problem := _other_task(records, task)):
             raise SettingsError("dataset", problem) from None
@@ -79,12 +85,18 @@ def score_outputs(
         warnings.append(
             warning("empty_shard", f"The shard {name_of_empty} is empty, so its rows are missing.")
         )
-    if run.success_rate < _POOR_RATE and (problem := _other_task(records, task)):
+    if run.success_rate < _POOR_RATE and not logged and (problem := _other_task(records, task)):
         if not run.successes:
             raise SettingsError("dataset", problem)
         warnings.insert(0, warning("other_task", f"{problem.capitalize()}."))
     file = Path(files[0]) if isinstance(files[0], PathLike) else None
     return _named(replace(run, remarks=(*warnings, *run.remarks), options=given.options), file, name)
+
+
+def check_options(given: Reading, task: Task) -> None:
+    for part in given.options:
+        if PARTS[part].task not in (None, task.name):
+            raise SettingsError(part, f"applies to {PARTS[part].task} datasets only; leave it out")
 
 
 def _joined(shards: Sequence[Records]) -> Records:
@@ -123,7 +135,9 @@ def find_reading(records: Records, scorer: Scorer, given: Reading) -> Sniffed:
     return Sniffed(steps[-1].reading, doubts, tuple(note for step in steps for note in step.notes))
 
 
-def _score(records: Records, scorer: Scorer, given: Reading, lead: Run | None, progress: Progress) -> Run:
+def _score(
+    records: Records, scorer: Scorer, given: Reading, lead: Run | None, is_vouched: bool, progress: Progress
+) -> Run:
     shared = {name: getattr(lead.reading, name) for name, part in PARTS.items() if lead and part.is_of_series}
     reading, doubts, notes = find_reading(records, scorer, given.completed(**shared))
     own = OwnFields(
@@ -140,7 +154,6 @@ def _score(records: Records, scorer: Scorer, given: Reading, lead: Run | None, p
     own_table = own.table(len(outputs.lines), from_text=records.form in TABLES)
     matching = without_totals(match_rows(outputs.keys, reading, scorer), outputs)
     matching = without_retried(matching, outputs, own_table)
-    is_vouched = lead is not None and not any(note.code in OTHER_DATASET for note in lead.remarks)
     judged = scorer.judge(outputs, matching, is_vouched, stage(progress, 50, 99))
 
     # What the user has settled is doubted only where it fails.
@@ -213,6 +226,7 @@ def _run(
             **judged.figures,
             **({COVERAGE: counts["matched"] / matching.size} if matching.size else {}),
         },
+        intervals=judged.intervals,
         side_rates=judged.side_rates,
         counts=counts,
         question_keys=judged.keys,
@@ -238,7 +252,8 @@ def _named(run: Run, file: Path | None, name: str | None) -> Run:
     return replace(
         run,
         name=name or run.name,
-        model=name if name and log.step is None else model_names([log])[log.series],
+        model=(name and log.step is None and without_seed(name)[0]) or model_names([log])[log.series],
+        seed=path_name.seed if log.seed is None else log.seed,
         step=path_name.step if log.step is None else log.step,
         file=str(file) if file else None,
         series=log.series,

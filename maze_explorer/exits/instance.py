@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from maze_explorer.drawing.plottable import Plottable
 from maze_explorer.errors import DataError
 from maze_explorer.exits.geometry import Box, Point
 from maze_explorer.exits.questions.question import Question
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ExitInstance:
+class ExitInstance(Plottable):
     """What a source does not hold is None or empty. Only `png` and `picture` draw or read the picture.
 
     Two instances are equal when they ask the same question, whether generated or read from a folder.

@@ -40,6 +40,7 @@ from maze_explorer.outputs.record import Fields, Record, fields_of, value_at
 from maze_explorer.outputs.sniff_match import Logged
 from maze_explorer.processes.workers import Progress
 from maze_explorer.runs.scorer import Judgement, Sample, Scorer
+from maze_explorer.runs.statistics.intervals import wilson_interval
 
 NO_ANSWER, OTHER_ANSWER = "none", "other"
 BASELINE_SAMPLE = 2000
@@ -74,6 +75,10 @@ _TYPES: dict[str, Any] = {
 class ExitsScorer(ExitsCatalogue, Scorer[Said]):
     task, shape = "exits", REPLY_SHAPE
     detail_names = ("instance_id", "sentence", "how", "point", "true_point", "answer_score", "raw")
+    kinds, measures = KINDS, ("success", "overall", "followed_format")
+
+    def questions(self, split: str) -> Iterable[object]:
+        return (instance_id for instance_id, _ in self._names(split))
 
     def sniff(self, samples: Sequence[Sample], reading: Reading) -> Sniffed:
         """Only a logged ground truth can say what was asked for: a point's scale shows in no reply."""
@@ -122,7 +127,7 @@ class ExitsScorer(ExitsCatalogue, Scorer[Said]):
             *_notes(scored, convention),
         )
         ids, pairs = scored["instance_id"], scored["pair_id"]
-        has_pairs = bool(pairs.notna().any())
+        has_pairs, both = bool(pairs.notna().any()), both_right(scored)
         kind = question_for(self.dataset) if isinstance(self.dataset, ExitSettings) else self.dataset.question
         variables = {name: each for name, each in VARIABLES.items() if name not in kind.lacks}
         titles = {name: each.title for name, each in variables.items()} | {"answer": "Answer given"}
@@ -142,6 +147,7 @@ class ExitsScorer(ExitsCatalogue, Scorer[Said]):
             notes=notes,
             conditions={name: each.condition for name, each in variables.items()},
             figures=figures,
+            intervals={BOTH_RIGHT: wilson_interval(both.sum(), len(both))} if len(both) else {},
             baselines=tuple(
                 name for name in figures if name in (CHANCE, CONSTANT_LABEL, *map(_guess, guesses))
             ),
@@ -245,7 +251,7 @@ def _figures(scored: pd.DataFrame, guesses: dict[str, float]) -> dict[str, float
     matched = scored[scored["instance_id"].notna()]
     figures = {
         "success on matched rows": matched["success"].mean() if len(matched) < len(scored) else None,
-        BOTH_RIGHT: both_right(matched),
+        BOTH_RIGHT: both_right(matched).mean(),
         "mean overall score": matched["overall"].mean(),
         "mean annotation score": matched["annotation_score"].mean(),
         "followed the format": matched["followed_format"].mean(),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from maze_explorer.drawing.plottable import Plottable
 from maze_explorer.maze.grid import Maze
 
 TOKEN_OFFSET = 7
@@ -10,7 +11,7 @@ TOKEN_OFFSET = 7
 
 
 @dataclass(frozen=True)
-class Example:
+class Example(Plottable):
     """A walk through ordered subgoals, with `path[subgoal_pos[i]] == subgoals[i]`."""
 
     maze: Maze = field(repr=False)

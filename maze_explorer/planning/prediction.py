@@ -8,6 +8,7 @@ from os import PathLike
 from maze_explorer.datasets.whole_file import OutputFile
 from maze_explorer.drawing.animation import Animation, gif_file
 from maze_explorer.drawing.palette import Palette, palette_for
+from maze_explorer.drawing.plottable import Plottable
 from maze_explorer.drawing.walk import MOST_STEPS
 from maze_explorer.outputs.answers import Reply
 from maze_explorer.outputs.reading import CELLS, Reading
@@ -30,7 +31,7 @@ _STOP_REASONS = {EOS: "EOS", PAD: "padding"}
 
 
 @dataclass(frozen=True)
-class Prediction:
+class Prediction(Plottable):
     """`target` is the dataset's row, if one matched. `stop_reason` is "EOS", "padding" or "end of output"."""
 
     line: int

@@ -1,7 +1,7 @@
 """Scoring a model's outputs on a planning dataset."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -15,9 +15,10 @@ from maze_explorer.outputs.files.raw_text import RawTexts
 from maze_explorer.outputs.ids import ID_KEYS
 from maze_explorer.outputs.match import BY_QUESTION, NO_ROW, Flags, Matching, Question
 from maze_explorer.outputs.note import Doubt, Note, Sniffed, Warn
-from maze_explorer.outputs.reading import CELLS, NONE, ROOMS, Reading
+from maze_explorer.outputs.reading import CELLS, IDS, NONE, ROOMS, Reading
 from maze_explorer.outputs.record import MAX_ROWS, Fields, Record, value_at
 from maze_explorer.outputs.sniff_match import Logged
+from maze_explorer.planning.batch_judge import BatchJudge
 from maze_explorer.planning.dataset.opening import GRID, PAIRS, SOURCE_ROW, PlanningDataset
 from maze_explorer.planning.dataset.targets import (
     Reference,
@@ -30,6 +31,7 @@ from maze_explorer.planning.dataset.targets import (
 from maze_explorer.planning.dataset.training import SHORTEST_ROUTE
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.judge import train_lookup
+from maze_explorer.planning.judge.bulk import OUTCOMES
 from maze_explorer.planning.judge.exactness import drawn_rates, exact_findings
 from maze_explorer.planning.judge.misreads import dataset_warnings, drawing_warnings, token_warnings
 from maze_explorer.planning.judge.train_lookup import IN_TRAIN
@@ -60,6 +62,7 @@ _LEAST_GENERATED_ROWS = 50_000
 class PlanningScorer(Scorer[Walk]):
     task = "planning"
     detail_names = ("sentence", "kinds", "subgoals", "subgoal_status", "cells", "raw")
+    kinds, measures = OUTCOMES, ("success", "optimal", "exact")
 
     def __init__(self, dataset: Reference, count: int, is_one_of_many: bool) -> None:
         self.dataset, self._maze, self.shape = dataset, dataset.board, walk_shape(dataset.board)
@@ -96,6 +99,21 @@ class PlanningScorer(Scorer[Walk]):
         with suppress(MazeExplorerError):
             return self._load(split, most).rows if method == BY_QUESTION else {}
         return {}
+
+    def questions(self, split: str) -> Iterable[object]:
+        return self._targets(split).subgoals
+
+    def settled(self, reading: Reading) -> Reading:
+        reading = super().settled(reading).completed(values=IDS, skip_start=True)
+        padding = "-100" if reading.values == IDS else "-1"
+        return reading.completed(padding=padding, pairs=ROOMS if self._is_in_rooms else CELLS)
+
+    def batch_judge(self, reading: Reading) -> BatchJudge:
+        return BatchJudge(self._targets(reading.split), self._bare, reading)
+
+    @property
+    def _is_in_rooms(self) -> bool:
+        return getattr(self.dataset, "manifest", {}).get(PAIRS) == ROOMS
 
     def sniff(self, samples: Sequence[Sample], reading: Reading) -> Sniffed:
         rows, targets = (
@@ -136,9 +154,8 @@ class PlanningScorer(Scorer[Walk]):
         self, rows: Sequence[Fields], walks: Sequence[Walk], reading: Reading
     ) -> tuple[Reading, list[Doubt]]:
         """maze-dataset's models answer in rooms, unless they were given our prompt."""
-        is_theirs = getattr(self.dataset, "manifest", {}).get(PAIRS) == ROOMS
         in_rooms = any(walk.numbering for walk in walks) or (
-            is_theirs and not questions.quoting_field(rows, self._maze)
+            self._is_in_rooms and not questions.quoting_field(rows, self._maze)
         )
         reading = reading.completed(pairs=ROOMS if in_rooms else CELLS)
         other = CELLS if reading.pairs == ROOMS else ROOMS

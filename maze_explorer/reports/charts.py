@@ -1,17 +1,20 @@
 """A run's figures as charts."""
 
+import statistics
 from collections import Counter
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import chain, cycle
 
 import pandas as pd
 
 from maze_explorer.drawing.charts import SERIES_COLOURS, Bar, Curve, Point, series_colour
 from maze_explorer.runs.comparison import CHANGES, NOT_IN_BOTH, change_name
+from maze_explorer.runs.finding import percent
 from maze_explorer.runs.run import COVERAGE, Run
-from maze_explorer.runs.series import Progression, Series
+from maze_explorer.runs.series import Progression, Series, by_model, dataset_key
 
 _CHANGE_COLOURS = {"fixed": "good", "broken": "bad", "still failing": "warn"}
+_LINES = ("thin", "dotted", "dashed")
 _PART_COLOURS = (8, 5, 3, 7, 4, 10, 9, 11, 6, 2, 1, 0)
 
 
@@ -60,8 +63,23 @@ def slice_bars(run: Run, variable: str) -> list[Bar]:
     ]
 
 
-def success_curves(series: Sequence[Series], among: Sequence[Series]) -> list[Curve]:
-    """A series' colour is that of its place `among` all."""
+def curve_groups(series: Sequence[Series]) -> list[list[Series]]:
+    """The series of each dataset and split that has a curve."""
+    groups: dict[object, list[Series]] = {}
+    for each in series:
+        if each.runs[0].step is not None:
+            groups.setdefault((dataset_key(each.runs[0]), each.split), []).append(each)
+    return [own for own in groups.values() if any(len(each.runs) > 1 for each in own)]
+
+
+def model_colour(series: Series, among: Sequence[Series]) -> str:
+    return series_colour(next(number for number, model in enumerate(by_model(among)) if series in model))
+
+
+def success_curves(
+    series: Sequence[Series], among: Sequence[Series], shown: Run | None = None
+) -> list[Curve]:
+    """One for each model, of the series of one split. A point stands for the run of `shown`'s seed."""
 
     def point(own: Series, run: Run) -> Point:
         solved = f"{run.name}: {run.successes:,} of {len(run):,} solved"
@@ -70,16 +88,46 @@ def success_curves(series: Sequence[Series], among: Sequence[Series]) -> list[Cu
         has_warning = bool(own.caveats(run)) or run.figures.get(COVERAGE, 1) < widest
         return Point(run, run.step or 0, run.success_rate, title, run.interval, has_warning)
 
-    def label(own: Series) -> str:
-        shortfalls = {run.shortfall for run in own.runs}
-        remark = shortfalls.pop() if len(shortfalls) == 1 else "some checkpoints lack rows"
-        return f"{own.title} ({remark})" if remark else own.title
+    def curve(seeds: list[Series]) -> Curve:
+        seeds.sort(key=lambda each: shown is None or each.seed != shown.seed)
+        shortfalls = {run.shortfall for each in seeds for run in each.runs}
+        lack = shortfalls.pop() if len(shortfalls) == 1 else "some checkpoints lack rows"
+        remark = ", ".join(filter(None, [f"{len(seeds)} seeds" * (len(seeds) > 1), lack]))
+        points = _mean([[point(each, run) for run in each.runs] for each in seeds], seeds[0].model)
+        return Curve(seeds[0].model + f" ({remark})" * bool(remark), model_colour(seeds[0], among), points)
 
     widest = max((run.figures.get(COVERAGE, 1) for each in series for run in each.runs), default=1)
-    return [
-        Curve(label(each), series_colour(among.index(each)), [point(each, run) for run in each.runs])
-        for each in series
-    ]
+    return [*map(curve, by_model(series))]
+
+
+def _mean(seeds: Sequence[Sequence[Point]], name: str) -> Sequence[Point]:
+    """With a band of one standard deviation. At a step that some seeds lack, the point has a warning."""
+    if len(seeds) == 1:
+        return seeds[0]
+    steps: dict[int, list[Point]] = {}
+    for each in chain(*seeds):
+        steps.setdefault(each.step, []).append(each)
+
+    def mean(step: int, points: Sequence[Point]) -> Point:
+        shares = [each.share for each in points]
+        share, std = statistics.fmean(shares), statistics.stdev(shares) if len(shares) > 1 else 0
+        spread, count = (
+            f" ± {100 * std:.1f}" * (len(shares) > 1),
+            f"{len(shares)} of " * (len(shares) != len(seeds)),
+        )
+        title = f"{name} step {step}: {share:.1%}{spread} over {count}{len(seeds)} seeds"
+        has_warning = bool(count) or any(each.has_warning for each in points)
+        band = max(0, share - std), min(1, share + std)
+        return Point(
+            points[0].value,
+            step,
+            share,
+            points[0].title and title,
+            band if points[0].band else None,
+            has_warning,
+        )
+
+    return [mean(*each) for each in sorted(steps.items())]
 
 
 def side_curves(series: Sequence[Series], among: Sequence[Series]) -> list[Curve]:
@@ -158,17 +206,17 @@ def slice_curves(series: Series, run: Run, variable: str) -> list[Curve]:
 
 
 def baseline_curves(series: Sequence[Series]) -> list[Curve]:
-    """The plainest baseline, as a level line."""
+    """As level lines."""
     runs = [run for each in series for run in each.runs]
-    run, steps = max(runs, key=len), [each.step or 0 for each in runs]
+    run, steps = max(runs, key=lambda run: (len(run), len(run.baselines))), [each.step or 0 for each in runs]
     return [
         Curve(
-            _words(name),
+            f"{_words(name)} {percent(run.figures[name])}",
             "muted",
             [Point(None, step, run.figures[name], "") for step in (min(steps), max(steps))],
-            "dashed",
+            line,
         )
-        for name in run.baselines[:1]
+        for name, line in zip(run.baselines, cycle(_LINES[::-1]))
     ]
 
 

@@ -2,17 +2,16 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from maze_explorer.errors import SettingsError
 from maze_explorer.reports.verdicts import write_csv
 from maze_explorer.runs.logs.names import free_name
+from maze_explorer.runs.results import BEST, SUCCESS, Result
 from maze_explorer.runs.run import COVERAGE, Run
 from maze_explorer.runs.series import dataset_key
 from maze_explorer.validation import one_of
-
-Rows = Mapping[str, Mapping[str, Run]]
-"""By model, each dataset's run."""
 
 _WARNED = "* This score comes with a warning."
 _LATEX = {mark: rf"\{mark}" for mark in "&%$#_{}"} | {
@@ -24,6 +23,8 @@ _LATEX = {mark: rf"\{mark}" for mark in "&%$#_{}"} | {
     "|": r"\textbar{}",
     "[": "{[}",
     "*": "{*}",
+    "±": r"$\pm$",
+    "–": "--",
 }
 
 
@@ -44,112 +45,142 @@ def side_titles(runs: Iterable[Run]) -> dict[str, str]:
     return {rate.name: rate.title.capitalize() for run in runs for rate in run.side_rates}
 
 
-def models_by_datasets(runs: Sequence[Run], form: str) -> str:
-    writers = {"csv": _csv, "markdown": _markdown, "latex": _latex}
-    write, titles = writers[one_of("form", form, writers)], dataset_titles(runs)
-    rows: dict[str, dict[str, Run]] = {}
-    for run, title in zip(runs, titles, strict=True):
-        cells = rows.setdefault(run.model.removesuffix(f" ({run.split})"), {})
-        if title in cells:
-            raise SettingsError("name", f"two runs on {title} are of {run.model}; give each its model's name")
-        cells[title] = run
-    return write(rows, list(dict.fromkeys(titles)))
+@dataclass(frozen=True)
+class ResultTable:
+    results: Sequence[Result]
+    metric: str
+    select: str
 
+    @cached_property
+    def datasets(self) -> list[str]:
+        """For each result."""
+        return dataset_titles([each.runs[0] for each in self.results])
 
-def _csv(rows: Rows, datasets: Sequence[str]) -> str:
-    def figures(run: Run | None, title: str) -> Iterator[tuple[str, object]]:
-        main = (run.success_rate, *run.interval, run.step, len(run), _caveats(run)) if run else (None,) * 6
-        parts = ("", " low", " high", " step", " rows", " warnings")
-        yield from zip((title + part for part in parts), main, strict=True)
-        for name in (*_sides(rows, title), COVERAGE):
-            yield f"{title} {name}", run.figures.get(name) if run else None
+    @cached_property
+    def _rows(self) -> dict[str, dict[str, Result]]:
+        """By model, each dataset's result. A model's name is its own on every dataset."""
+        rows: dict[str, dict[str, Result]] = {}
+        for each, title in zip(self.results, self.datasets, strict=True):
+            rows.setdefault(each.model, {})[title] = each
+        return rows
 
-    text = io.StringIO(newline="")
-    lines = [
-        {"model": model} | dict(pair for title in datasets for pair in figures(cells.get(title), title))
-        for model, cells in rows.items()
-    ]
-    write_csv(lines, text)
-    return text.getvalue().replace("\r\n", "\n")
+    @cached_property
+    def _shortfalls(self) -> dict[str, str]:
+        """The mark of each."""
+        texts = dict.fromkeys(run.shortfall for each in self.results for run in each.runs if run.shortfall)
+        return {text: f"[{number}]" for number, text in enumerate(texts, 1)}
 
+    def _sides(self, dataset: str) -> dict[str, str]:
+        runs = (run for cells in self._rows.values() if dataset in cells for run in cells[dataset].runs)
+        return side_titles(runs) if self.metric == SUCCESS else {}
 
-def _sides(rows: Rows, dataset: str) -> dict[str, str]:
-    return side_titles(cells[dataset] for cells in rows.values() if dataset in cells)
+    @property
+    def footnotes(self) -> list[str]:
+        name = self.metric.replace("_", " ")
+        splits = {each.runs[0].split for each in self.results}
+        notes = {
+            f"The {name} rate.": self.metric != SUCCESS,
+            "Mean ± standard deviation over seeds.": any(len(each.runs) > 1 for each in self.results),
+            "On test, at the best step on validation.": self.select == BEST,
+            f"On {next(iter(splits))}, and not on test.": len(splits) == 1 and not splits & {"test", None},
+            _WARNED: any(each.warnings for each in self.results),
+        }
+        return [*filter(notes.get, notes), *(f"{mark} {text}." for text, mark in self._shortfalls.items())]
 
+    @cached_property
+    def texts(self) -> list[list[str]]:
+        """The header first. Rates are in per cent."""
+        columns = [
+            (title, name, heading)
+            for title in dict.fromkeys(self.datasets)
+            for name, heading in ((self.metric, title), *self._sides(title).items())
+        ]
+        facts: dict[str, Callable[[Result], str]] = {}
+        if any(len(each.runs) > 1 for each in self.results):
+            facts["Seeds"] = lambda each: str(len(each.runs))
+        if any(run.step is not None for each in self.results for run in each.runs):
+            facts["Step"] = _steps
+        lines = [["Model", *facts, *(heading for *_, heading in columns)]]
+        for model, cells in self._rows.items():
+            told = (
+                [fact(cells[title]) for title in dict.fromkeys(self.datasets) if title in cells]
+                for fact in facts.values()
+            )
+            shared = (" / ".join(each if len(set(each)) > 1 else each[:1]) for each in told)
+            lines.append(
+                [model, *shared, *(self._cell(cells.get(title), name) for title, name, _ in columns)]
+            )
+        return [[" ".join(text.split()) for text in line] for line in lines]
 
-def _shortfalls(rows: Rows) -> dict[str, str]:
-    """The mark of each."""
-    texts = dict.fromkeys(run.shortfall for cells in rows.values() for run in cells.values() if run.shortfall)
-    return {text: f"[{number}]" for number, text in enumerate(texts, 1)}
-
-
-def _footnotes(rows: Rows) -> list[str]:
-    is_warned = any(_caveats(run) for cells in rows.values() for run in cells.values())
-    return [_WARNED] * is_warned + [f"{mark} {text}." for text, mark in _shortfalls(rows).items()]
-
-
-def _texts(rows: Rows, datasets: Sequence[str]) -> list[list[str]]:
-    """The header first. Rates and their 95% intervals are in per cent."""
-
-    def cell(run: Run | None, side: str | None) -> str:
-        if run is None or (side and side not in run.figures):
+    def _cell(self, result: Result | None, metric: str) -> str:
+        if result is None or not result.has(metric):
             return "-"
-        if side:
-            return f"{100 * run.figures[side]:.1f}"
-        rate, low, high = (f"{100 * share:.1f}" for share in (run.success_rate, *run.interval))
-        return f"{rate} ({low} to {high}){'*' * bool(_caveats(run))} {marks.get(run.shortfall, '')}"
+        text, std = f"{100 * result.mean(metric):.1f}", result.std(metric)
+        if std is not None:
+            text += f" ± {100 * std:.1f}"
+        elif interval := _interval(result, metric):
+            text += f" ({100 * interval[0]:.1f} to {100 * interval[1]:.1f})"
+        if metric != self.metric:
+            return text
+        marks = dict.fromkeys(self._shortfalls.get(run.shortfall, "") for run in result.runs)
+        return f"{text}{'*' * bool(result.warnings)} {''.join(marks)}"
 
-    marks = _shortfalls(rows)
-    columns = [
-        (title, side, heading)
-        for title in datasets
-        for side, heading in ((None, title), *_sides(rows, title).items())
-    ]
-    lines = [["Model", "Step", *(heading for *_, heading in columns)]]
-    lines += [
-        [model, _steps(cells, datasets), *(cell(cells.get(title), side) for title, side, _ in columns)]
-        for model, cells in rows.items()
-    ]
-    has_steps = any(run.step is not None for cells in rows.values() for run in cells.values())
-    return [
-        [" ".join(text.split()) for at, text in enumerate(line) if has_steps or at != 1] for line in lines
-    ]
+    def written(self, form: str) -> str:
+        writers = {"csv": self._csv, "markdown": self._markdown, "latex": self._latex}
+        return writers[one_of("form", form, writers)]()
+
+    def _csv(self) -> str:
+        def figures(each: Result | None, title: str) -> Iterator[tuple[str, object]]:
+            parts = ("", " low", " high", " step", " rows", " warnings", " std", " seeds")
+            values: Iterable[object] = [None] * len(parts)
+            if each:
+                step = each.runs[0].step if len(each.runs) == 1 else _steps(each)
+                interval = _interval(each, self.metric) or (None, None)
+                counts = min(map(len, each.runs)), len(each.warnings)
+                values = (
+                    each.mean(self.metric),
+                    *interval,
+                    step,
+                    *counts,
+                    each.std(self.metric),
+                    len(each.runs),
+                )
+            yield from zip((title + part for part in parts), values, strict=True)
+            for name in (*self._sides(title), COVERAGE):
+                yield f"{title} {name}", each.mean(name) if each and each.has(name) else None
+
+        text, titles = io.StringIO(newline=""), dict.fromkeys(self.datasets)
+        lines = [
+            {"model": model} | dict(pair for title in titles for pair in figures(cells.get(title), title))
+            for model, cells in self._rows.items()
+        ]
+        write_csv(lines, text)
+        return text.getvalue().replace("\r\n", "\n")
+
+    def _markdown(self) -> str:
+        def escaped(text: str) -> str:
+            return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", text)
+
+        head, *body = ([escaped(text) for text in line] for line in self.texts)
+        lines = [f"| {' | '.join(line)} |" for line in (head, ["---", *["---:"] * (len(head) - 1)], *body)]
+        return "\n\n".join(["\n".join(lines), *map(escaped, self.footnotes)]) + "\n"
+
+    def _latex(self) -> str:
+        escapes, columns = str.maketrans(_LATEX), len(self.texts[0])
+        head, *body = (" & ".join(text.translate(escapes) for text in line) + r" \\" for line in self.texts)
+        notes = (note.translate(escapes) for note in self.footnotes)
+        foot = [rf"\multicolumn{{{columns}}}{{l}}{{\footnotesize {note}}} \\" for note in notes]
+        start = rf"\begin{{tabular}}{{l{'r' * (columns - 1)}}}"
+        lines = [start, r"\toprule", head, r"\midrule", *body, r"\bottomrule", *foot, r"\end{tabular}"]
+        return "\n".join(lines) + "\n"
 
 
-def _caveats(run: Run) -> int:
-    return sum(note.is_caveat for note in run.remarks)
+def _interval(result: Result, metric: str) -> tuple[float, float] | None:
+    """Over the rows, where there is one seed."""
+    run, *others = result.runs
+    return None if others else run.interval if metric == SUCCESS else run.intervals.get(metric)
 
 
-def _steps(cells: Mapping[str, Run], datasets: Sequence[str]) -> str:
-    """One, or one for each dataset."""
-    steps = [
-        "-" if cells[title].step is None else str(cells[title].step) for title in datasets if title in cells
-    ]
-    return " / ".join(steps if len(set(steps)) > 1 else steps[:1])
-
-
-def _markdown(rows: Rows, datasets: Sequence[str]) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", text)
-
-    head, *body = ([escaped(text) for text in line] for line in _texts(rows, datasets))
-    lines = [f"| {' | '.join(line)} |" for line in (head, ["---", *["---:"] * (len(head) - 1)], *body)]
-    return "\n\n".join(["\n".join(lines), *map(escaped, _footnotes(rows))]) + "\n"
-
-
-def _latex(rows: Rows, datasets: Sequence[str]) -> str:
-    escapes = str.maketrans(_LATEX)
-    texts = _texts(rows, datasets)
-    head, *body = (" & ".join(text.translate(escapes) for text in line) + r" \\" for line in texts)
-    columns = len(texts[0])
-    foot = [rf"\multicolumn{{{columns}}}{{l}}{{{note}}} \\" for note in _footnotes(rows)]
-    lines = [
-        rf"\begin{{tabular}}{{l{'r' * (columns - 1)}}}",
-        r"\hline",
-        head,
-        r"\hline",
-        *body,
-        r"\hline",
-        *foot,
-    ]
-    return "\n".join([*lines, r"\end{tabular}"]) + "\n"
+def _steps(result: Result) -> str:
+    steps = sorted(run.step for run in result.runs if run.step is not None)
+    return "–".join(dict.fromkeys(map(str, (steps[0], steps[-1])))) if steps else "-"

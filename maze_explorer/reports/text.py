@@ -3,13 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from maze_explorer.errors import SettingsError
 from maze_explorer.reports.charts import harmless_kinds
 from maze_explorer.reports.run_set import RunSet
-from maze_explorer.reports.tables import side_titles
+from maze_explorer.reports.tables import ResultTable, side_titles
 from maze_explorer.runs.comparison import fixed_and_broken
 from maze_explorer.runs.finding import percent
 from maze_explorer.runs.findings.summary import NO_PATTERN, lacks_pattern
+from maze_explorer.runs.logs.names import run_name
+from maze_explorer.runs.outcomes import SIZE
+from maze_explorer.runs.results import SUCCESS
 from maze_explorer.runs.run import COVERAGE, Run
+from maze_explorer.runs.series import by_model, leading
 
 _MAIN_VARIABLES = 4
 
@@ -28,6 +33,8 @@ def report_dict(run: Run) -> dict[str, Any]:
             for each in run.findings
         ],
         "figures": {name: float(share) for name, share in run.figures.items()},
+        "intervals": {name: list(ends) for name, ends in run.intervals.items()},
+        "half_size": run.half_size,
         "baselines": {name: run.figures[name] for name in run.baselines},
         "reading": run.reading.options,
         "counts": {name: int(count) for name, count in run.counts.items()},
@@ -45,7 +52,7 @@ def report_text(run: Run) -> str:
         f"Success: {run.successes:,} of {len(run):,}, {run.success_rate:.1%} "
         f"(95% interval {low:.1%} to {high:.1%}){run.shortfall and f', with {run.shortfall}'}",
         *(f"{rate.title.capitalize()}: {rate}" for rate in run.side_rates),
-        *(f"{name}: {share:.1%}" for name, share in further_rates(run).items()),
+        *(f"{name}: {text}" for name, text in further_rates(run).items()),
     ]
     blocks = [
         headline,
@@ -58,32 +65,64 @@ def report_text(run: Run) -> str:
 
 
 def runs_dict(runs: RunSet) -> dict[str, Any]:
-    reports = [{"model": run.model, "step": run.step, "file": run.file, **report_dict(run)} for run in runs]
+    reports = [
+        {name: getattr(run, name) for name in ("model", "seed", "split", "step", "file")} | report_dict(run)
+        for run in runs
+    ]
     return {"runs": reports, "problems": list(runs.problems)}
 
 
-def runs_text(runs: RunSet) -> str:
-    """A table, then every warning, and the findings of each model's last checkpoint."""
+def runs_text(runs: RunSet, metric: str = SUCCESS, select: str | None = None) -> str:
+    """The runs and the results, then every warning, and the findings of each model's last checkpoint."""
     sides = side_titles(runs)
     header = ["Model", "Step", "Rows", "Solved", "Rate", "95% interval", *sides.values(), "Fixed", "Broken"]
     ks = sorted({max(run.pass_at_k) for run in runs if run.pass_at_k})
-    lines = [[*header, *(f"pass@{k}" for k in ks), ""], *(_line(run, sides, ks) for run in runs)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    table = [
-        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:-1], widths[1:]), line[-1]]).rstrip()
-        for line in lines
-    ]
+    has_splits = "split" in runs.labels
+    table = _aligned(
+        [[*header, *(f"pass@{k}" for k in ks), ""], *(_line(run, has_splits, sides, ks) for run in runs)]
+    )
+    found, results = shown_results(runs, metric, select), []
+    if isinstance(found, ResultTable):
+        results = [
+            "Results",
+            *_aligned([[*map(printable, line), ""] for line in found.texts]),
+            *found.footnotes,
+        ]
     caveats = [f"{kind}, {names}: {text}" for kind, names, text in grouped_caveats(runs)]
-    lasts = (series.runs[-1] for series in runs.series)
+    firsts = [leading(model)[0] for model in by_model(runs.series)]
+    lasts = (series.runs[-1] for series in firsts)
     findings = (
         [run.name, *(f"  {text}" for text in texts)] for run in lasts if (texts := finding_sentences(run))
     )
     baselines = dict.fromkeys(
-        f"{baselines_text(series.runs[-1])} ({series.title})"
-        for series in runs.series
+        f"{baselines_text(series.runs[-1])} ({series.model})"
+        for series in firsts
         if series.runs[-1].baselines
     )
-    return _joined([table, list(baselines), caveats, *findings])
+    return _joined(
+        [table, [found] if isinstance(found, str) else results, list(baselines), caveats, *findings]
+    )
+
+
+def shown_results(runs: RunSet, metric: str, select: str | None) -> ResultTable | str | None:
+    """The table, or why there is none. Unasked, it is left out where it would only repeat the runs."""
+    is_asked = select or metric != SUCCESS
+    try:
+        table = runs.result_table(metric, select)
+    except SettingsError as error:
+        if is_asked:
+            raise
+        return f"No table of results: {error.problem}."
+    return table if is_asked or len(table.results) < len(runs) else None
+
+
+def _aligned(lines: Sequence[Sequence[str]]) -> list[str]:
+    """The first and the last column are text."""
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return [
+        "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:-1], widths[1:]), line[-1]]).rstrip()
+        for line in lines
+    ]
 
 
 def grouped_caveats(runs: RunSet) -> list[tuple[str, str, str]]:
@@ -99,10 +138,10 @@ def grouped_caveats(runs: RunSet) -> list[tuple[str, str, str]]:
     ]
 
 
-def _line(run: Run, sides: Iterable[str], ks: Sequence[int]) -> list[str]:
+def _line(run: Run, has_splits: bool, sides: Iterable[str], ks: Sequence[int]) -> list[str]:
     changes = fixed_and_broken(run, run.previous)
     return [
-        printable(run.model),
+        printable(run_name(run.model, None, run.seed, run.split if has_splits else None)),
         "" if run.step is None else str(run.step),
         f"{len(run):,}",
         f"{run.successes:,}",
@@ -115,12 +154,17 @@ def _line(run: Run, sides: Iterable[str], ks: Sequence[int]) -> list[str]:
     ]
 
 
-def further_rates(run: Run) -> dict[str, float]:
+def further_rates(run: Run) -> dict[str, str]:
     """By their titles. The headline has the others."""
     shown = {COVERAGE, *(rate.name + end for rate in run.side_rates for end in ("", "_baseline"))}
     titles = {name: name[:1].upper() + name[1:].replace("_", " ") for name in run.figures}
-    figures = {titles[name]: share for name, share in run.figures.items() if name not in shown}
-    return {f"pass@{k}": rate for k, rate in run.pass_at_k.items()} | figures
+    figures = {titles[name]: figure_text(run, name) for name in run.figures if name not in shown}
+    return {f"pass@{k}": f"{rate:.1%}" for k, rate in run.pass_at_k.items()} | figures
+
+
+def figure_text(run: Run, name: str) -> str:
+    interval = " (95% interval {:.1%} to {:.1%})".format(*ends) if (ends := run.intervals.get(name)) else ""
+    return f"{run.figures[name]:.1%}{interval}"
 
 
 def baselines_text(run: Run) -> str:
@@ -166,11 +210,25 @@ def _tables(run: Run) -> Iterator[list[str]]:
         ]
         yield _table(("Fault", "rows", "share"), faults)
     for variable in telling_variables(run):
-        rows = [
+        rows: list[Sequence[str]] = [
             (part["value"], f"{part['rows']:,}", f"{part['successes']:,}", f"{part['rate']:.1%}")
             for part in _slices(run, variable)
         ]
-        yield _table((run.variables[variable], "rows", "solved", "rate"), rows)
+        if variable == SIZE:
+            rows = [
+                (
+                    str(size),
+                    f"{count:,}",
+                    f"{solved:,}",
+                    f"{rate:.1%}",
+                    f"  {low:.0%} to {high:.0%}".rjust(14),
+                )
+                for size, count, solved, rate, low, high in run.intervals_by(SIZE).itertuples(index=False)
+            ]
+        yield _table(
+            (run.variables[variable], "rows", "solved", "rate", *["  95% interval"] * (variable == SIZE)),
+            rows,
+        )
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:

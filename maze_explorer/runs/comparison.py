@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from maze_explorer.plurals import counted
 from maze_explorer.runs.finding import points
+from maze_explorer.runs.logs.names import run_name
 from maze_explorer.runs.outcomes import Outcomes
 from maze_explorer.runs.statistics.intervals import cluster_codes, difference_interval
 
@@ -86,6 +87,8 @@ def short_names(run: Outcomes, other: Outcomes) -> tuple[str, str]:
     """By whatever tells the two apart."""
     if run.model != other.model:
         return run.model, other.model
+    if run.seed != other.seed:
+        return run_name(run.model, None, run.seed), run_name(other.model, None, other.seed)
     has_steps = None not in (run.step, other.step) and run.step != other.step
     return (f"step {run.step}", f"step {other.step}") if has_steps else (run.name, other.name)
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """`type` is slice, change, decode, exact or baseline."""
+    """`type` is slice, size, change, decode, exact or baseline."""
 
     type: str
     variables: tuple[str, ...]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from maze_explorer.runs.statistics.intervals import clustered_interval, wilson_i
 from maze_explorer.runs.statistics.samples import pass_at_k
 from maze_explorer.runs.statistics.slices import slice_labels, success_by
 from maze_explorer.validation import one_of
+
+SIZE = "maze_size"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -28,6 +31,8 @@ class Outcomes:
     task: str
     model: str = ""
     step: int | None = None
+    seed: int | None = None
+    """Of its training."""
     table: pd.DataFrame
     variables: Mapping[str, str]
     """The columns to slice by, most telling first, with their titles."""
@@ -40,6 +45,8 @@ class Outcomes:
     """The variables that are the user's own."""
     figures: Mapping[str, float] = field(default_factory=dict)
     """Further shares from 0 to 1 that belong beside the success rate, such as `chance`."""
+    intervals: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """At 95%, for the figures that have one."""
     baselines: tuple[str, ...] = ()
     """The figures that need no model, the plainest first."""
     question_keys: pd.Series
@@ -66,9 +73,12 @@ class Outcomes:
     @cached_property
     def interval(self) -> tuple[float, float]:
         """A 95% interval for the success rate."""
+        return self._interval(np.ones(len(self), bool))
+
+    def _interval(self, rows: NDArray[np.bool_]) -> tuple[float, float]:
         if self.clusters is None:
-            return wilson_interval(self.successes, len(self))
-        return clustered_interval(self.table["success"], self.clusters)
+            return wilson_interval(int(self.solved[rows].sum()), int(rows.sum()))
+        return clustered_interval(self.table["success"][rows], self.clusters[rows])
 
     @cached_property
     def pass_at_k(self) -> dict[int, float]:
@@ -83,6 +93,25 @@ class Outcomes:
         ):
             raise SettingsError("variable", f"give different ones of {', '.join(self.variables)}")
         return success_by(self.table["success"], [self.labels(variable) for variable in variables])
+
+    def intervals_by(self, variable: str) -> pd.DataFrame:
+        """As `success_by`, with each 95% interval as `low` and `high`. No two maze sizes are pooled."""
+        is_size = one_of("variable", variable, self.variables) == SIZE
+        labels = self.table[SIZE] if is_size else self.labels(variable)
+        table = success_by(self.table["success"], [labels])
+        ends = [self._interval((labels == each).to_numpy(bool, na_value=False)) for each in table[variable]]
+        return table.assign(low=[low for low, _ in ends], high=[high for _, high in ends])
+
+    @cached_property
+    def half_size(self) -> float | None:
+        """The maze size at which success first falls to 50%, on the line between two tested sizes."""
+        if SIZE not in self.variables:
+            return None
+        rates = self.table["success"].groupby(self.table[SIZE]).mean()
+        for (small, above), (large, below) in pairwise(zip(rates.index, rates, strict=True)):
+            if above > 0.5 >= below:
+                return float(small + (large - small) * (above - 0.5) / (above - below))
+        return None
 
     def labels(self, variable: str) -> pd.Series:
         """Each row's slice of the variable."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from maze_explorer.outputs.note import Note
 from maze_explorer.outputs.reading import Reading
@@ -10,6 +10,9 @@ from maze_explorer.processes.workers import Progress, no_progress
 from maze_explorer.runs.finding import Finding
 from maze_explorer.runs.findings.summary import findings_of
 from maze_explorer.runs.outcomes import Outcomes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 SOLVED = "ok"
 """The `kind` of a row with nothing wrong."""
@@ -99,6 +102,12 @@ class Run(Outcomes, Generic[Case]):
     @property
     def findings(self) -> tuple[Finding, ...]:
         return findings_of(self, self.previous)
+
+    def plot_by(self, variable: str, ax: "Axes | None" = None) -> "Axes":
+        """Success in each slice, with its 95% interval."""
+        from maze_explorer.drawing.figures import draw_slices
+
+        return draw_slices(self.intervals_by(variable), self.variables[variable], ax, self.name)
 
     @property
     def kind_counts(self) -> dict[str, int]:

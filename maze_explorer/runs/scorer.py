@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from maze_explorer.outputs.answers import AnswerShape, Reply
@@ -17,6 +18,8 @@ from maze_explorer.outputs.sniff_match import Logged
 from maze_explorer.processes.workers import Progress
 from maze_explorer.runs.finding import Finding
 from maze_explorer.runs.run import Rate, Run
+
+BatchJudge = Callable[[np.ndarray, np.ndarray], Mapping[str, np.ndarray] | None]
 
 
 class Sample(NamedTuple):
@@ -36,6 +39,7 @@ class Judgement:
     conditions: Mapping[str, str]
     notes: Sequence[Note]
     figures: Mapping[str, float] = field(default_factory=dict)
+    intervals: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     side_rates: tuple[Rate, ...] = ()
     baselines: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
@@ -53,8 +57,23 @@ class Scorer(Catalogue, Generic[Answer]):
     task: ClassVar[str]
     detail_names: ClassVar[Sequence[str]]
     """The keys that `Judgement.details` gives."""
+    kinds: ClassVar[Sequence[str]]
+    measures: ClassVar[Sequence[str]]
+    """The columns whose means a training loop follows."""
     dataset: Any
     shape: AnswerShape
+
+    @abstractmethod
+    def questions(self, split: str) -> Iterable[object]:
+        """Something of each row by which another dataset differs, and which any process prints alike."""
+
+    def settled(self, reading: Reading) -> Reading:
+        """With the usual value of each part that would otherwise be found from what the model wrote."""
+        return reading.completed(prompt_opens_reasoning=False)
+
+    def batch_judge(self, reading: Reading) -> BatchJudge | None:
+        """From an array of integers and their rows to the measures and the places in `kinds`, or to None."""
+        return None
 
     @abstractmethod
     def sniff(self, samples: Sequence[Sample], reading: Reading) -> Sniffed:

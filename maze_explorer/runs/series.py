@@ -1,5 +1,6 @@
-"""The checkpoints of one model, and what became of each row through them."""
+"""The checkpoints of one model, seed and split, and what became of each row through them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from maze_explorer.outputs.note import Note, warning
 from maze_explorer.plurals import counted
 from maze_explorer.runs.comparison import partners
-from maze_explorer.runs.logs.names import LogName, free_name, model_names
+from maze_explorer.runs.logs.names import LogName, free_name, model_names, run_name
 from maze_explorer.runs.logs.search import order
 from maze_explorer.runs.run import Run
 
@@ -23,7 +24,17 @@ class Series:
     """`runs` are in the order of their steps. A run without a step is a series of its own."""
 
     title: str
+    model: str
+    """Its other seeds and splits have it too, and no other model does."""
     runs: tuple[Run, ...]
+
+    @property
+    def seed(self) -> int | None:
+        return self.runs[0].seed
+
+    @property
+    def split(self) -> str | None:
+        return self.runs[0].split
 
     def before(self, run: Run) -> Run | None:
         earlier = [each for each in self.runs if (each.step or 0) < (run.step or 0)]
@@ -54,27 +65,51 @@ def series_of(runs: Iterable[Run]) -> list[Series]:
     """In the order of their titles."""
     groups: dict[object, list[Run]] = {}
     for run in runs:
-        key = run if run.step is None else (run.series or run.model, run.split, dataset_key(run))
+        key = run if run.step is None else (run.series or run.model, run.seed, run.split, dataset_key(run))
         groups.setdefault(key, []).append(run)
     firsts = [group[0] for group in groups.values()]
     titled: dict[str, Series] = {}
     for group in groups.values():
-        title = free_name(_title(group[0], firsts), titled)
-        titled[title] = Series(title, tuple(sorted(group, key=lambda run: run.step or 0)))
+        namesakes = [each for each in firsts if each.model == group[0].model]
+        model = _model(group[0], namesakes)
+        title = free_name(_title(model, group[0], namesakes), titled)
+        titled[title] = Series(title, model, tuple(sorted(group, key=lambda run: run.step or 0)))
     return sorted(titled.values(), key=lambda series: order(series.title, 0))
 
 
-def _title(run: Run, among: Sequence[Run]) -> str:
+def _model(run: Run, namesakes: Sequence[Run]) -> str:
     """Models from different folders may have one name, and their paths then tell them apart."""
-    namesakes = [each for each in among if each.model == run.model]
-    title = run.model or run.name
-    if len({each.series for each in namesakes}) > 1:
-        told = model_names(LogName(each.series, each.step, each.split) for each in namesakes)[run.series]
-        title = told if title in told else f"{told}/{title}"
+    name, logs = run.model or run.name, (LogName(each.series, each.step, each.split) for each in namesakes)
+    told = model_names(logs)
+    if len(set(told.values())) == 1:
+        return name
+    return told[run.series] if name in told[run.series] else f"{told[run.series]}/{name}"
+
+
+def _title(model: str, run: Run, namesakes: Sequence[Run]) -> str:
+    has_splits = len({each.split for each in namesakes}) > 1
+    title = run_name(model, None, run.seed, run.split if has_splits else None)
     is_final = run.step is None and any(
         each.series == run.series and each.step is not None for each in namesakes
     )
     return f"{title} (no step)" if is_final else title
+
+
+def by_model(series: Iterable[Series]) -> list[list[Series]]:
+    """The seeds and splits of each model, on each dataset. A rival with the same name stays apart."""
+    groups: dict[object, list[Series]] = {}
+    seen: Counter[object] = Counter()
+    for each in series:
+        model = each.model, dataset_key(each.runs[0]), each.runs[0].step is None
+        seen[trial := (model, each.seed, each.split)] += 1
+        groups.setdefault((model, seen[trial]), []).append(each)
+    return list(groups.values())
+
+
+def leading(model: Sequence[Series]) -> list[Series]:
+    """A model's seeds on test or, without that, on its first split."""
+    split = "test" if any(each.split == "test" for each in model) else model[0].split
+    return [each for each in model if each.split == split]
 
 
 def dataset_key(run: Run) -> object:

@@ -24,11 +24,10 @@ class Twin(NamedTuple):
     verdict: ReplyVerdict | None = None
 
 
-def both_right(scored: pd.DataFrame) -> float | None:
-    """Of the pairs with a reply to each twin. With several samples, it is the chance that one of each is."""
+def both_right(scored: pd.DataFrame) -> pd.Series:
+    """For each pair with a reply to each twin. With several samples, it is the chance that one of each is."""
     rates = _rates(scored)
-    whole = rates.prod()[rates.size() == 2]
-    return float(whole.mean()) if len(whole) else None
+    return rates.prod()[rates.size() == 2]
 
 
 def pair_notes(scored: pd.DataFrame) -> Iterator[Note]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from PIL.Image import Image
 
+from maze_explorer.drawing.plottable import Plottable
 from maze_explorer.exits.chat import reworded_prompt
 from maze_explorer.exits.geometry import Box, Point
 from maze_explorer.exits.instance import ExitInstance
@@ -25,7 +26,7 @@ _MARKER_RADIUS_WITHOUT_BOX = 28.0
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ReplyVerdict:
+class ReplyVerdict(Plottable):
     """`success` is about the label alone. `point` is in pixels, and `choice.point` is as it was written."""
 
     instance: ExitInstance | None

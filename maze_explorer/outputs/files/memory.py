@@ -25,17 +25,17 @@ _LONGEST_ANSWER = 2**16
 
 def memory_records(name: str, predictions: Any, shape: AnswerShape) -> Records:
     if isinstance(predictions, Mapping):
-        predictions = shape.from_arrays({key: _on_host(value) for key, value in predictions.items()})
-    elif isinstance(predictions := _on_host(predictions), np.ndarray):
+        predictions = shape.from_arrays({key: on_host(value) for key, value in predictions.items()})
+    elif isinstance(predictions := on_host(predictions), np.ndarray):
         predictions = shape.from_arrays(predictions)
     rows = _rows(name, predictions, shape)
     return Records.of(name, None, (held_record(line, row) for line, row in enumerate(rows, 1)), len(rows))
 
 
-def _on_host(value: Any) -> Any:
-    """A tensor as an array. NumPy has no bfloat16."""
+def on_host(value: Any) -> Any:
+    """A tensor of torch or JAX as an array. NumPy has no bfloat16."""
     if not hasattr(value, "detach"):
-        return value
+        return np.asarray(value) if hasattr(value, "devices") else value
     return (value.float() if "bfloat" in str(getattr(value, "dtype", "")) else value).detach().cpu().numpy()
 
 

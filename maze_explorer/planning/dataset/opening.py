@@ -8,6 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
+import numpy as np
+
 from maze_explorer.datasets import SPLITS
 from maze_explorer.datasets.folder import inside, refuse_incomplete
 from maze_explorer.datasets.jsonl import JsonlFile, has_rows, parse_line
@@ -16,11 +18,13 @@ from maze_explorer.datasets.rows import LazyRows
 from maze_explorer.datasets.store import Store
 from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.maze.grid import Maze, blank
+from maze_explorer.planning.dataset.arrays import Vocabulary, padded_arrays
 from maze_explorer.planning.dataset.manifest import has_many_mazes, read_manifest, recorded_settings
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.formats import format_of
 from maze_explorer.planning.formats.foreign import Format, Rows
 from maze_explorer.planning.settings import PlanningSettings
+from maze_explorer.validation import one_of
 
 ROW_KEYS = ("path", "subgoals", "subgoal_pos")
 GRID = "grid"
@@ -130,6 +134,14 @@ class PlanningDataset:
                 "dataset", f"{self.store.path.name} has many mazes, and this needs one fixed maze"
             )
         return self.board
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.of(self.board)
+
+    def arrays(self, split: str = "train") -> dict[str, np.ndarray]:
+        """`prompt_ids`, `target_ids` and `anchor_pos`, padded on the right. With many mazes, also `grid`."""
+        return padded_arrays(self.splits[one_of("split", split, self.splits)], self.board)
 
     @property
     def folder(self) -> Path:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from maze_explorer.drawing.plottable import Plottable
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.rule import illegal_steps, is_too_long, longest_allowed, shortest_length
 from maze_explorer.planning.tokens import token_name
@@ -48,7 +49,7 @@ class Drawn(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(Plottable):
     """Step N is `cells[N]`. `kinds` starts with the primary one, and is empty for a success."""
 
     maze: Maze = field(repr=False)

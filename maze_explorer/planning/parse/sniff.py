@@ -212,7 +212,9 @@ def _has_start(row: Written, reading: Reading) -> bool:
 def _doubts(rows: Sequence[Written], has_starts: bool, reading: Reading) -> Iterator[Doubt]:
     if any(max(row.walk) > -LARGEST for row in rows):
         other = CELLS if reading.values == IDS else IDS
-        yield Doubt("other_values", f"The numbers may be {other}.", Warn.IF_BETTER, {"values": other})
+        filler = _padding(rows, False)
+        changes = {"values": other} | ({} if filler in (NONE, reading.padding) else {"padding": filler})
+        yield Doubt("other_values", f"The numbers may be {other}.", Warn.IF_BETTER, changes)
         if any(row.row.maze.width < row.row.board.width for row in rows):
             by_widest = counts_by_widest(reading.values == IDS, reading.numbered_by)
             reason = (

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import jinja2
@@ -12,7 +13,7 @@ from maze_explorer.datasets.whole_file import OutputFile, writing
 from maze_explorer.drawing import charts
 from maze_explorer.drawing.elements import Node, tag, to_html
 from maze_explorer.drawing.palette import DARK, LIGHT
-from maze_explorer.errors import SettingsError
+from maze_explorer.errors import SettingsError, require_extra
 from maze_explorer.processes.workers import Progress, no_progress
 from maze_explorer.reports import charts as run_charts
 from maze_explorer.reports.html.gallery import Gallery
@@ -24,6 +25,7 @@ from maze_explorer.reports.text import (
     finding_sentences,
     further_rates,
     grouped_caveats,
+    shown_results,
     telling_variables,
 )
 from maze_explorer.runs.comparison import (
@@ -35,8 +37,10 @@ from maze_explorer.runs.comparison import (
     short_names,
 )
 from maze_explorer.runs.finding import points
+from maze_explorer.runs.results import SUCCESS
 from maze_explorer.runs.run import Run
-from maze_explorer.runs.series import Series, dataset_key
+from maze_explorer.runs.series import Series, by_model, dataset_key, leading
+from maze_explorer.validation import user_path
 
 MOST_MODELS = 8
 """Those with a section of their own. The others are in the table and the curve."""
@@ -55,21 +59,48 @@ def check_output(path: Path) -> OutputFile:
     return output
 
 
-def write_report(runs: RunSet, sources: Sequence[Path], path: Path, progress: Progress = no_progress) -> None:
-    text = report_html(runs, sources, progress, path.name)
+def checked_figures(folder: object) -> Path | None:
+    """Before anything is scored."""
+    if folder is not None:
+        require_extra("matplotlib", "plots", "A figure")
+    return None if folder is None else user_path("figures", folder)
+
+
+def write_report(
+    runs: RunSet,
+    sources: Sequence[Path],
+    path: Path,
+    figures: Path | None = None,
+    metric: str = SUCCESS,
+    select: str | None = None,
+) -> list[Path]:
+    """Returns what it wrote into the folder `figures`."""
+    text = report_html(runs, sources, name=path.name, metric=metric, select=select)
     with check_output(path).replacing() as file:
         file.write(text)
+    if figures is None:
+        return []
+    from maze_explorer.reports.figures import write_figures
+
+    return write_figures(runs, runs.result_table(metric, select), figures)
 
 
 def report_html(
-    runs: RunSet, sources: Sequence[Path], progress: Progress = no_progress, name: str = "report.html"
+    runs: RunSet,
+    sources: Sequence[Path],
+    progress: Progress = no_progress,
+    name: str = "report.html",
+    metric: str = SUCCESS,
+    select: str | None = None,
 ) -> bytes:
     """`sources` are the files and folders that gave the runs, if those are known."""
-    best = sorted(runs.series, key=lambda series: -series.runs[-1].success_rate)[:MOST_MODELS]
+    models = [leading(each) for each in by_model(runs.series)]
+    ranked = sorted(models, key=lambda seeds: -fmean(each.runs[-1].success_rate for each in seeds))
+    best, results = [seeds[0] for seeds in ranked[:MOST_MODELS]], shown_results(runs, metric, select)
     gallery, sections = Gallery(), []
     for done, series in enumerate(best):
         progress(done, len(best))
-        sections.append(_section(series, runs.series.index(series), gallery))
+        sections.append(_section(series, run_charts.model_colour(series, runs.series), gallery))
     titles = dataset_titles(runs)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDER),
@@ -91,6 +122,8 @@ def report_html(
         dark=Markup(DARK.css_variables + gallery.css_variables(dark=True)),
         chart_style=Markup(charts.STYLE.read_text("utf-8")),
         runs=runs,
+        models=[seeds[0].model for seeds in models],
+        results=results,
         datasets=list(dict.fromkeys(titles)),
         rates=[_rates(run, title) for run, title in zip(runs, titles, strict=True)],
         sides=side_titles(runs),
@@ -98,7 +131,9 @@ def report_html(
         curves=_success_curves(runs),
         comparisons=_comparisons([series.runs[-1] for series in best]),
         sections=sections,
-        provenance=Provenance(runs, sources, name),
+        provenance=Provenance(
+            runs, sources, name, {"metric": None if metric == SUCCESS else metric, "select": select}
+        ),
     )
     return text.encode(errors="replace")
 
@@ -128,23 +163,17 @@ def _chart(curves: Sequence[charts.Curve], title: str) -> Node:
 
 
 def _success_curves(runs: RunSet) -> list[Node]:
-    """One chart for each dataset."""
-    names = {
-        dataset_key(run): title for run, title in zip(runs, dataset_titles(runs, splits=False), strict=True)
-    }
-    drawn = []
-    for key, name in names.items():
-        own = [
-            each for each in runs.series if each.runs[0].step is not None and dataset_key(each.runs[0]) == key
-        ]
-        if any(len(each.runs) > 1 for each in own):
-            title = f"Success by step{f' on {name}' * (len(names) > 1)}, with its 95% band"
-            curves = [
-                *run_charts.success_curves(own, runs.series),
-                *run_charts.side_curves(own, runs.series),
-                *run_charts.found_curves(own, runs.series),
-            ]
-            drawn.append(_chart([*curves, *run_charts.baseline_curves(own)], title))
+    """One chart for each dataset and split."""
+    titles, drawn = dict(zip(runs, dataset_titles(runs), strict=True)), []
+    for own in run_charts.curve_groups(runs.series):
+        where = f" on {titles[own[0].runs[0]]}" * (len(set(titles.values())) > 1)
+        has_seeds = len(by_model(own)) < len(own)
+        band = "a band of one standard deviation over seeds" if has_seeds else "its 95% band"
+        curves = run_charts.success_curves(own, runs.series)
+        if not has_seeds:
+            curves += run_charts.side_curves(own, runs.series)
+        curves += [*run_charts.found_curves(own, runs.series), *run_charts.baseline_curves(own)]
+        drawn.append(_chart(curves, f"Success by step{where}, with {band}"))
     return drawn
 
 
@@ -182,7 +211,7 @@ def _uncapitalised(text: str) -> str:
     return text[:1].lower() + text[1:]
 
 
-def _section(series: Series, colour: int, gallery: Gallery) -> dict[str, Any]:
+def _section(series: Series, colour: str, gallery: Gallery) -> dict[str, Any]:
     run = series.runs[-1]
     variables = telling_variables(run)
     bars = {run_charts.kinds_title(run): run_charts.kind_bars(run)}
@@ -210,7 +239,7 @@ def _section(series: Series, colour: int, gallery: Gallery) -> dict[str, Any]:
     )
     return {
         "run": run,
-        "swatch": charts.line_swatch(charts.series_colour(colour)),
+        "swatch": charts.line_swatch(colour),
         "findings": finding_sentences(run),
         "earlier": strongest and f"At step {strongest[0].step} it {_uncapitalised(strongest[1].sentence)}",
         "baselines": baselines_text(run),

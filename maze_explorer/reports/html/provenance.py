@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 
@@ -22,8 +22,11 @@ def without_paths(text: str) -> str:
 
 
 class Provenance:
-    def __init__(self, runs: RunSet, sources: Sequence[Path], output: str) -> None:
+    def __init__(
+        self, runs: RunSet, sources: Sequence[Path], output: str, choices: Mapping[str, str | None]
+    ) -> None:
         self._runs, self._sources, self._output = runs, sources, output
+        self._flags = [word for name, value in choices.items() if value for word in (f"--{name}", value)]
         stores = [run.dataset.store for run in runs if hasattr(run.dataset, "store")]
         folders = [store.path for store in stores if not store.address]
         paths = [_absolute(path) for path in (*sources, *folders, *(run.file for run in runs if run.file))]
@@ -86,7 +89,7 @@ class Provenance:
         for name, value in runs[0].options.items():
             if all(run.options.get(name) == value for run in runs):
                 yield from (f"--{name.replace('_', '-')}", value)
-        yield from ("--output", self._output)
+        yield from (*self._flags, "--output", self._output)
 
 
 def _absolute(path: str | Path) -> Path:

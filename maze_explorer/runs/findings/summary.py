@@ -7,7 +7,7 @@ from maze_explorer.plurals import counted
 from maze_explorer.runs.comparison import compare, paired_difference
 from maze_explorer.runs.finding import Finding, percent, points
 from maze_explorer.runs.findings.slices import slice_findings
-from maze_explorer.runs.outcomes import Outcomes
+from maze_explorer.runs.outcomes import SIZE, Outcomes
 
 MOST_FINDINGS = 5
 NO_PATTERN = "No pattern stands out among the failures."
@@ -20,13 +20,19 @@ def findings_of(run: Outcomes, previous: Outcomes | None) -> tuple[Finding, ...]
     against = None if previous is None else ref(previous)
     known = _known.get(run)
     if known is None or known[0] != against:
-        found = [*_baseline(run), *run.task_findings, *slice_findings(run), *_change(run, previous)]
+        found = [
+            *_baseline(run),
+            *run.task_findings,
+            *_size(run),
+            *slice_findings(run),
+            *_change(run, previous),
+        ]
         known = _known[run] = against, tuple(sorted(found, key=lambda each: -each.strength)[:MOST_FINDINGS])
     return known[1]
 
 
 def lacks_pattern(run: Outcomes, findings: tuple[Finding, ...]) -> bool:
-    return run.successes < len(run) and not any(each.type in ("slice", "decode") for each in findings)
+    return run.successes < len(run) and not any(each.type in ("slice", "size", "decode") for each in findings)
 
 
 def _baseline(run: Outcomes) -> Iterator[Finding]:
@@ -42,6 +48,21 @@ def _baseline(run: Outcomes) -> Iterator[Finding]:
             )
             yield Finding("baseline", (), sentence, ~run.solved, "failures", strength)
             return
+
+
+def _size(run: Outcomes) -> Iterator[Finding]:
+    """Only where the fall is clear, since a rate near a half crosses it by chance."""
+    if (half := run.half_size) is None:
+        return
+    table = run.intervals_by(SIZE)
+    first, last = table.iloc[0], table.iloc[-1]
+    if first["low"] > last["high"]:
+        rows = (run.table[SIZE] > half).to_numpy(bool, na_value=False) & ~run.solved
+        sentence = (
+            f"Success falls to half at a maze size of about {half:.1f}: from {percent(first['rate'])} "
+            f"at size {first[SIZE]:g} to {percent(last['rate'])} at size {last[SIZE]:g}."
+        )
+        yield Finding("size", (SIZE,), sentence, rows, f"failures above size {half:.1f}", float(rows.mean()))
 
 
 def _change(run: Outcomes, previous: Outcomes | None) -> Iterator[Finding]:

@@ -23,6 +23,8 @@ _STEPS = (
 """The surest first."""
 _METRIC = re.compile(r"[_,-]?[a-z_]*(?:loss|acc|score|ppl|reward)[a-z_]*=\d+(?:\.\d+)?", re.IGNORECASE)
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T_][\d.:-]+")
+_SEED = re.compile(r"(?<![a-z])(?:(data|dataset|maze|eval)[ _-])?seed[ _=-]?(\d{1,19})(?!\d)", re.IGNORECASE)
+"""With one of these words, it is no training seed."""
 _EDGES = " _-=.,()"
 _SPLITS = {"val": "validation", "valid": "validation", "validation": "validation", "test": "test"}
 _SPLIT_WORD = re.compile(r"(?<![a-z])(?:val|valid|validation|test)(?![a-z])")
@@ -38,13 +40,17 @@ UNNAMED_MODEL = "model"
 
 @dataclass(frozen=True)
 class LogName:
-    """The checkpoints of one model on one split have the same `series`: their path without the step."""
+    """The checkpoints of one model, seed and split have the same `series`: their path without the step."""
 
     series: tuple[str, ...]
     step: int | None
     split: str | None
     is_split_sure: bool = False
     """It follows `predictions/`, as xlm-core writes it."""
+
+    @property
+    def seed(self) -> int | None:
+        return without_seed("/".join(self.series))[1]
 
     @classmethod
     def of(cls, parts: Sequence[str], telling: int = 4) -> "LogName":
@@ -56,6 +62,15 @@ class LogName:
         words = _SPLIT_WORD.findall("/".join(own).lower())
         split = sure or (_SPLITS[words[-1]] if words else None)
         return cls(tuple(filter(None, [*above, *own])), step, split, bool(sure))
+
+
+def without_seed(text: str) -> tuple[str, int | None]:
+    """Of a name or a path. The last seed in it counts."""
+    found = [each for each in _SEED.finditer(text) if not each[1]]
+    if not found:
+        return text, None
+    before, after = text[: found[-1].start()].rstrip(_EDGES), text[found[-1].end() :]
+    return before + (after.lstrip(_EDGES) if before[-1:] in ("", "/") else after), int(found[-1][2])
 
 
 def _without_step(parts: Sequence[str]) -> tuple[int | None, list[str]]:
@@ -84,22 +99,29 @@ def _split_after_predictions(parts: Sequence[str]) -> str | None:
 
 
 def model_names(logs: Iterable[LogName]) -> dict[tuple[str, ...], str]:
-    """A short name for each series, from the parts of its path that tell it from the others."""
-    splits = {log.series: log.split for log in logs}
-    for skipped in ((_PLAIN_WORD, _START_OF_JOB), (_PLAIN_WORD,), ()):
-        words = {
-            series: tuple(part for part in series if not any(each.fullmatch(part) for each in skipped))
-            for series in splits
+    """For each series, the parts of its path that tell it from other models. Seeds and splits share them."""
+    trials = {log.series: (log.seed, log.split or "test") for log in logs}
+    has_splits = len({split for _, split in trials.values()}) > 1
+    paths = {series: without_seed("/".join(series))[0] for series in trials}
+    if has_splits:
+        paths = {
+            series: re.sub(f"(?i)[ _.-]?{_SPLIT_WORD.pattern}", "", path) for series, path in paths.items()
         }
-        if len({(words[series], split) for series, split in splits.items()}) == len(splits):
+    for skipped in ((_PLAIN_WORD, _START_OF_JOB), (_PLAIN_WORD,), ()):
+        words = {series: _words(path, skipped) for series, path in paths.items()}
+        if len({(words[series], trial) for series, trial in trials.items()}) == len(trials):
             break
     short = _telling_parts(set(words.values()))
     names: dict[tuple[str, ...], str] = {}
-    for series, split in splits.items():
-        on_several = list(words.values()).count(words[series]) > 1 and split not in (None, "test")
-        name = short[words[series]] + (f" ({split})" if on_several else "")
-        names[series] = free_name(name, names.values())
+    for series, trial in trials.items():
+        rivals = [name for other, name in names.items() if trials[other] == trial]
+        names[series] = free_name(short[words[series]], rivals)
     return names
+
+
+def _words(path: str, skipped: Sequence[re.Pattern[str]]) -> tuple[str, ...]:
+    parts = (part.strip(" _-") for part in path.split("/"))
+    return tuple(part for part in parts if part and not any(each.fullmatch(part) for each in skipped))
 
 
 def _telling_parts(paths: Collection[tuple[str, ...]]) -> dict[tuple[str, ...], str]:
@@ -112,8 +134,10 @@ def _telling_parts(paths: Collection[tuple[str, ...]]) -> dict[tuple[str, ...], 
     return names
 
 
-def run_name(model: str, step: int | None) -> str:
-    return model if step is None else f"{model} step {step}"
+def run_name(model: str, step: int | None, seed: int | None = None, split: str | None = None) -> str:
+    """`split` is given where the model has several."""
+    name = model + f" seed={seed}" * (seed is not None) + f" ({split})" * (split not in (None, "test"))
+    return name if step is None else f"{name} step {step}"
 
 
 def free_name(name: str, taken: Collection[str]) -> str:

@@ -47,6 +47,7 @@ class Log:
     name: str
     model: str
     step: int | None
+    seed: int | None
     series: tuple[str, ...]
     split: str | None
     """The one that its path names."""
@@ -172,7 +173,7 @@ def _is_log(path: Path, holds_outputs: Callable[[Path], bool], problems: list[Da
     if _is_companion(path) or is_dataset_file(path):
         return False
     if (further := further_fields(path, rows=1)) is not None:
-        if further:
+        if further - {"seed", "split"}:
             problems.append(DataError(path, "holds verdicts with further fields, so it was passed over"))
         return False
     is_named_as_one = _LOG_FILES.search(path.name) and not _AMBIGUOUS_FILES.search(path.name)
@@ -194,19 +195,25 @@ def _named(found: Sequence[_Found]) -> list[Log]:
     file_names = Counter(each.files[0].name for each in found)
     # A folder that is merely called test names no split, unless it stands beside one that does.
     has_others = any(each.name.split not in (None, "test") for each in found)
+    splits = Counter(model for model, _ in {(models[each.name.series], each.name.split) for each in found})
+    titles = {
+        name.series: run_name(model, None, name.seed, name.split if splits[model] > 1 else None)
+        for _, name, *_ in found
+        if (model := models[name.series])
+    }
     logs: dict[str, Log] = {}
     for files, name, _, was_named in sorted(
-        found, key=lambda each: order(models[each.name.series], each.name.step)
+        found, key=lambda each: order(titles[each.name.series], each.name.step)
     ):
         model, path = models[name.series], files[0]
         title = (
             path.name
             if was_named and file_names[path.name] == len(files) == 1
-            else run_name(model, name.step)
+            else run_name(titles[name.series], name.step)
         )
         title = free_name(title, logs)
         split = name.split if name.is_split_sure or has_others else None
-        logs[title] = Log(path, title, model, name.step, name.series, split, was_named, files)
+        logs[title] = Log(path, title, model, name.step, name.seed, name.series, split, was_named, files)
     return list(logs.values())
 
 

@@ -59,7 +59,7 @@ def labelled(loaded: LoadedRun) -> LoadedRun:
     step = run.step if step is None else step
     changes: dict[str, Any] = {
         "step": step,
-        "name": name or (run_name(model, step) if model and loaded.origin else run.name),
+        "name": name or (run_name(model, step, run.seed, run.split) if model and loaded.origin else run.name),
     }
     if model := model or (name if step is None else None):
         changes |= {"model": model, "series": (model,)}

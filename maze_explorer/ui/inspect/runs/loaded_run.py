@@ -45,7 +45,9 @@ class LoadedRun:
 
     def succeeding(self, old: "LoadedRun") -> "LoadedRun":
         """Scored again, it is the same run to the user."""
-        run = replace(self.run, model=old.run.model, step=old.run.step, series=old.run.series)
+        run = replace(
+            self.run, model=old.run.model, step=old.run.step, seed=old.run.seed, series=old.run.series
+        )
         if self.reference == old.reference:
             earlier = old.earlier
         else:

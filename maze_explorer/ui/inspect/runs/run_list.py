@@ -10,7 +10,7 @@ from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.runs.comparison import share_rows
 from maze_explorer.runs.logs.names import free_name
 from maze_explorer.runs.run import Run
-from maze_explorer.runs.series import Series, dataset_key, series_of
+from maze_explorer.runs.series import Series, by_model, dataset_key, series_of
 from maze_explorer.ui.framework.state import TabState
 from maze_explorer.ui.inspect.runs.labels import MODEL, NAME, labelled, with_label
 from maze_explorer.ui.inspect.runs.loaded_run import LoadedRun
@@ -63,6 +63,10 @@ class RunListState(TabState):
 
     def series_with(self, run: Run) -> Series:
         return next(each for each in self.series if run in each.runs)
+
+    def model_with(self, run: Run) -> list[Series]:
+        """Its series, and those of the model's other seeds and splits."""
+        return next(model for model in by_model(self.series) if any(run in each.runs for each in model))
 
     def is_grouped(self, series: Series) -> bool:
         """Whether the list shows its model, in place of each run."""
@@ -159,13 +163,13 @@ class RunListState(TabState):
 
     def remove(self, old: LoadedRun) -> None:
         """With the model's other checkpoints, if the list shows them as one."""
-        series = self.series_with(old.run)
-        gone = series.runs if self.is_grouped(series) else (old.run,)
+        model = self.model_with(old.run)
+        gone = [run for each in model for run in each.runs] if all(map(self.is_grouped, model)) else [old.run]
         kept = [each for each in self.loaded if each.run not in gone]
-        if old.origin:
-            folder = old.origin.folder
-            folder = replace(folder, without=folder.without | {folder.series_key(old.origin.log)})
-            kept = _with_folder(kept, folder)
+        origins = [each.origin for each in self.loaded if each.origin and each.run in gone]
+        for folder in dict.fromkeys(each.folder for each in origins):
+            keys = {folder.series_key(each.log) for each in origins if each.folder == folder}
+            kept = _with_folder(kept, replace(folder, without=folder.without | keys))
         self._keep(kept)
 
     def _keep(self, kept: list[LoadedRun]) -> None:
@@ -183,16 +187,18 @@ class RunListState(TabState):
         self._set_quietly(with_label(self.loaded, [loaded.run], NAME, name))
 
     def rename_model(self, loaded: LoadedRun, model: str) -> None:
-        own = self.series_with(loaded.run)
-        model = _free_label("model", model, {each.title for each in self.series if each is not own})
-        self._set_quietly(with_label(self.loaded, own.runs, MODEL, model, whole_series=True))
+        own = self.model_with(loaded.run)
+        model = _free_label("model", model, {each.model for each in self.series if each not in own})
+        runs = [run for each in own for run in each.runs]
+        self._set_quietly(with_label(self.loaded, runs, MODEL, model, whole_series=True))
 
     def models_for(self, run: Run) -> list[Series]:
         """The other models that the run could be a checkpoint of."""
         return [
             series
             for series in self.series
-            if (dataset_key(series.runs[0]), series.runs[0].split) == (dataset_key(run), run.split)
+            if (dataset_key(series.runs[0]), series.split, series.seed)
+            == (dataset_key(run), run.split, run.seed)
             and all(each.step not in (None, run.step) for each in series.runs)
         ]
 
@@ -200,8 +206,8 @@ class RunListState(TabState):
         """Make a run a checkpoint of the model with this title or, for None, of a new one."""
         every, run = self.loaded, loaded.run
         if model is None:
-            model = free_name(self.series_with(run).title, [each.title for each in self.series])
-        elif host := next((each for each in self.models_for(run) if each.title == model), None):
+            model = free_name(self.series_with(run).model, [each.model for each in self.series])
+        elif host := next((each for each in self.models_for(run) if each.model == model), None):
             every = with_label(every, host.runs, MODEL, model, whole_series=True)
         else:
             raise SettingsError("model", f"{model[:100]!r} is on other rows, or has this step already")

@@ -7,7 +7,7 @@ from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.exits.judge.pairs import BOTH_RIGHT
 from maze_explorer.outputs.note import Note
 from maze_explorer.reports.charts import kind_bars, slice_bars
-from maze_explorer.reports.text import baselines_text, further_rates
+from maze_explorer.reports.text import baselines_text, figure_text, further_rates
 from maze_explorer.runs.findings.summary import NO_PATTERN, lacks_pattern
 from maze_explorer.ui.framework import blocks, controls
 from maze_explorer.ui.framework.blocks import words
@@ -26,7 +26,6 @@ def overview(selection: Selection) -> list[Node]:
         )
         for each in findings
     ]
-    pairs = run.figures.get(BOTH_RIGHT)
     samples = " · ".join(f"pass@{k}\N{NO-BREAK SPACE}{rate:.1%}" for k, rate in run.pass_at_k.items())
     return [
         tag("div", *map(_warning, selection.series.caveats(run))),
@@ -46,7 +45,9 @@ def overview(selection: Selection) -> list[Node]:
         ),
         tag("div.muted.small", baselines_text(run), "" if run.is_complete else ", …"),
         tag("p.small", samples) if samples else None,
-        tag("p.small", f"{BOTH_RIGHT.capitalize()}: {pairs:.1%}") if pairs is not None else None,
+        tag("p.small", f"{BOTH_RIGHT.capitalize()}: {figure_text(run, BOTH_RIGHT)}")
+        if BOTH_RIGHT in run.figures
+        else None,
         tag(
             "div.findings",
             *sentences,
@@ -85,7 +86,7 @@ def slices(selection: Selection) -> list[Node]:
         ]
         chart = tag("div.bars", *bars)
     confusion = ["true_label", "answer"]
-    shares = {title: f"{share:.1%}" for title, share in further_rates(run).items()}
+    shares = further_rates(run)
     titles = dict(run.variables)
     first, second, *_ = *variables, ""
     return [

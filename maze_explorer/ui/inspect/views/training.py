@@ -8,12 +8,13 @@ from maze_explorer.reports.charts import (
     baseline_curves,
     found_curves,
     kind_curves,
+    model_colour,
     side_curves,
     slice_curves,
     success_curves,
 )
 from maze_explorer.runs.run import Run
-from maze_explorer.runs.series import COURSES, Series, dataset_key
+from maze_explorer.runs.series import COURSES, Series, by_model, dataset_key
 from maze_explorer.ui.framework import controls
 from maze_explorer.ui.inspect.selection import Selection
 
@@ -24,11 +25,12 @@ _MOST_LABELLED = 10
 def curve(
     run: Run, own: Series, every: Sequence[Series], showing: str | None, keys: Mapping[Run, int]
 ) -> Node:
-    """Other models' curves show if they are on the same dataset. `keys` name the runs in actions."""
+    """Other models' curves show if they are on the same split. `keys` name the runs in actions."""
     beside = [
         each
         for each in every
-        if each.runs[0].step is not None and dataset_key(each.runs[0]) == dataset_key(run)
+        if each.runs[0].step is not None
+        and (dataset_key(each.runs[0]), each.split) == (dataset_key(run), run.split)
     ]
     if not any(len(each.runs) > 1 for each in beside):
         return None
@@ -37,14 +39,17 @@ def curve(
         name: f"Success by {run.variables[name].lower()}" for name in (*run.conditions, *run.own_fields)
     }
     showing = showing if showing in titles and len(own.runs) > 1 else ""
-    curves: Sequence[Curve] = success_curves(beside, every)
-    shown = [own] if own in beside else []
+    curves: Sequence[Curve] = success_curves(beside, every, run)
+    shown = next((seeds for seeds in by_model(beside) if own in seeds), [])
     keyed: Sequence[Curve] = [
         *side_curves(shown, every),
         *found_curves(shown, every),
         *baseline_curves(beside),
     ]
-    curves = [*keyed, *curves]
+    if len(shown) > 1:
+        label = f"{own.model}: mean of {len(shown)} seeds ± standard deviation"
+        keyed = [Curve(label, model_colour(own, every), ()), *keyed]
+    curves = [*(each for each in keyed if each.points), *curves]
     if showing:
         keyed = curves = kind_curves(own) if showing == _BY_KIND else slice_curves(own, run, showing)
     chart = curves and curve_element(
