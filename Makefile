@@ -1,9 +1,10 @@
 # Every target sets up .venv first. PYTHON names the Python that makes it, and ARGS goes to the command.
 PYTHON ?= python3
+TORCH ?= torch==2.13.0
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
-.PHONY: run test test-all lint test-wheel test-xlm test-trl bench screenshots
+.PHONY: run test test-all lint test-wheel test-torch test-xlm test-trl bench screenshots
 
 run: .venv/has-package
 	$(BIN)/maze-explorer serve $(ARGS)
@@ -22,6 +23,14 @@ lint: .venv/has-tools
 
 test-wheel: .venv/has-tools
 	$(BIN)/python -m pytest tests/installed/test_install.py $(ARGS)
+
+# torch stays out of .venv's own packages, so that the other tests show that nothing needs it.
+test-torch: .venv/has-tools .venv/torch/torch
+	PYTHONPATH=$(CURDIR)/.venv/torch $(BIN)/python -m pytest tests/test_notebooks.py tests/integrations/test_evaluator.py \
+		tests/planning/scoring/test_drawn.py -k "training or tensors or hrms" $(ARGS)
+
+.venv/torch/torch: | $(BIN)/pip
+	$(BIN)/pip install --quiet --target .venv/torch $(TORCH)
 
 test-xlm:
 	PYTHON=$(PYTHON) tests/xlm_core/run $(ARGS)

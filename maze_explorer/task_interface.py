@@ -140,6 +140,10 @@ class Task(ABC, Generic[Row, Case]):
         """From 0 to 1."""
 
     @abstractmethod
+    def figure(self, subject: object, palette: "Palette") -> "tuple[Scene | Image, str] | None":
+        """A row or a verdict, with a title of a few words. None if it is not this task's."""
+
+    @abstractmethod
     def illustrate(self, case: Case, palette: "Palette") -> Illustration: ...
 
     @abstractmethod

@@ -22,9 +22,11 @@ SIGNATURES = {
     "Reading": """* split=None form=None field=None match=None first_id=None id_part=None lines=None
         samples=None prompt_opens_reasoning=None values=None subgoal_values=None token_offset=None pad_id=None
         bos_id=None eos_id=None skip_start=None padding=None mask=None point_scale=None point_order=None
-        prompt_variant=None pairs=None""",
+        prompt_variant=None pairs=None numbered_by=None""",
+    "Evaluator": "dataset split='validation' * log_dir=None overwrite=False reading=None",
     "score_runs": "predictions dataset=None split=None * progress=None",
-    "report": "predictions dataset=None output='report.html' * progress=None",
+    "report": """predictions dataset=None output='report.html' * progress=None
+        figures=None metric='success' select=None""",
     "probe": "dataset kind folder * num_rows=500 seed=0 overwrite=False progress=None",
     "convert": """dataset to folder * prompt_variant=None overwrite=False progress=None
         point_scale=None point_order=None""",
@@ -65,8 +67,8 @@ FLAGS = {
     "check": "json",
     "convert": "to output_dir prompt_variant point_scale point_order overwrite",
     "probe": "kind output_dir num_rows seed overwrite",
-    "score": f"dataset json verdicts overwrite {READING}",
-    "report": f"dataset output {READING}",
+    "score": f"dataset json verdicts overwrite metric select {READING}",
+    "report": f"dataset output figures metric select {READING}",
     "xlm-configs": "hub local overwrite",
 }
 LINKED = {
@@ -132,7 +134,7 @@ def test_the_attributes_of_what_is_returned(tmp_path):
         (mx.check(planning.folder), "ok problems warnings to_dict"),
         (run, "name table successes success_rate interval kind_counts variables success_by figures counts"),
         (run, "reading notes warnings model step file findings pass_at_k"),
-        (mx.score_runs([run]), "table summary by_dataset problems"),
+        (mx.score_runs([run]), "table summary results by_dataset plot_curves problems"),
         (mx.score(["A"] * 2, exits).findings[0], "type variables sentence rows"),
         (run[0], "line verdict target raw stop_reason after_stop save_gif _repr_png_"),
         (

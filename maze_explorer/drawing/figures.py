@@ -24,6 +24,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, PathPatch, Polygon
+from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from matplotlib.transforms import Affine2D
@@ -65,12 +66,15 @@ def draw_picture(picture: Image, ax: Axes | None) -> Axes:
     return ax
 
 
-def draw_scene(scene: Scene, ax: Axes | None) -> Axes:
-    left, top, width, height = View(scene).box
-    ax, (rows, columns) = _axes(ax, COLUMN * height / width), scene.maze.grid.shape
-    edges = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
-    # An edge in each cell's own colour hides the seams that PDF viewers draw.
-    ax.pcolormesh(*edges, scene.colours.reshape(rows, columns, 3) / 255, edgecolors="face", linewidth=0.1)
+def draw_scene(scene: Scene, ax: Axes | None, window: Sequence[float] | None = None) -> Axes:
+    left, top, width, height = View(scene, window=window).box
+    ax = _axes(ax, COLUMN * height / width)
+    # One path for each colour, since viewers draw seams between shapes, and blur pictures.
+    for colour, stretches in scene.stretches().items():
+        boxes = np.array(
+            [[(x, y), (x + length, y), (x + length, y + 1), (x, y + 1)] for x, y, length in stretches]
+        )
+        ax.add_artist(PathPatch(Path.make_compound_path_from_polys(boxes), facecolor=colour, linewidth=0))
     ax.set(xlim=(left, left + width), ylim=(top + height, top), aspect="equal")
     ax.set_axis_off()
     for each in lines_at(scene, None):
@@ -106,9 +110,17 @@ def _draw_mark(ax: Axes, mark: Mark, label_size: float) -> None:
         )
 
 
+def curves_height(curves: Sequence[Curve]) -> float:
+    return 2 + 0.16 * len(curves) / _legend_columns(curves)
+
+
+def _legend_columns(curves: Sequence[Curve]) -> int:
+    return 1 + all(len(curve.label) <= 22 for curve in curves)
+
+
 def draw_curves(curves: Sequence[Curve], split: str | None, ax: Axes | None) -> Axes:
     """Models differ in their markers and dashes too, for print in grey."""
-    ax, looks = _axes(ax, 2.1 + 0.09 * len(curves)), zip(cycle("os^Dv"), cycle(_MODEL_DASHES))
+    ax, looks = _axes(ax, curves_height(curves)), zip(cycle("os^Dv"), cycle(_MODEL_DASHES))
     for curve in curves:
         colour = LIGHT.colours[curve.colour]
         steps, shares = [each.step for each in curve.points], [each.share for each in curve.points]
@@ -129,11 +141,10 @@ def draw_curves(curves: Sequence[Curve], split: str | None, ax: Axes | None) -> 
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     ax.xaxis.set_major_formatter(lambda step, _: short(round(step)))
     _rate_axes(ax, "Step", f"Success on {split}" if split else "Success")
-    columns = 1 + all(len(curve.label) <= 22 for curve in curves)
     ax.legend(
         loc="lower left",
         bbox_to_anchor=(-0.2, 1),
-        ncols=columns,
+        ncols=_legend_columns(curves),
         frameon=False,
         fontsize="small",
         columnspacing=1,
@@ -165,7 +176,7 @@ def draw_slices(table: pd.DataFrame, title: str, ax: Axes | None, label: str) ->
     )
     texts = [plain(textwrap.shorten(str(each), 20, placeholder="…")) for each in values]
     slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if len(texts) * max(map(len, texts)) > 36 else {}
-    if is_scale and len(texts) > 12:
+    if is_scale and len(texts) > 6:
         ax.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     else:
         ax.set_xticks(places, texts, **slant)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -98,6 +99,17 @@ class Scene:
     def centre(self, cell: int) -> tuple[int, int]:
         row, column = self.maze.position(cell)
         return column, row
+
+    def stretches(self) -> dict[str, list[tuple[float, float, int]]]:
+        """By colour, the top left corner and the length of each run of cells in a row."""
+        found: dict[str, list[tuple[float, float, int]]] = {}
+        for row, colours in enumerate(self.colours.reshape(*self.maze.grid.shape, 3).tolist()):
+            column = 0
+            for colour, run in groupby(colours):
+                length = len(list(run))
+                found.setdefault(f"#{bytes(colour).hex()}", []).append((column - 0.5, row - 0.5, length))
+                column += length
+        return found
 
     def tint(self, cells: Iterable[int], colour: str) -> None:
         self.colours[list(cells)] = rgb(colour)

@@ -3,7 +3,6 @@
 import base64
 import io
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from xml.sax.saxutils import escape
 
 from PIL import Image
@@ -106,16 +105,10 @@ def _svg_line(line: Line) -> str:
 
 def _svg_cells(scene: Scene) -> Iterator[str]:
     """One path for each colour."""
-    stretches: dict[str, list[str]] = {}
-    for row, colours in enumerate(scene.colours.reshape(*scene.maze.grid.shape, 3).tolist()):
-        column = 0
-        for colour, run in groupby(colours):
-            length, fill = len(list(run)), f"#{bytes(colour).hex()}"
-            stretches.setdefault(fill, []).append(f"M{column - 0.5} {row - 0.5}h{length}v1h-{length}z")
-            column += length
-    for fill, outlines in stretches.items():
+    for fill, stretches in scene.stretches().items():
         if fill != scene.palette.floor:
-            yield f'<path d="{"".join(outlines)}" fill="{fill}"/>'
+            outlines = "".join(f"M{x} {y}h{length}v1h-{length}z" for x, y, length in stretches)
+            yield f'<path d="{outlines}" fill="{fill}"/>'
 
 
 def _svg_points(points: Sequence[Point]) -> str:

@@ -14,7 +14,10 @@ from maze_explorer.processes.workers import Progress
 from maze_explorer.task_interface import ChatPrompt, Illustration, Task
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
     from maze_explorer.drawing.palette import Palette
+    from maze_explorer.drawing.scene import Scene
     from maze_explorer.exits.dataset.opening import ExitsDataset
     from maze_explorer.exits.instance import ExitInstance
     from maze_explorer.exits.judge.verdict import ReplyVerdict
@@ -89,6 +92,20 @@ class Exits(Task["ExitInstance", "ReplyVerdict"]):
 
     def reward(self, case: "ReplyVerdict") -> float:
         return case.overall
+
+    def figure(self, subject: object, palette: "Palette") -> "tuple[Scene | Image, str] | None":
+        from maze_explorer.exits.instance import ExitInstance
+        from maze_explorer.exits.judge.verdict import ReplyVerdict
+        from maze_explorer.exits.scenes import exits_scene
+
+        if isinstance(subject, ExitInstance):
+            return exits_scene(subject, ("start", "routes"), palette) or subject.picture, ""
+        if not (isinstance(subject, ReplyVerdict) and (instance := subject.instance)):
+            return None
+        drawn = self.illustrate(subject, palette)
+        # In grey, the two exits look alike.
+        title = f"said {subject.choice.label or 'none'}, true {instance.answer}"
+        return drawn.scene or drawn.picture or instance.picture, title
 
     def illustrate(self, case: "ReplyVerdict", palette: "Palette") -> Illustration:
         from maze_explorer.exits.scenes import exits_scene

@@ -17,6 +17,7 @@ from maze_explorer.task_interface import ChatPrompt, Illustration, Task
 
 if TYPE_CHECKING:
     from maze_explorer.drawing.palette import Palette
+    from maze_explorer.drawing.scene import Scene
     from maze_explorer.outputs.answers import AnswerShape, Reply
     from maze_explorer.planning.dataset.opening import PlanningDataset
     from maze_explorer.planning.prediction import Prediction
@@ -98,6 +99,22 @@ class Planning(Task[Example, "Prediction"]):
 
     def reward(self, case: "Prediction") -> float:
         return float(case.verdict.success)
+
+    def figure(self, subject: object, palette: "Palette") -> "tuple[Scene, str] | None":
+        from maze_explorer.planning.judge.scene import verdict_scene
+        from maze_explorer.planning.judge.verdict import Verdict
+        from maze_explorer.planning.scenes import example_scene, row_facts
+
+        if isinstance(subject, Example):
+            return example_scene(
+                row_facts(subject, None), ("path", "subgoals", "route", "detours"), 1, palette
+            ), ""
+        if not isinstance(verdict := getattr(subject, "verdict", subject), Verdict):
+            return None
+        target = (
+            Example(verdict.maze, tuple(verdict.target), verdict.subgoals, ()) if verdict.target else None
+        )
+        return verdict_scene(verdict, target, palette), verdict.kind.replace("_", " ")
 
     def illustrate(self, case: "Prediction", palette: "Palette") -> Illustration:
         from maze_explorer.planning.judge.scene import verdict_scene

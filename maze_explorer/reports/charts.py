@@ -131,38 +131,39 @@ def _mean(seeds: Sequence[Sequence[Point]], name: str) -> Sequence[Point]:
 
 
 def side_curves(series: Sequence[Series], among: Sequence[Series]) -> list[Curve]:
+    def points(own: Series, name: str) -> list[Point]:
+        return [Point(run, run.step or 0, run.figures[name], "") for run in own.runs if name in run.figures]
+
     curves = []
-    for each in series:
-        by_title: dict[str, list[Point]] = {}
-        for run in each.runs:
-            for rate in run.side_rates:
-                by_title.setdefault(rate.title, []).append(Point(run, run.step or 0, rate.share, ""))
-        colour = series_colour(among.index(each))
-        for (title, points), line in zip(by_title.items(), cycle(("thin", "dotted", "dashed"))):
-            curves.append(Curve(f"{each.title}, {title}", colour, points, line))
+    for seeds in by_model(series):
+        titles = {rate.name: rate.title for each in seeds for run in each.runs for rate in run.side_rates}
+        for (name, title), line in zip(titles.items(), cycle(_LINES)):
+            label, colour = f"{seeds[0].model}, {title}", model_colour(seeds[0], among)
+            curves.append(Curve(label, colour, _mean([points(each, name) for each in seeds], label), line))
     return curves
 
 
 def found_curves(series: Sequence[Series], among: Sequence[Series]) -> list[Curve]:
     """For models that lose solutions as they decode: the rows that were solved in some frame."""
 
+    def lost(run: Run) -> int:
+        return sum(int(each.rows.sum()) for each in run.task_findings if each.type == "decode")
+
     def point(run: Run) -> Point:
-        found = run.successes + sum(
-            int(each.rows.sum()) for each in run.task_findings if each.type == "decode"
-        )
+        found = run.successes + lost(run)
         title = f"{run.name}: {found:,} of {len(run):,} solved in some frame"
         return Point(run, run.step or 0, found / len(run), title)
 
-    curves = (
-        Curve(
-            f"{each.title}, solved in some frame",
-            series_colour(among.index(each)),
-            [*map(point, each.runs)],
-            "dashed",
+    def curve(seeds: Sequence[Series]) -> Curve:
+        label, points = (
+            f"{seeds[0].model}, solved in some frame",
+            [[*map(point, each.runs)] for each in seeds],
         )
-        for each in series
-    )
-    return [curve for curve in curves if any(each.share > each.value.success_rate for each in curve.points)]
+        return Curve(label, model_colour(seeds[0], among), _mean(points, label), "dashed")
+
+    return [
+        curve(seeds) for seeds in by_model(series) if any(lost(run) for each in seeds for run in each.runs)
+    ]
 
 
 def _failures_by_kind(run: Run) -> Counter[str]:

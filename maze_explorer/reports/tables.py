@@ -171,7 +171,17 @@ class ResultTable:
         notes = (note.translate(escapes) for note in self.footnotes)
         foot = [rf"\multicolumn{{{columns}}}{{l}}{{\footnotesize {note}}} \\" for note in notes]
         start = rf"\begin{{tabular}}{{l{'r' * (columns - 1)}}}"
-        lines = [start, r"\toprule", head, r"\midrule", *body, r"\bottomrule", *foot, r"\end{tabular}"]
+        lines = [
+            start,
+            r"\toprule",
+            head,
+            r"\midrule",
+            *body,
+            r"\bottomrule",
+            *[r"\addlinespace[2pt]"] * bool(foot),
+            *foot,
+            r"\end{tabular}",
+        ]
         return "\n".join(lines) + "\n"
 
 

@@ -17,6 +17,7 @@ from maze_explorer.runs.statistics.slices import slice_labels, success_by
 from maze_explorer.validation import one_of
 
 SIZE = "maze_size"
+_ROWS_FOR_A_SIZE = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -95,19 +96,27 @@ class Outcomes:
         return success_by(self.table["success"], [self.labels(variable) for variable in variables])
 
     def intervals_by(self, variable: str) -> pd.DataFrame:
-        """As `success_by`, with each 95% interval as `low` and `high`. No two maze sizes are pooled."""
+        """As `success_by`, with each 95% interval as `low` and `high`. Maze sizes stay numbers."""
         is_size = one_of("variable", variable, self.variables) == SIZE
-        labels = self.table[SIZE] if is_size else self.labels(variable)
+        labels = self._sizes if is_size else self.labels(variable)
         table = success_by(self.table["success"], [labels])
         ends = [self._interval((labels == each).to_numpy(bool, na_value=False)) for each in table[variable]]
         return table.assign(low=[low for low, _ in ends], high=[high for _, high in ends])
+
+    @cached_property
+    def _sizes(self) -> pd.Series:
+        """Many sizes with few rows each are pooled, at their mean."""
+        sizes = self.table[SIZE]
+        if sizes.count() >= _ROWS_FOR_A_SIZE * sizes.nunique():
+            return sizes
+        return sizes.groupby(self.labels(SIZE), observed=True).transform("mean").round().astype("Int64")
 
     @cached_property
     def half_size(self) -> float | None:
         """The maze size at which success first falls to 50%, on the line between two tested sizes."""
         if SIZE not in self.variables:
             return None
-        rates = self.table["success"].groupby(self.table[SIZE]).mean()
+        rates = self.table["success"].groupby(self._sizes).mean()
         for (small, above), (large, below) in pairwise(zip(rates.index, rates, strict=True)):
             if above > 0.5 >= below:
                 return float(small + (large - small) * (above - 0.5) / (above - below))

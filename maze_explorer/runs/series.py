@@ -25,7 +25,7 @@ class Series:
 
     title: str
     model: str
-    """Its other seeds and splits have it too, and no other model does."""
+    """Its other seeds and splits have it too, and no other model on its dataset does."""
     runs: tuple[Run, ...]
 
     @property
@@ -71,8 +71,8 @@ def series_of(runs: Iterable[Run]) -> list[Series]:
     titled: dict[str, Series] = {}
     for group in groups.values():
         namesakes = [each for each in firsts if each.model == group[0].model]
-        model = _model(group[0], namesakes)
-        title = free_name(_title(model, group[0], namesakes), titled)
+        model = _model(group[0], [each for each in namesakes if dataset_key(each) == dataset_key(group[0])])
+        title = free_name(_title(group[0], namesakes), titled)
         titled[title] = Series(title, model, tuple(sorted(group, key=lambda run: run.step or 0)))
     return sorted(titled.values(), key=lambda series: order(series.title, 0))
 
@@ -86,9 +86,9 @@ def _model(run: Run, namesakes: Sequence[Run]) -> str:
     return told[run.series] if name in told[run.series] else f"{told[run.series]}/{name}"
 
 
-def _title(model: str, run: Run, namesakes: Sequence[Run]) -> str:
+def _title(run: Run, namesakes: Sequence[Run]) -> str:
     has_splits = len({each.split for each in namesakes}) > 1
-    title = run_name(model, None, run.seed, run.split if has_splits else None)
+    title = run_name(_model(run, namesakes), None, run.seed, run.split if has_splits else None)
     is_final = run.step is None and any(
         each.series == run.series and each.step is not None for each in namesakes
     )

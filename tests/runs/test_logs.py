@@ -53,7 +53,7 @@ def test_the_step_is_read_from_the_path(tmp_path, name, step):
         (["a/s1/1.jsonl", "a/s2/1.jsonl", "b/s1/1.jsonl"], [(m, 1, None) for m in ("a/s1", "a/s2", "b/s1")]),
         (
             ["m/predictions/val/p/step=1.jsonl", "m/predictions/test/p/step=1.jsonl"],
-            [("p", 1, "test"), ("p (validation)", 1, "validation")],
+            [("p", 1, "test"), ("p", 1, "validation")],
         ),
         (
             [f"warmup_steps={n}/step=1.jsonl" for n in (500, 60)],
@@ -171,7 +171,7 @@ def test_validation_and_test_are_scored_on_their_own_splits(tmp_path):
     runs = mx.score_runs(tmp_path, settings)
     assert [(run.model, run.split, run.successes) for run in runs] == [
         *[("m", "test", 30)] * 2,
-        *[("m (validation)", "validation", 20)] * 2,
+        *[("m", "validation", 20)] * 2,
     ]
     assert [run.previous and run.previous.split for run in runs] == [None, "test", None, "validation"]
 

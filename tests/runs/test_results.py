@@ -9,10 +9,12 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from matplotlib import pyplot
+from matplotlib.colors import to_hex
 
 import maze_explorer as mx
 from maze_explorer.cli import main
-from maze_explorer.reports.charts import baseline_curves, success_curves
+from maze_explorer.drawing.palette import LIGHT
+from maze_explorer.reports.charts import baseline_curves, side_curves, success_curves
 from maze_explorer.reports.text import report_text
 from maze_explorer.runs.logs.names import LogName, model_names
 from tests.seeded_logs import ROWS, SOLVED, write_seeded
@@ -131,7 +133,9 @@ def test_the_curve_is_the_mean_of_the_seeds_with_every_baseline(runs):
     assert (
         len(ax.get_legend().texts) == 2 + len(runs[0].baselines) == 4 == 2 + len(baseline_curves(runs.series))
     )
-    _, ours = success_curves([each for each in runs.series if each.split == "validation"], runs.series)
+    own = [each for each in runs.series if each.split == "validation"]
+    assert [each.label for each in side_curves(own, runs.series)].count("ours, optimal") == 1
+    _, ours = success_curves(own, runs.series)
     assert [each.band[1] - each.share for each in ours.points] == pytest.approx(rates.std(axis=0, ddof=1))
 
 
@@ -158,8 +162,10 @@ def test_rows_and_verdicts_draw_on_the_axes_given(runs):
     for each in (case, case.verdict, case.target, instance, mx.score([instance.answer], settings)[0]):
         ax = pyplot.subplots()[1]
         assert each.plot(ax) is ax and len(ax.patches) > 2
-    colours = case.target.plot().collections[0].get_array()
-    assert ((colours.sum(axis=-1) < 2.2) == case.target.maze.grid).all()
+    maze, patches = case.target.maze, case.target.plot().patches
+    walls = next(each for each in patches if to_hex(each.get_facecolor()) == LIGHT.wall).get_path()
+    centres = [maze.position(cell)[::-1] for cell in range(maze.size)]
+    assert (walls.contains_points(centres) == maze.grid.ravel()).all()
 
 
 def test_the_figures_have_their_fonts_and_replace_only_their_own(runs, tmp_path):
