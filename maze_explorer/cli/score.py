@@ -54,6 +54,10 @@ def score(
     if output:
         write_verdicts(scored, output, overwrite=overwrite)
     if as_json:
-        click.echo(json.dumps(report.runs_dict(scored) if many else report.report_dict(scored), indent=2))
+        click.echo(
+            json.dumps(
+                report.runs_dict(scored, metric, select) if many else report.report_dict(scored), indent=2
+            )
+        )
     else:
         click.echo(report.runs_text(scored, metric, select) if many else report.report_text(scored))

@@ -13,7 +13,7 @@ from maze_explorer.drawing.charts import Curve, short
 from maze_explorer.drawing.palette import LIGHT
 from maze_explorer.drawing.scene import CLEAR, LABEL_SIZE, Mark, Scene
 from maze_explorer.drawing.view import View, corners, lines_at, marks_at
-from maze_explorer.errors import require_extra
+from maze_explorer.errors import SettingsError, require_extra
 
 if not TYPE_CHECKING:
     require_extra("matplotlib", "plots", "A figure")
@@ -57,6 +57,8 @@ def _axes(ax: Axes | None, height: float) -> Axes:
     if ax is None:
         ax = pyplot.subplots(figsize=(COLUMN, height), layout="constrained")[1]
         ax.tick_params(labelsize="small")
+    if not isinstance(ax, Axes):
+        raise SettingsError("ax", f"use matplotlib's axes, not {type(ax).__name__}")
     return ax
 
 

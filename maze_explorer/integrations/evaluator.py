@@ -1,8 +1,8 @@
 """Scoring within a training loop."""
 
 import logging
-from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from maze_explorer import api
-from maze_explorer.errors import SettingsError
+from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.evaluate.one_run import check_options, score_outputs
-from maze_explorer.evaluate.step_logs import StepLogs, fingerprint, with_header
+from maze_explorer.evaluate.step_logs import StepLogs, fingerprint, header_of
 from maze_explorer.outputs.files import open_records
 from maze_explorer.outputs.files.memory import on_host
 from maze_explorer.outputs.match import BY_LINE
@@ -23,6 +23,7 @@ from maze_explorer.tasks import task_of
 from maze_explorer.validation import one_of, user_path, whole_number
 
 _INDEX, _PREDICTION = "index", "prediction"
+_POOR_RATE, _FAR_MORE = 0.7, 0.15
 
 
 class Evaluator:
@@ -51,12 +52,12 @@ class Evaluator:
         self._logs = (
             None if log_dir is None else StepLogs(user_path("log_dir", log_dir), split, overwrite=overwrite)
         )
-        self._warned: set[str] = set()
+        self._calls, self._has_warned = 0, False
 
     def __call__(self, outputs: Any, *, step: int | None = None, rows: Any = None) -> dict[str, float]:
         """The shares among these outputs. `rows` are their places in the split, unless they answer it all."""
         if self._logs:
-            step = whole_number("step", np.asarray(on_host(step)).item(), 0, 10**12 - 1)
+            step = whole_number("step", np.asarray(on_host(step)).tolist(), 0, 10**12 - 1)
         outputs = on_host(outputs)
         places: Any
         columns, is_array = None, isinstance(outputs, np.ndarray) and outputs.ndim == 2 and outputs.size > 0
@@ -67,12 +68,16 @@ class Evaluator:
             values = self._values(outputs)
             has_ids = rows is None and all(isinstance(value, dict) for value in values)
             places = None if has_ids else self._places(rows, len(values))
-        if columns is None or self._logs:
-            lines, reading = self._lines(values, places)
-            if columns is None:
-                columns, places = self._scored(lines, reading)
-            if self._logs and step is not None:
-                self._logs.write(step, _by_sample(lines, places), reading, self._fingerprint)
+        lines, reading = self._lines(values, places)
+        header = header_of(reading, self._fingerprint)
+        if columns is None:
+            columns, places = self._scored([{**lines[0], **header}, *lines[1:]])
+        if self._logs and step is not None:
+            self._logs.write(step, lines, places.tolist(), header)
+        self._calls += 1
+        # It is slow, and a model has to learn something before it can show a misreading.
+        if self._calls.bit_count() == 1 and not self._has_warned:
+            self._doubt(lines, reading, columns["success"])
         kinds = np.bincount(columns["kind"], minlength=len(self._scorer.kinds)) / len(columns["kind"])
         shares = {name: float(np.mean(columns[name])) for name in self._scorer.measures}
         faults = zip(self._scorer.kinds, kinds.tolist(), strict=True)
@@ -116,28 +121,29 @@ class Evaluator:
         field = self.reading.field if are_records else _PREDICTION
         return lines, replace(self.reading, field=field, match=_INDEX, first_id=0, id_part=1)
 
-    def _scored(self, lines: list[Any], reading: Reading) -> tuple[Mapping[str, np.ndarray], np.ndarray]:
+    def _scored(self, lines: list[Any]) -> tuple[Mapping[str, np.ndarray], np.ndarray]:
         """Also each line's row."""
-        logged = with_header(lines, reading, self._fingerprint)
-        run = score_outputs(logged, self._dataset, Reading(parse=reading.parse))
+        run = score_outputs(lines, self._dataset, Reading(parse=self.reading.parse))
         if run.reading.match == BY_LINE:
             self._places(None, len(lines))
         if strays := run.counts["unmatched"]:
             raise SettingsError("outputs", f"{strays:,} of them match no {run.split} row. Give their rows")
-        for note in run.remarks:
-            if note.is_warning and note.remedy and note.code not in self._warned:
-                self._warned.add(note.code)
-                logging.getLogger("maze_explorer").warning("%s", note.sentence())
         table = run.table
         columns = {name: table[name].to_numpy(float) for name in self._scorer.measures}
         rows = table.groupby("line")["row"].first().reindex(range(1, len(lines) + 1), fill_value=-1)
         return columns | {"kind": table["kind"].cat.codes.to_numpy()}, rows.to_numpy(int)
 
-
-def _by_sample(lines: list[Any], rows: Any) -> dict[Any, Any]:
-    """A row that comes again at a step replaces its line. One that repeats within a call has samples."""
-    seen, keyed = Counter[int](), {}
-    for line, row in zip(lines, rows.tolist(), strict=True):
-        seen[row] += 1
-        keyed[row, seen[row]] = line
-    return keyed
+    def _doubt(self, lines: list[Any], reading: Reading, success: np.ndarray) -> None:
+        """Warns if `score`, left to find the reading itself, would get far more."""
+        if success.mean() >= _POOR_RATE:
+            return
+        layout = {name: getattr(reading, name) for name in ("split", "field", "match", "first_id", "parse")}
+        with suppress(MazeExplorerError):
+            run = score_outputs(lines, self._dataset, Reading(**layout))
+            texts = [note.sentence() for note in run.remarks if note.is_warning and note.remedy]
+            if run.success_rate > success.mean() + _FAR_MORE:
+                found = replace(run.reading, **dict.fromkeys(layout))
+                texts = [f"As read, {success.mean():.0%} succeed, and {run.success_rate:.0%} with {found!r}."]
+            for text in texts[:1]:
+                self._has_warned = True
+                logging.getLogger("maze_explorer").warning("%s", text)

@@ -5,20 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from maze_explorer.outputs.reading import IDS, NONE, Reading
+from maze_explorer.outputs.reading import NONE, Reading
 from maze_explorer.planning.dataset.targets import Targets, path_digest
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.judge.bulk import CODES, judge_all
 from maze_explorer.planning.judge.ragged import Integers, Ragged
 from maze_explorer.planning.judge.variables import row_variables
 from maze_explorer.planning.parse.drawings import drawn_numbers
-from maze_explorer.planning.parse.walks import Walk, answer_for, offset_of, walk_of
+from maze_explorer.planning.parse.walks import Walk, answer_for, walk_of
 from maze_explorer.planning.parse.written_tokens import LARGEST
 from maze_explorer.planning.rule import SLACK
 from maze_explorer.planning.stack import stacks
 from maze_explorer.processes.workers import no_progress
-
-_FEWEST_MISREAD = 4
 
 
 class BatchJudge:
@@ -38,7 +36,7 @@ class BatchJudge:
         self._allowed = SLACK * np.maximum([row.length_limit or np.inf for row in self._rows], self._shortest)
 
     def __call__(self, array: np.ndarray, rows: Integers) -> Mapping[str, np.ndarray] | None:
-        """None for what only the scorer can read or explain."""
+        """None for what only the scorer can read."""
         if array.shape[1] < 3 or np.abs(array).max() >= LARGEST:
             return None
         walks, has_many = [], bool(self._targets.held)
@@ -59,19 +57,9 @@ class BatchJudge:
                     mazes, paths.take(at), self._subgoals.take(asked), self._allowed[asked]
                 )
         success, digests = kinds == CODES["ok"], self._targets.path_digests
-        if self._seem_misread(array[~success], paths.take(~success), rows[~success]):
-            return None
         exact = success.copy()
         exact[success] = [
             path_digest(walks[at]) == digests[rows[at]] for at in np.flatnonzero(success).tolist()
         ]
         optimal = success & (paths.lengths == self._shortest[rows])
         return {"success": success, "optimal": optimal, "exact": exact, "kind": kinds}
-
-    def _seem_misread(self, array: np.ndarray, paths: Ragged, rows: Integers) -> bool:
-        """Whether most of these failures would start on their first subgoal, were they numbered otherwise."""
-        starts = self._subgoals.values[self._subgoals.starts[rows]]
-        offsets = np.array([0, offset_of(IDS, self._reading)])
-        otherwise = (array[:, :2, None] - offsets == starts[:, None, None]).any(axis=(1, 2))
-        count = (otherwise & (paths.at(paths.starts, -1) != starts)).sum()
-        return bool(count >= _FEWEST_MISREAD and 2 * count > len(rows))

@@ -93,15 +93,9 @@ class RunSet(Sequence[Run]):
     def results(self, metric: str = SUCCESS, select: str = BEST) -> pd.DataFrame:
         """For each model and dataset, the mean over seeds on test, at each seed's best step on validation."""
         table = self.result_table(metric, select)
-        for text in (text for each in table.results for text in each.warnings):
+        for text in dict.fromkeys(text for each in table.results for text in each.warnings):
             logging.getLogger("maze_explorer").warning("%s", text)
-        rows = [
-            {"model": each.model, "dataset": title, "mean": each.mean(metric), "std": each.std(metric)}
-            | {"seeds": len(each.runs), "split": each.runs[0].split, "steps": [run.step for run in each.runs]}
-            | {"warnings": len(each.warnings)}
-            for each, title in zip(table.results, table.datasets, strict=True)
-        ]
-        return pd.DataFrame(rows).astype({"std": float})
+        return pd.DataFrame(table.records).astype({"std": float})
 
     def by_dataset(self, form: str = "markdown", metric: str = SUCCESS, select: str = LAST) -> str:
         """`results` as a table of models by datasets, in csv, markdown or latex."""
@@ -110,7 +104,7 @@ class RunSet(Sequence[Run]):
     def result_table(self, metric: str, select: str | None) -> ResultTable:
         """Unless `select` says, the step is chosen on validation if there are logs of that and of test."""
         select = select or (BEST if {run.split for run in self} >= {"validation", "test"} else LAST)
-        return ResultTable(results_of(self.series, metric, select), metric, select)
+        return ResultTable(results_of(self.series, metric, select, self.problems), metric, select)
 
     def plot_curves(self, ax: "Axes | None" = None, *, split: str | None = None) -> "Axes":
         """Success by step, with a curve for each model. `split` is test, if that has curves."""

@@ -56,6 +56,20 @@ class ResultTable:
         """For each result."""
         return dataset_titles([each.runs[0] for each in self.results])
 
+    @property
+    def records(self) -> list[dict[str, object]]:
+        return [
+            {
+                "model": each.model,
+                "dataset": title,
+                "mean": each.mean(self.metric),
+                "std": each.std(self.metric),
+            }
+            | {"seeds": len(each.runs), "split": each.runs[0].split, "steps": [run.step for run in each.runs]}
+            | {"warnings": len(each.warnings)}
+            for each, title in zip(self.results, self.datasets, strict=True)
+        ]
+
     @cached_property
     def _rows(self) -> dict[str, dict[str, Result]]:
         """By model, each dataset's result. A model's name is its own on every dataset."""
@@ -82,6 +96,8 @@ class ResultTable:
             f"The {name} rate.": self.metric != SUCCESS,
             "Mean ± standard deviation over seeds.": any(len(each.runs) > 1 for each in self.results),
             "On test, at the best step on validation.": self.select == BEST,
+            "At the last step.": self.select != BEST
+            and any(run.previous for each in self.results for run in each.runs),
             f"On {next(iter(splits))}, and not on test.": len(splits) == 1 and not splits & {"test", None},
             _WARNED: any(each.warnings for each in self.results),
         }

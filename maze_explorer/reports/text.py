@@ -64,12 +64,15 @@ def report_text(run: Run) -> str:
     return _joined(blocks)
 
 
-def runs_dict(runs: RunSet) -> dict[str, Any]:
+def runs_dict(runs: RunSet, metric: str = SUCCESS, select: str | None = None) -> dict[str, Any]:
     reports = [
         {name: getattr(run, name) for name in ("model", "seed", "split", "step", "file")} | report_dict(run)
         for run in runs
     ]
-    return {"runs": reports, "problems": list(runs.problems)}
+    found, more = shown_results(runs, metric, select), {}
+    if isinstance(found, ResultTable):
+        more["results"] = [each | {"select": found.select} for each in found.records]
+    return {"runs": reports, "problems": list(runs.problems), **more}
 
 
 def runs_text(runs: RunSet, metric: str = SUCCESS, select: str | None = None) -> str:

@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from maze_explorer.errors import SettingsError
@@ -45,12 +45,15 @@ def measured(run: Run, metric: str) -> float:
     return run.success_rate if metric == SUCCESS else run.figures[metric]
 
 
-def results_of(series: Sequence[Series], metric: str, select: str) -> list[Result]:
+def results_of(series: Sequence[Series], metric: str, select: str, problems: Sequence[str]) -> list[Result]:
+    """A log that could not be scored may be any model's best."""
     one_of("select", select, SELECTIONS)
     models: dict[tuple[str, object], list[Series]] = {}
     for each in series:
         models.setdefault((each.model, dataset_key(each.runs[0])), []).append(each)
-    return [_result(own, metric, select) for own in models.values()]
+    unread = tuple(f"Not scored: {each}" for each in problems)
+    results = (_result(own, metric, select) for own in models.values())
+    return [replace(each, warnings=each.warnings + unread) for each in results]
 
 
 def _result(series: Sequence[Series], metric: str, select: str) -> Result:
@@ -96,5 +99,5 @@ def _by_step(series: Sequence[Series], split: str | None) -> dict[int | None, Ru
         if one.step == other.step:
             both = f"{one.file or one.name} and {other.file or other.name}"
             problem = f"{both} have the same model, seed, split and step"
-            raise SettingsError("name", f"{problem}; remove one, or give each its model's name")
+            raise SettingsError("name", f"{problem}; give each its model's name, or score only one")
     return {run.step: run for run in runs}

@@ -87,11 +87,29 @@ def test_a_model_that_repeats_one_token_has_a_log_that_opens(data, token, tmp_pa
 def test_the_batches_of_a_step_share_a_file(data, tmp_path):
     evaluate, outputs = mx.Evaluator(data, log_dir=tmp_path), spoilt(data, 0.01)
     batches = np.random.default_rng(0).permutation(ROWS).reshape(4, -1)
-    rates = [evaluate(outputs[rows], rows=rows, step=5)["success"] for rows in batches]
-    evaluate(outputs[:7], rows=slice(7), step=5)
+    buffer = outputs[:10].copy()
+    rates = [evaluate(outputs.take(rows, 0, buffer), rows=rows, step=5)["success"] for rows in batches]
     (run,) = mx.score_runs(tmp_path, data)
     assert len(run) == ROWS and run.success_rate == pytest.approx(np.mean(rates))
     assert run.success_rate == mx.Evaluator(data)(outputs)["success"]
+    evaluate({"sequences": targets(data)}, rows=slice(None), step=6)
+    with pytest.raises(mx.MazeExplorerError, match="Finish one step before the next"):
+        evaluate(outputs, step=5)
+    assert [(len(run), run.warnings) for run in mx.score_runs(tmp_path, data)] == [(ROWS, ())] * 2
+
+
+def test_passes_at_one_step_are_samples(data, tmp_path):
+    evaluate = mx.Evaluator(data, log_dir=tmp_path)
+    rates = [evaluate(spoilt(data, 0.02, seed), step=1)["success"] for seed in range(3)]
+    (run,) = mx.score_runs(tmp_path, data)
+    assert (len(run), run.success_rate, run.warnings) == (3 * ROWS, pytest.approx(np.mean(rates)), ())
+
+
+@pytest.mark.parametrize("between", [[], [5], [4], [5, 4]])
+def test_the_prompt_may_stand_in_front(data, between):
+    prompts = data.arrays("validation")["prompt_ids"]
+    outputs = np.hstack([prompts, np.full((ROWS, len(between)), between, int), targets(data)])
+    assert mx.Evaluator(data)(outputs)["exact"] == mx.score(outputs, data, "validation").success_rate == 1
 
 
 def test_text_and_records_with_their_own_ids(data, tmp_path):
@@ -108,7 +126,7 @@ def test_cells_are_noticed_once_and_can_be_asked_for(data, caplog):
     cells, evaluate = np.array([[*path, *[-1] * (150 - len(path))] for path in paths]), mx.Evaluator(data)
     assert mx.Evaluator(data, values="cells")(cells)["exact"] == 1
     assert evaluate(cells)["success"] == evaluate(cells)["success"] == 0
-    assert ["set values to cells" in each for each in caplog.messages] == [True]
+    assert ["100% with Reading(values='cells'" in each for each in caplog.messages] == [True]
 
 
 @pytest.mark.parametrize(
@@ -135,7 +153,7 @@ def test_an_earlier_run_is_neither_lost_nor_mixed_in(data, tmp_path):
         return [run.step for run in mx.score_runs(tmp_path, data)]
 
     assert train([1, 2]) + train([3, 4]) == [1, 2, 1, 2, 3, 4]
-    with pytest.raises(mx.MazeExplorerError, match="earlier run's logs, up to step 4"):
+    with pytest.raises(mx.MazeExplorerError, match="holds logs up to step 4"):
         train([2])
     assert train([2], overwrite=True) == [1, 2]
 

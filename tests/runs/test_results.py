@@ -58,6 +58,36 @@ def test_seeds_and_splits_share_their_models_name(pattern, seeded):
     assert [(names[log.series], log.seed) for log in logs] == expected
 
 
+@pytest.mark.parametrize(
+    ("pattern", "models"),
+    [
+        ("reward_scale={n}/seed={n}", 2),
+        ("m_epoch{n}/seed={n}", 2),
+        ("iter={n}/seed=1", 2),
+        ("reward_scale={n}", 2),
+        ("m/data.seed={n}", 2),
+        ("m/seed={n},data.seed=7", 1),
+        ("ilm_maze_seed{n}", 1),
+        ("m/seed_{n}/version_{n}", 1),
+        ("m/2026-01-01/1{n}-00-00/seed={n}", 1),
+    ],
+)
+@pytest.mark.parametrize("end", ["predictions/{split}/step={step}", "{split}_step={step}"])
+def test_only_seeds_are_merged(pattern, models, end):
+    cases = [(n, split, step) for n in (1, 2) for split in ("validation", "test") for step in (1, 2)]
+    paths = [f"{pattern}/{end}".format(n=n, split=split, step=step) for n, split, step in cases]
+    logs = [LogName.of(["work", *path.split("/")], 9) for path in paths]
+    assert [(log.split, log.step) for log in logs] == [case[1:] for case in cases]
+    names = model_names(logs)
+    assert (len(names), len(set(names.values()))) == (4, models)
+
+
+def test_a_log_that_cannot_be_read_marks_the_table(folder, tmp_path):
+    logs = shutil.copytree(folder / "logs" / "ours" / "seed=1", tmp_path / "seed=1")
+    (logs / "predictions" / "validation" / "step=200.jsonl").write_text("")
+    assert "comes with a warning" in mx.score_runs(logs, folder / "easy").by_dataset(select="best")
+
+
 def test_the_summary_has_seed_and_split(runs):
     found = runs.summary.groupby(["model", "seed", "split"])["successes"].agg(tuple).to_dict()
     assert found == {(*key, split): counts for key, own in SOLVED.items() for split, counts in own.items()}

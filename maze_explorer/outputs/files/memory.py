@@ -28,6 +28,10 @@ def memory_records(name: str, predictions: Any, shape: AnswerShape) -> Records:
         predictions = shape.from_arrays({key: on_host(value) for key, value in predictions.items()})
     elif isinstance(predictions := on_host(predictions), np.ndarray):
         predictions = shape.from_arrays(predictions)
+    elif isinstance(predictions, list) and predictions and all(map(_is_batch, predictions)):
+        # Each may be one drawing, which only the task can tell.
+        arrays = [shape.from_arrays(on_host(each)) for each in predictions]
+        predictions = arrays if all(np.ndim(each) == 1 for each in arrays) else predictions
     rows = _rows(name, predictions, shape)
     return Records.of(name, None, (held_record(line, row) for line, row in enumerate(rows, 1)), len(rows))
 

@@ -35,7 +35,8 @@ _ONLY_DRAWN = "a drawing answers only a row with two subgoals"
 # A row of tokens is spelt with a letter for each: the initial of a special token, x for a cell, o for others.
 _LETTERS = np.frombuffer(f"o{''.join(name[1] for name in SPECIAL_TOKENS)}x".encode(), np.uint8)
 # BART starts with its end token, and GPT pads with it.
-_AFTER_START = re.compile(rb"(?:E++(?=.*B))?[PCB]*+(?:U?(?P<prompt>[xU]++)P*+B)?(?P<walk>[^PE]*+)")
+_AFTER_START = re.compile(rb"(?:E++(?=.*B))?[PCB]*+(?:U?(?P<prompt>[xU]++)[PS]*+B)?(?P<walk>[^PE]*+)")
+_AFTER_ECHO = re.compile(rb"[PS]*+([^PE]++)")
 _FROM_START = re.compile(rb"(?P<prompt>)(?P<walk>[^PE]*+)")
 
 
@@ -214,7 +215,14 @@ def answer_for(walk: Walk, row: Example) -> tuple[Tokens, bytes | None, str | No
                 return _NOTHING, codes, None
         except UnreadableError as error:
             return _NOTHING, None, str(error)
+    elif (
+        walk.drawing
+        and walk.drawing.is_sure
+        and len(walk.drawing.lines[0]) == len(walk.tokens) == row.board.size
+    ):
+        return _NOTHING, None, _ONLY_DRAWN
     if walk.numbering:
+        walk = walk._replace(tail=renumbered(walk.tail, row.board, row.maze))
         cells = renumbered(walk.tokens, row.board, row.maze, from_rooms=walk.numbering == ROOMS)
         walk = walk._replace(tokens=_through_doors(cells, row.maze) if walk.numbering == ROOMS else cells)
     return cells_for(walk, row.subgoals, row.maze), None, walk.problem
@@ -225,10 +233,14 @@ def cells_for(walk: Walk, subgoals: Sequence[int], maze: Maze) -> Tokens:
     tokens, count = walk.tokens, len(subgoals)
     if walk.has_moves:
         return np.array(walked(tokens.tolist(), subgoals[0] if subgoals else UNK, maze), np.int32)
-    if 1 < count < len(tokens) and tokens[count] == subgoals[0]:
-        start = tokens[: count + 1].tolist()
-        if start[:count] == list(subgoals) and not is_walk(start, maze):
-            return tokens[count:]
+    if not (
+        1 < count <= len(tokens) and tokens[1] == subgoals[1] and tokens[:count].tolist() == list(subgoals)
+    ):
+        return tokens
+    rest = np.append(tokens[count:], walk.tail)
+    after = _AFTER_ECHO.match(spelt(rest))
+    if after and rest[after.start(1)] == subgoals[0] and not is_walk([*subgoals, int(rest[0])], maze):
+        return rest[slice(*after.span(1))]
     return tokens
 
 

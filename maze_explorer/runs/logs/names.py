@@ -23,7 +23,9 @@ _STEPS = (
 """The surest first."""
 _METRIC = re.compile(r"[_,-]?[a-z_]*(?:loss|acc|score|ppl|reward)[a-z_]*=\d+(?:\.\d+)?", re.IGNORECASE)
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T_][\d.:-]+")
-_SEED = re.compile(r"(?<![a-z])(?:(data|dataset|maze|eval)[ _-])?seed[ _=-]?(\d{1,19})(?!\d)", re.IGNORECASE)
+_SEED = re.compile(
+    r"(?<![a-z])(?:(data|dataset|split|eval|(?<![\w-])maze)[ _.-])?seed[ _=-]?(\d{1,19})(?!\d)", re.IGNORECASE
+)
 """With one of these words, it is no training seed."""
 _EDGES = " _-=.,()"
 _SPLITS = {"val": "validation", "valid": "validation", "validation": "validation", "test": "test"}
@@ -33,8 +35,9 @@ _PLAIN_WORD = re.compile(
     r"|checkpoints?|eval|val|valid|validation|test",
     re.IGNORECASE,
 )
-_START_OF_JOB = re.compile(rf"runs|{_TIME.pattern}")
-"""xlm-core logs to JOB/runs/TIME, and the job's name says more."""
+_START_OF_JOB = re.compile(rf"runs|{_TIME.pattern}|\d\d(?:\d\d)?-\d\d-\d\d|version_\d+")
+"""xlm-core, Hydra and Lightning give each start a folder, and the job's name says more."""
+_LAST_SPLIT = re.compile(rf"(?is)(.*)(?:{_SPLIT_WORD.pattern}|(?<=predictions/)train)")
 UNNAMED_MODEL = "model"
 
 
@@ -56,10 +59,16 @@ class LogName:
     def of(cls, parts: Sequence[str], telling: int = 4) -> "LogName":
         """Only the last `telling` parts can give the step: a project may live in a folder called step1."""
         parts = [*parts[:-1], SUFFIX.sub("", parts[-1])]
-        above, own = parts[:-telling], parts[-telling:]
+        # What stands above a seed's checkpoints names the model, even if it looks like a step or a metric.
+        seeded = max((at for at, part in enumerate(parts, 1) if without_seed(part)[1] is not None), default=0)
+        if 0 < seeded < len(parts) and _without_step(parts[seeded:])[0] is not None:
+            steps_from = max(seeded, len(parts) - telling)
+        else:
+            steps_from = max(0, len(parts) - telling)
+        above, own = parts[:steps_from], parts[steps_from:]
         step, own = _without_step(own)
         sure = _split_after_predictions(parts)
-        words = _SPLIT_WORD.findall("/".join(own).lower())
+        words = _SPLIT_WORD.findall("/".join([*above[max(0, len(parts) - telling) :], *own]).lower())
         split = sure or (_SPLITS[words[-1]] if words else None)
         return cls(tuple(filter(None, [*above, *own])), step, split, bool(sure))
 
@@ -80,7 +89,10 @@ def _without_step(parts: Sequence[str]) -> tuple[int | None, list[str]]:
             step = _step_of(found[-1])
             same = "|".join(re.escape(match[0]) for match in found if _step_of(match) == step)
             rest = [re.sub(rf"(?:{same})(?!\d)", "", part) for part in parts]
-            return step, [_METRIC.sub("", _TIME.sub("", _EPOCH.sub("", part))).strip(_EDGES) for part in rest]
+            # Above the step, a number such as reward_scale=10 is a setting.
+            top = next(at for at, part in enumerate(parts) if part != rest[at] or _EPOCH.match(part))
+            rest[top:] = [_METRIC.sub("", _EPOCH.sub("", part)) for part in rest[top:]]
+            return step, [_TIME.sub("", part).strip(_EDGES) for part in rest]
     # verl names each log by its step alone, and TRL by a plain word and its step.
     if bare := re.fullmatch(rf"(?:({_PLAIN_WORD.pattern})[_-])?(\d{{1,12}})", parts[-1], re.ASCII | re.I):
         return int(bare[2]), [*parts[:-1], bare[1] or ""]
@@ -100,13 +112,12 @@ def _split_after_predictions(parts: Sequence[str]) -> str | None:
 
 def model_names(logs: Iterable[LogName]) -> dict[tuple[str, ...], str]:
     """For each series, the parts of its path that tell it from other models. Seeds and splits share them."""
-    trials = {log.series: (log.seed, log.split or "test") for log in logs}
+    every = {log.series: log for log in logs}
+    trials = {series: (log.seed, log.split or "test") for series, log in every.items()}
     has_splits = len({split for _, split in trials.values()}) > 1
     paths = {series: without_seed("/".join(series))[0] for series in trials}
     if has_splits:
-        paths = {
-            series: re.sub(f"(?i)[ _.-]?{_SPLIT_WORD.pattern}", "", path) for series, path in paths.items()
-        }
+        paths |= {each: _LAST_SPLIT.sub(r"\1", paths[each], count=1) for each in paths if every[each].split}
     for skipped in ((_PLAIN_WORD, _START_OF_JOB), (_PLAIN_WORD,), ()):
         words = {series: _words(path, skipped) for series, path in paths.items()}
         if len({(words[series], trial) for series, trial in trials.items()}) == len(trials):
@@ -120,7 +131,7 @@ def model_names(logs: Iterable[LogName]) -> dict[tuple[str, ...], str]:
 
 
 def _words(path: str, skipped: Sequence[re.Pattern[str]]) -> tuple[str, ...]:
-    parts = (part.strip(" _-") for part in path.split("/"))
+    parts = (part.strip(" _-.") for part in path.split("/"))
     return tuple(part for part in parts if part and not any(each.fullmatch(part) for each in skipped))
 
 

@@ -121,6 +121,7 @@ IN_MEMORY = {
         )
         for each in a
     ],
+    "a list of grids": lambda a: [*a.reshape(-1, SIDE, SIDE)],
     "from a web page": lambda a: [text(each).replace(" ", "\xa0") for each in a],
     "JSON in a reply": lambda a: [f"Here: {json.dumps({'answer': text(each)})}" for each in a],
 }
