@@ -18,7 +18,8 @@ from maze_explorer.outputs.reading import Reading
 from maze_explorer.planning.probes import DEFAULT_ROWS
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.processes.workers import Progress, no_progress, stage
-from maze_explorer.tasks import task_at, task_of
+from maze_explorer.prompting.options import PromptOptions
+from maze_explorer.tasks import TASKS, task_at, task_of
 from maze_explorer.validation import is_folder, one_of, user_path
 
 if TYPE_CHECKING:
@@ -215,6 +216,11 @@ def ask(
     temperature: float | None = None,
     max_tokens: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
+    show: str | None = None,
+    answer: str | None = None,
+    system: str | None = None,
+    template: Location | None = None,
+    shots: int = 0,
     prompt_variant: str | None = None,
     point_scale: str | None = None,
     point_order: str | None = None,
@@ -237,16 +243,53 @@ def ask(
         limit=limit,
         samples=samples,
         concurrency=concurrency,
-        prompt_options={
-            "prompt_variant": prompt_variant,
-            "point_scale": point_scale,
-            "point_order": point_order,
-        },
+        prompt_options=PromptOptions.of(
+            show=show,
+            answer=answer,
+            system=system,
+            template=template,
+            shots=shots,
+            prompt_variant=prompt_variant,
+            point_scale=point_scale,
+            point_order=point_order,
+        ),
         progress=progress or no_progress,
     )
     for reason, count in Counter(failures).most_common(3):
         logging.getLogger("maze_explorer").warning("%d of the requests failed: %s", count, reason)
     return score(path, source)
+
+
+def messages(
+    row: "Example | ExitInstance",
+    *,
+    show: str | None = None,
+    answer: str | None = None,
+    system: str | None = None,
+    template: Location | None = None,
+    shots: int = 0,
+    dataset: "Location | Dataset | None" = None,
+    prompt_variant: str | None = None,
+    point_scale: str | None = None,
+    point_order: str | None = None,
+) -> list[dict[str, Any]]:
+    """Exactly what `ask` sends for a row, as OpenAI's chat messages. The shots come from `dataset`."""
+    options = PromptOptions.of(
+        show=show,
+        answer=answer,
+        system=system,
+        template=template,
+        shots=shots,
+        prompt_variant=prompt_variant,
+        point_scale=point_scale,
+        point_order=point_order,
+    )
+    if (task := next((each for each in TASKS.values() if each.has_row(row)), None)) is None:
+        raise SettingsError("row", f"use a row of a dataset or of examples, not {type(row).__name__}")
+    source = _opened(dataset) if shots else None
+    if shots and not (hasattr(source, "splits") and task_of(source) is task):
+        raise SettingsError("dataset", f"give the exported {task.name} dataset that the shots come from")
+    return task.prompter(options, source)(row, None).messages()
 
 
 def push(folder: "Location | Dataset", repo_id: str, *, private: bool = True, overwrite: bool = False) -> str:

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
@@ -11,8 +11,12 @@ from maze_explorer.datasets.check_report import CheckReport
 from maze_explorer.datasets.rows import LazyRows
 from maze_explorer.datasets.store import Store
 from maze_explorer.errors import SettingsError
-from maze_explorer.outputs.reading import PARTS, Reading
+from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress
+from maze_explorer.prompting.options import PLAIN, PromptOptions
+from maze_explorer.prompting.prompt import ChatPrompt
+from maze_explorer.prompting.shots import Shots
+from maze_explorer.prompting.template import Template
 from maze_explorer.validation import one_of
 
 if TYPE_CHECKING:
@@ -39,27 +43,6 @@ class Illustration:
     """What the model saw."""
     replay: "Callable[[], Animation | None]" = lambda: None
     """Of how the model decoded it."""
-
-
-@dataclass(frozen=True)
-class ChatPrompt:
-    """One row as a chat model is asked it."""
-
-    id: Mapping[str, Any]
-    """The fields by which `score` matches a reply to the row."""
-    text: str
-    png: Callable[[], bytes] | None
-    """Reads the picture that goes before the text."""
-    ground_truth: str
-    """JSON that holds all that it takes to score a reply."""
-    right_reply: Callable[[], str]
-    """The row's own answer, in the form that is asked for."""
-    picture: "Callable[[], Image] | None" = None
-    """`png` as an RGB image."""
-    options: Mapping[str, str] = field(default_factory=dict)
-    """The options of `score` that a reply to it needs."""
-    earlier_text: str | None = None
-    """How stored files of replies may have worded it."""
 
 
 @dataclass(frozen=True)
@@ -101,12 +84,17 @@ class Task(ABC, Generic[Row, Case]):
     """What the marks of an illustration mean."""
     table_columns: ClassVar[Mapping[str, str]]
     """The columns that a short list of verdicts shows, with their titles."""
+    plain_reading: ClassVar[Mapping[str, str]]
+    """Of a reply to the plain prompt. It fills in what a file of `ask` does not record."""
 
     @abstractmethod
     def examples(self, settings: Any, split: str) -> Iterator[Row]: ...
 
     @abstractmethod
     def export(self, settings: Any, folder: Path, **options: Any) -> None: ...
+
+    @abstractmethod
+    def has_row(self, row: object) -> bool: ...
 
     @abstractmethod
     def describe(self, source: Any) -> str:
@@ -143,25 +131,37 @@ class Task(ABC, Generic[Row, Case]):
     def illustrate(self, case: Case, palette: "Palette") -> Illustration: ...
 
     @abstractmethod
-    def chat_prompt(
-        self, row: Row, prompt_variant: str | None = None, index: int | None = None
-    ) -> ChatPrompt:
-        """`index` is the row's place in its split."""
+    def template(self, options: PromptOptions) -> Template:
+        """The built-in one. It refuses options that the task has no use for."""
+
+    @abstractmethod
+    def chat_prompt(self, row: Row, options: PromptOptions = PLAIN, index: int | None = None) -> ChatPrompt:
+        """The row's own message. `index` is its place in its split."""
 
     @abstractmethod
     def read_ground_truth(self, fields: Mapping[str, Any]) -> Row:
         """With all that a verdict depends on. It raises if a field is missing or misshapen."""
 
-    def chat_prompts(
-        self, dataset: Any, split: str, prompt_variant: str | None = None, **options: str | None
-    ) -> Sequence[ChatPrompt]:
-        """For one split of an opened dataset. A split or an option that it lacks is refused at once.
+    def prompter(self, options: PromptOptions, dataset: Any) -> Callable[[Row, int | None], ChatPrompt]:
+        """As `chat_prompt`, with the messages that go before the row's. Only shots need the dataset."""
+        train = dataset.splits.get("train", ()) if options.shots else ()
+        shots = Shots(options.shots, train, lambda row: self.chat_prompt(row, options))
+        template = options.template and options.template.text
+        wording = {"system": options.system, "template": template, "shots": options.shots or None}
 
-        `options` are the parts of a reading that a prompt can ask for. They go to `chat_prompt`.
-        """
-        rows = dataset.splits[one_of("split", split, dataset.splits)]
-        given = {name: value for name, value in options.items() if value is not None}
-        if foreign := next((name for name in given if PARTS[name].task != self.name), None):
-            raise SettingsError(foreign, f"does not apply to {self.name} datasets; leave it out")
-        self.chat_prompt(rows[0], prompt_variant, 0, **given)
-        return _ChatPrompts(rows, lambda row, index: self.chat_prompt(row, prompt_variant, index, **given))
+        def prompt_of(row: Row, index: int | None) -> ChatPrompt:
+            own = self.chat_prompt(row, options, index)
+            return replace(
+                own, system=options.system, shots=shots.before(own), options={**own.options, **wording}
+            )
+
+        return prompt_of
+
+    def chat_prompts(self, dataset: Any, split: str, options: PromptOptions = PLAIN) -> Sequence[ChatPrompt]:
+        """For one split of an opened dataset. A split or an option that it lacks is refused at once."""
+        rows, prompt_of = (
+            dataset.splits[one_of("split", split, dataset.splits)],
+            self.prompter(options, dataset),
+        )
+        prompt_of(rows[0], 0)
+        return _ChatPrompts(rows, prompt_of)

@@ -26,7 +26,7 @@ def failure(status, message="no", **headers):
 
 def question_in(body):
     """The picture's bytes, or the subgoals as a planning prompt writes them."""
-    content = body["messages"][0]["content"]
+    content = body["messages"][-1]["content"]
     if isinstance(content, str):
         return tuple(
             line.split(" is ")[1].rstrip(".") for line in content.splitlines() if line.startswith("Subgoal ")

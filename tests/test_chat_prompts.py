@@ -6,6 +6,7 @@ import pytest
 import maze_explorer as mx
 from maze_explorer.maze.grid import Maze
 from maze_explorer.planning.example import Example
+from maze_explorer.prompting.options import PromptOptions
 from maze_explorer.tasks import TASKS, task_of
 from tests.scored import score_text
 
@@ -61,7 +62,10 @@ def test_a_copy_of_the_prompt_fails_even_if_the_subgoals_are_a_walk():
 def test_an_exits_prompt_has_the_picture_and_the_chosen_variant():
     dataset = mx.open_dataset(EXITS)
     row = dataset.splits["train"][-1]
-    usual, short = (TASKS["exits"].chat_prompts(dataset, "train", each)[-1] for each in (None, "answer_only"))
+    usual, short = (
+        TASKS["exits"].chat_prompts(dataset, "train", PromptOptions(prompt_variant=each))[-1]
+        for each in (None, "answer_only")
+    )
     assert (usual.text, usual.png()) == (row.prompt, row.png)
     assert short.text == row.record["prompt_variants"]["answer_only"]
 
@@ -77,4 +81,4 @@ def test_an_exits_prompt_has_the_picture_and_the_chosen_variant():
 def test_what_a_dataset_lacks_is_refused_at_once(folder, split, variant, message):
     dataset = mx.open_dataset(folder)
     with pytest.raises(mx.MazeExplorerError, match=message):
-        task_of(dataset).chat_prompts(dataset, split, variant)
+        task_of(dataset).chat_prompts(dataset, split, PromptOptions(prompt_variant=variant))

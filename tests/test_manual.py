@@ -43,6 +43,7 @@ def give_the_readers_own_files(text):
 
 
 def run_command(line):
+    line, _, saved_as = line.partition(" > ")
     program, command, *arguments = [*shlex.split(line, comments=True), ""]
     if program != "maze-explorer":
         assert program in OTHER_PROGRAMS
@@ -53,6 +54,8 @@ def run_command(line):
     sizes = [f"--{name.replace('_', '-')}={size}" for name, size in SMALL.get(command, {}).items()]
     result = CliRunner().invoke(main, [command, *sizes, *arguments[:-1]], catch_exceptions=False)
     assert result.exit_code == 0, f"{line}\n{result.output}"
+    if saved_as:
+        Path(saved_as).write_text(result.stdout)
 
 
 @pytest.fixture

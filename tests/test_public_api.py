@@ -22,14 +22,17 @@ SIGNATURES = {
     "Reading": """* split=None form=None field=None match=None first_id=None id_part=None lines=None
         samples=None prompt_opens_reasoning=None values=None subgoal_values=None token_offset=None pad_id=None
         bos_id=None eos_id=None skip_start=None padding=None mask=None point_scale=None point_order=None
-        prompt_variant=None pairs=None""",
+        prompt_variant=None pairs=None shown=None answer_form=None""",
     "score_runs": "predictions dataset=None split=None * progress=None",
     "report": "predictions dataset=None output='report.html' * progress=None",
     "probe": "dataset kind folder * num_rows=500 seed=0 overwrite=False progress=None",
     "convert": """dataset to folder * prompt_variant=None overwrite=False progress=None
-        point_scale=None point_order=None""",
+        point_scale=None point_order=None show=None answer=None system=None template=None shots=0""",
+    "messages": """row * show=None answer=None system=None template=None shots=0 dataset=None
+        prompt_variant=None point_scale=None point_order=None""",
     "ask": """dataset output * model base_url=None split=None limit=None samples=1 concurrency=8
-        point_scale=None point_order=None api_key_env=None
+        point_scale=None point_order=None api_key_env=None show=None answer=None system=None template=None
+        shots=0
         temperature=None max_tokens=None timeout=600.0 prompt_variant=None extra_body=None progress=None""",
     "push": "folder repo_id * private=True overwrite=False",
     "PlanningSettings": """* family='perfect' tier='hard' seed=2025 strategy=None maze_size=None
@@ -57,13 +60,15 @@ PLANNING, EXITS, READING = (
     for name in ("PlanningSettings", "ExitSettings", "Reading")
 )
 CHAT = "model base_url temperature max_tokens timeout extra_body api_key_env"
+PROMPT = "show answer system template shots prompt_variant point_scale point_order"
 FLAGS = {
     "serve": f"split maze port root browser no_browser {CHAT}",
-    "ask": f"output split limit samples concurrency prompt_variant point_scale point_order {CHAT}",
+    "ask": f"output split limit samples concurrency {PROMPT} {CHAT}",
+    "template": "show answer",
     "generate": f"{PLANNING} maze output_dir plot overwrite workers push private public",
     "exits": f"{EXITS} output_dir overwrite workers push private public",
     "check": "json",
-    "convert": "to output_dir prompt_variant point_scale point_order overwrite",
+    "convert": f"to output_dir {PROMPT} overwrite",
     "probe": "kind output_dir num_rows seed overwrite",
     "score": f"dataset json verdicts overwrite {READING}",
     "report": f"dataset output {READING}",
@@ -71,8 +76,8 @@ FLAGS = {
 }
 LINKED = {
     "planning": f"""{PLANNING} split index view layers wave_from subgoals step probe probe_rows probe_seed
-        own_maze""",
-    "exits": f"{EXITS} split index view layers answer",
+        own_maze ask_show ask_answer""",
+    "exits": f"{EXITS} split index view layers answer ask_show",
     "inspect": """against split form field match values point_scale point_order asked_variant
         selected baseline outcome kind change
         slice slice_by then_by sort rows_as position layers step finding course curve play frame""",
@@ -131,7 +136,7 @@ def test_the_attributes_of_what_is_returned(tmp_path):
         (mx.convert(planning, "trl", tmp_path / "trl"), "files config"),
         (mx.check(planning.folder), "ok problems warnings to_dict"),
         (run, "name table successes success_rate interval kind_counts variables success_by figures counts"),
-        (run, "reading notes warnings model step file findings pass_at_k"),
+        (run, "reading notes warnings model step file findings pass_at_k tokens"),
         (mx.score_runs([run]), "table summary by_dataset problems"),
         (mx.score(["A"] * 2, exits).findings[0], "type variables sentence rows"),
         (run[0], "line verdict target raw stop_reason after_stop save_gif _repr_png_"),

@@ -1,7 +1,6 @@
 """Chat completions through the `openai` library. Its errors become ours, or a failed reply."""
 
 import asyncio
-import base64
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -22,7 +21,7 @@ from maze_explorer.asking.retries import may_pass, restore_status, wait_before_r
 from maze_explorer.asking.settings import EXAMPLE_URL, ChatSettings, shown_address
 from maze_explorer.asking.traffic import Traffic
 from maze_explorer.errors import SettingsError, require_extra
-from maze_explorer.task_interface import ChatPrompt
+from maze_explorer.prompting.prompt import ChatPrompt
 
 _GREETING_SECONDS = 30
 _NAMED_MODELS = 8
@@ -77,7 +76,7 @@ class ChatClient:
     async def complete(self, prompt: ChatPrompt, sample: int = 0) -> Completion:
         """Raises a SettingsError for a fault that every other request would meet too."""
         request = self._settings.request_fields(sample)
-        request["messages"] = [{"role": "user", "content": _content(prompt)}]
+        request["messages"] = prompt.messages()
         started = time.perf_counter()
         for retries_made in count():
             completion, headers = await self._try(request)
@@ -167,10 +166,3 @@ class ChatClient:
         # A local server's key is often one short word, which hides nothing.
         key = self._key.value
         return (text.replace(key, "…") if len(key) >= 8 else text)[:_LONGEST_ERROR].rstrip(".")
-
-
-def _content(prompt: ChatPrompt) -> str | list[dict[str, Any]]:
-    if prompt.png is None:
-        return prompt.text
-    url = f"data:image/png;base64,{base64.b64encode(prompt.png()).decode()}"
-    return [{"type": "image_url", "image_url": {"url": url}}, {"type": "text", "text": prompt.text}]

@@ -16,6 +16,8 @@ class Completion:
     """As the server names it."""
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cached_tokens: int | None = None
     error: str | None = None
     timed_out: bool = False
     seconds: float = 0
@@ -33,9 +35,23 @@ class Completion:
         if reason in ("error", "abort") or not (text or reason in ("stop", "length")):
             return cls(error=f"the server sent no reply ({reason or 'it gives no reason'})")
         reasoning = _text(message.get("reasoning_content") or message.get("reasoning")) or None
-        counts = (usage.get(name) for name in ("prompt_tokens", "completion_tokens"))
-        prompt_tokens, tokens = (count if isinstance(count, int) else None for count in counts)
-        return cls(text, reasoning, reason, _text(body.get("model")) or None, prompt_tokens, tokens)
+        counts = (
+            usage.get("prompt_tokens"),
+            usage.get("completion_tokens"),
+            # SGLang and DeepSeek have names of their own.
+            _object(usage.get("completion_tokens_details")).get(
+                "reasoning_tokens", usage.get("reasoning_tokens")
+            ),
+            _object(usage.get("prompt_tokens_details")).get(
+                "cached_tokens", usage.get("prompt_cache_hit_tokens")
+            ),
+        )
+        prompt, completion, thought, cached = (
+            each if type(each) is int and 0 <= each < 2**53 else None for each in counts
+        )
+        return cls(
+            text, reasoning, reason, _text(body.get("model")) or None, prompt, completion, thought, cached
+        )
 
 
 def json_object(content: bytes) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import IO, Any
@@ -19,14 +20,16 @@ from maze_explorer.datasets.whole_file import OutputFile, replacing, writing
 from maze_explorer.errors import DataError
 from maze_explorer.outputs.ask_files import (
     ASKED,
+    FLAG_NAMES,
     PLANNED,
     PROMPT_DIGEST,
     PROMPT_OPTIONS,
     RESPONSE,
     SERVED_MODEL,
+    WORDING,
     asked_in,
 )
-from maze_explorer.task_interface import ChatPrompt
+from maze_explorer.prompting.prompt import ChatPrompt
 
 Request = tuple[int, int]
 """A row, and the number of its sample."""
@@ -43,6 +46,8 @@ class Questionnaire:
     settings: ChatSettings
     prompts: Sequence[ChatPrompt]
     split: str
+    plain: Mapping[str, str]
+    """The options of a line that does not record them."""
     is_worded_as_earlier: bool = False
 
     def as_begun(self, path: Path) -> "Questionnaire":
@@ -81,6 +86,8 @@ class Questionnaire:
             SERVED_MODEL: completion.model,
             "prompt_tokens": completion.prompt_tokens,
             "completion_tokens": completion.completion_tokens,
+            "reasoning_tokens": completion.reasoning_tokens,
+            "cached_tokens": completion.cached_tokens,
             "seconds": round(completion.seconds, 3),
             ASKED: asked,
         }
@@ -88,20 +95,28 @@ class Questionnaire:
 
     def difference(self, row: dict[str, Any]) -> str | None:
         """How an earlier line was asked in another way."""
-        asked = row[ASKED]
+        asked, options = {**self.plain, **row[ASKED]}, self._options
         ours = {"model": self.settings.model, "split": self.split, **self.settings.sampling}
+        ours |= {name: options.get(name) for name in (*FLAG_NAMES, *WORDING)}
         theirs = {**asked, "model": row.get("model")}
         if self._room_left(row) is not None:
             ours, theirs = _without_limit(ours), _without_limit(theirs)
         for name, value in ours.items():
             if (given := theirs.get(name)) != value:
-                return f"with {name.replace('_', ' ')} {_shown(given)}, and this run has {_shown(value)}"
+                if name == "template" and given and value:
+                    return "with another template, or before this one was edited"
+                what = FLAG_NAMES.get(name, name).replace("_", " ")
+                return f"with {what} {_shown(given)}, and this run has {_shown(value)}"
         if asked["row"] < len(self.prompts) and asked[PROMPT_DIGEST] == _digest(self.prompt(asked["row"])):
             return None
         for name in PROMPT_OPTIONS:
-            if asked.get(name) != self.prompts[0].options.get(name):
+            if asked.get(name) != options.get(name):
                 return f"for another {name.replace('_', ' ')} or another dataset"
         return "for another dataset"
+
+    @cached_property
+    def _options(self) -> Mapping[str, Any]:
+        return self.prompts[0].options
 
     def would_go_on(self, row: dict[str, Any]) -> bool:
         """Whether an earlier reply was cut off below this run's token limit."""
@@ -220,8 +235,10 @@ def _is_ours(row: Any) -> bool:
 
 
 def _digest(prompt: ChatPrompt) -> str:
-    """The id stands for the picture, whose bytes vary with Pillow's version."""
-    return sha256(orjson.dumps([prompt.id, prompt.text])).hexdigest()[:16]
+    """Not of the picture's bytes, which vary with Pillow's version."""
+    shots = ([_digest(shot), shot.right_reply()] for shot in prompt.shots)
+    parts = [prompt.id, prompt.text, *filter(None, [prompt.drawn_from]), *shots]
+    return sha256(orjson.dumps(parts)).hexdigest()[:16]
 
 
 def _limit(asked: Mapping[str, Any]) -> Any:

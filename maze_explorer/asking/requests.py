@@ -2,9 +2,9 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,9 @@ from maze_explorer.outputs.record import MAX_ROWS
 from maze_explorer.plurals import counted
 from maze_explorer.processes.event_loop import run_cancellably
 from maze_explorer.processes.workers import Progress
-from maze_explorer.task_interface import ChatPrompt, require_rows
+from maze_explorer.prompting.options import PromptOptions
+from maze_explorer.prompting.prompt import ChatPrompt
+from maze_explorer.task_interface import require_rows
 from maze_explorer.tasks import task_of
 from maze_explorer.validation import whole_number
 
@@ -34,7 +36,7 @@ def ask_split(
     limit: int | None,
     samples: int,
     concurrency: int,
-    prompt_options: Mapping[str, str | None],
+    prompt_options: PromptOptions,
     progress: Progress,
 ) -> list[str]:
     """Completes `output`. Gives the reason for each request that failed."""
@@ -43,11 +45,14 @@ def ask_split(
     require_rows(dataset)
     if (chosen := usual_split(dataset.splits, split)) is None:
         raise unclear_split(dataset.splits)
-    prompts = task_of(dataset).chat_prompts(dataset, chosen, **prompt_options)
+    task = task_of(dataset)
+    prompts = task.chat_prompts(dataset, chosen, prompt_options)
     rows = len(prompts) if limit is None else min(whole_number("limit", limit, 1, 10**9), len(prompts))
     if rows * samples > MAX_ROWS:
         raise SettingsError("samples", f"a file holds at most {MAX_ROWS:,} replies; use fewer, or a limit")
-    asked = Questionnaire(settings, prompts, chosen).as_begun(output)
+    # A row that cannot be asked this way stops the run before a request is paid for.
+    deque(islice(prompts, rows), maxlen=0)
+    asked = Questionnaire(settings, prompts, chosen, task.plain_reading).as_begun(output)
     client = ChatClient(settings, concurrency)
     with open_replies(output, asked) as file:
         wanted = [each for each in product(range(rows), range(samples)) if each not in file.answered]

@@ -16,6 +16,7 @@ _COMMANDS = (
     "convert",
     "check",
     "ask",
+    "template",
     "score",
     "report",
     "xlm-configs",

@@ -67,9 +67,10 @@ def score_outputs(
     files = predictions.files if isinstance(predictions, Shards) else [predictions]
     shards = [open_records(each, given, task.answer_shape(dataset)) for each in files]
     records = _joined(shards)
-    asked, scorer = AskFile(records, given), task.scorer(dataset, records.count, is_one_of_many)
+    asked = AskFile(records, given, task.plain_reading)
+    scorer = task.scorer(dataset, records.count, is_one_of_many)
     try:
-        run = _score(asked.records, scorer, asked.reading, lead, progress)
+        run = _score(asked, scorer, lead, progress)
     except SettingsError as error:
         if error.setting in ("field", "values") and (problem := _other_task(records, task)):
             raise SettingsError("dataset", problem) from None
@@ -84,7 +85,12 @@ def score_outputs(
             raise SettingsError("dataset", problem)
         warnings.insert(0, warning("other_task", f"{problem.capitalize()}."))
     file = Path(files[0]) if isinstance(files[0], PathLike) else None
-    return _named(replace(run, remarks=(*warnings, *run.remarks), options=given.options), file, name)
+    cost = [Note("tokens", str(run.tokens))] if run.tokens else []
+    forms = {"shown": run.reading.shown, "answer_form": run.reading.answer_form}
+    run = replace(
+        run, remarks=(*warnings, *run.remarks, *cost), options=given.options, asked=asked.choices | forms
+    )
+    return _named(run, file, name) if name else _with_form(_named(run, file, None), task)
 
 
 def _joined(shards: Sequence[Records]) -> Records:
@@ -123,7 +129,8 @@ def find_reading(records: Records, scorer: Scorer, given: Reading) -> Sniffed:
     return Sniffed(steps[-1].reading, doubts, tuple(note for step in steps for note in step.notes))
 
 
-def _score(records: Records, scorer: Scorer, given: Reading, lead: Run | None, progress: Progress) -> Run:
+def _score(asked: AskFile, scorer: Scorer, lead: Run | None, progress: Progress) -> Run:
+    records, given = asked.records, asked.reading
     shared = {name: getattr(lead.reading, name) for name, part in PARTS.items() if lead and part.is_of_series}
     reading, doubts, notes = find_reading(records, scorer, given.completed(**shared))
     own = OwnFields(
@@ -141,6 +148,8 @@ def _score(records: Records, scorer: Scorer, given: Reading, lead: Run | None, p
     matching = without_totals(match_rows(outputs.keys, reading, scorer), outputs)
     matching = without_retried(matching, outputs, own_table)
     is_vouched = lead is not None and not any(note.code in OTHER_DATASET for note in lead.remarks)
+    # Such a file holds its questions, which show another dataset. Walks through walls show only a weak model.
+    is_vouched |= bool(asked.choices) and scorer.judges_own_questions and given.match is None
     judged = scorer.judge(outputs, matching, is_vouched, stage(progress, 50, 99))
 
     # What the user has settled is doubted only where it fails.
@@ -230,6 +239,16 @@ def _own_names(names: list[str], ours: Collection[str]) -> list[str]:
             name = _OWN_PREFIX + name
         chosen.append(name)
     return chosen
+
+
+def _with_form(run: Run, task: Task) -> Run:
+    """The files of one model's runs in several forms may have one name."""
+    form = run.reading.shown
+    if form in (None, task.plain_reading["shown"]) or form in run.name:
+        return run
+    return replace(
+        run, name=f"{run.name} ({form})", model=f"{run.model} ({form})", series=(*run.series, form)
+    )
 
 
 def _named(run: Run, file: Path | None, name: str | None) -> Run:

@@ -14,6 +14,7 @@ from maze_explorer.exits.point_conventions import Convention
 from maze_explorer.exits.questions import QUESTIONS
 from maze_explorer.exits.records.reading import coordinates, text
 from maze_explorer.exits.settings import PROMPT_VARIANTS, TARGETS
+from maze_explorer.outputs.reading import PICTURE
 from maze_explorer.validation import one_of
 
 _QUESTION_NAMES = {kind: name for name, kind in QUESTIONS.items()}
@@ -42,6 +43,12 @@ def in_convention(instance: ExitInstance, convention: Convention) -> ExitInstanc
     return replace(instance, prompt=reworded_prompt(instance, convention))
 
 
+def prompt_parts(instance: ExitInstance) -> tuple[str, str]:
+    """The question, and the lines that ask for a format."""
+    question = _FORMAT_LINES.sub("", instance.prompt)
+    return question, instance.prompt[len(question) + 1 :]
+
+
 def reworded_prompt(instance: ExitInstance, convention: Convention) -> str:
     unit = "in pixels from the top left of the picture"
     if instance.size:
@@ -52,7 +59,7 @@ def reworded_prompt(instance: ExitInstance, convention: Convention) -> str:
             else f"in pixels from the top left of the {width} x {height} picture"
         )
     return (
-        f"{_FORMAT_LINES.sub('', instance.prompt)}\n"
+        f"{prompt_parts(instance)[0]}\n"
         f"Reply in JSON with the centre of that exit's marker, {unit}, and its letter:\n"
         f'{{"annotation": [{", ".join(convention.order)}], "answer": "<letter>"}}'
     )
@@ -64,8 +71,8 @@ def reply_text(instance: ExitInstance, convention: Convention) -> str:
     return orjson.dumps({**point, "answer": instance.answer}).decode()
 
 
-def ground_truth(instance: ExitInstance, convention: Convention) -> str:
-    """It holds the prompt too, by which an echo of it or of its example is recognised."""
+def ground_truth(instance: ExitInstance, convention: Convention, shown: str) -> str:
+    """It holds the dataset's prompt too, by which its instance, an echo and its example are recognised."""
     fields = {
         "task": "exits",
         "answer": instance.answer,
@@ -77,6 +84,7 @@ def ground_truth(instance: ExitInstance, convention: Convention) -> str:
         "prompt_variant": instance.prompt_variant,
         "prompt": instance.prompt,
         **convention.options,
+        **({} if shown == PICTURE else {"shown": shown}),
     }
     return orjson.dumps(fields).decode()
 

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_explorer.datasets.check_report import CheckReport
 from maze_explorer.datasets.store import Store
-from maze_explorer.exits.point_conventions import Convention
 from maze_explorer.exits.settings import ExitSettings
-from maze_explorer.outputs.reading import Reading
+from maze_explorer.outputs.reading import PICTURE, Reading
 from maze_explorer.processes.workers import Progress
-from maze_explorer.task_interface import ChatPrompt, Illustration, Task
+from maze_explorer.prompting.options import PLAIN, PromptOptions
+from maze_explorer.prompting.prompt import ChatPrompt
+from maze_explorer.prompting.template import Template
+from maze_explorer.task_interface import Illustration, Task
 
 if TYPE_CHECKING:
     from maze_explorer.drawing.palette import Palette
@@ -36,6 +38,7 @@ class Exits(Task["ExitInstance", "ReplyVerdict"]):
         "A number is the length of a route."
     )
     table_columns: ClassVar[Mapping[str, str]] = {"true_label": "True", "answer": "Said", "overall": "Score"}
+    plain_reading: ClassVar[Mapping[str, str]] = {"shown": PICTURE}
 
     def examples(self, settings: ExitSettings, split: str) -> "Iterator[ExitInstance]":
         from maze_explorer.exits.generation import instance_at
@@ -46,6 +49,11 @@ class Exits(Task["ExitInstance", "ReplyVerdict"]):
         from maze_explorer.exits.dataset.export import export_exits
 
         export_exits(settings, folder, **options)
+
+    def has_row(self, row: object) -> bool:
+        from maze_explorer.exits.instance import ExitInstance
+
+        return isinstance(row, ExitInstance)
 
     def describe(self, source: "ExitsDataset | ExitSettings") -> str:
         from maze_explorer.exits.questions import question_for
@@ -96,22 +104,17 @@ class Exits(Task["ExitInstance", "ReplyVerdict"]):
         scene = exits_scene(case.instance, (), palette, case.choice.label or "") if case.instance else None
         return Illustration(case.sentence, case.raw, scene, case.picture)
 
-    def chat_prompt(
-        self, row: "ExitInstance", prompt_variant: str | None = None, index: int | None = None, **points: str
-    ) -> ChatPrompt:
-        from maze_explorer.exits.chat import ground_truth, in_convention, in_variant, reply_text
+    def template(self, options: PromptOptions) -> Template:
+        from maze_explorer.exits.showing import built_in_template
 
-        convention = Convention.of(points)
-        asked = in_convention(in_variant(row, prompt_variant), convention)
-        return ChatPrompt(
-            id={"instance_id": row.instance_id},
-            text=asked.prompt,
-            png=lambda: row.png,
-            ground_truth=ground_truth(asked, convention),
-            right_reply=lambda: reply_text(asked, convention),
-            picture=lambda: row.picture,
-            options={"prompt_variant": asked.prompt_variant, **convention.options},
-        )
+        return built_in_template(options)
+
+    def chat_prompt(
+        self, row: "ExitInstance", options: PromptOptions = PLAIN, index: int | None = None
+    ) -> ChatPrompt:
+        from maze_explorer.exits.showing import chat_prompt
+
+        return chat_prompt(row, options)
 
     def read_ground_truth(self, fields: Mapping[str, Any]) -> "ExitInstance":
         from maze_explorer.exits.chat import read_ground_truth

@@ -119,10 +119,10 @@ def _reward(completion: Any, ground_truth: Any, reading: Reading) -> float:
 
 @lru_cache(maxsize=256)
 def _asked(ground_truth: str, reading: Reading) -> tuple[Task, Any, Reading]:
-    """The ground truth says which convention of points its prompt asks for."""
+    """The ground truth says which form of answer, or convention of points, its prompt asks for."""
     fields = orjson.loads(ground_truth)
     task = TASKS[fields["task"]]
-    asked = {name: fields[name] for name in ("point_scale", "point_order") if name in fields}
+    asked = {name: fields[name] for name in ("answer_form", "point_scale", "point_order") if name in fields}
     return task, task.read_ground_truth(fields), reading.completed(**asked)
 
 

@@ -1,6 +1,6 @@
 """What `ask` records with each reply, so that its file scores alike wherever it goes, and owns up to gaps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,11 @@ ASKED = "asked"
 """The key of an object that says what a row's request was."""
 PROMPT_DIGEST, PLANNED, SERVED_MODEL = "prompt_sha256", "planned_replies", "served_model"
 RESPONSE = "response"
-PROMPT_OPTIONS = ("prompt_variant", "point_scale", "point_order", "pairs")
+PROMPT_OPTIONS = ("shown", "answer_form", "prompt_variant", "point_scale", "point_order", "values", "pairs")
+"""The parts of a reading that a prompt settles."""
+WORDING = ("system", "template", "shots")
+FLAG_NAMES = {"shown": "show", "answer_form": "answer"}
+_SAMPLING = ("temperature", "max_tokens", "extra_body")
 
 
 def asked_in(row: Any) -> dict[str, Any] | None:
@@ -26,32 +30,44 @@ def asked_in(row: Any) -> dict[str, Any] | None:
 class AskFile:
     """`records` must be read to their end before `warnings`. Any other file passes through untouched."""
 
-    def __init__(self, records: Records, given: Reading) -> None:
-        self._name, self._given = records.name, given
+    def __init__(self, records: Records, given: Reading, plain: Mapping[str, str]) -> None:
+        """`plain` holds for a line that does not say otherwise."""
+        self._name, self._given, self._plain = records.name, given, plain
         self._recorded: dict[str, str | None] = {}
+        self._wording: dict[str, Any] = {}
+        self._sampling: dict[str, Any] = {}
         self._planned = self._only_reasoning = 0
         self._models: set[tuple[str, str]] = set()
         for record in records.head:
             self._note(record)
-        self._is_ours = bool(self._recorded) or any(asked_in(record.value) for record in records.head[:1])
         self.records = replace(records, rest=map(self._note, records.rest)) if self._planned else records
 
     @property
     def reading(self) -> Reading:
         """What the user gave, and then what the file records. Its format is known, so nothing is guessed."""
-        return self._given.completed(**self._recorded, field=RESPONSE) if self._is_ours else self._given
+        return self._given.completed(**self._recorded, field=RESPONSE) if self._wording else self._given
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """The model, the wording and the sampling settings. Of the last, those of the last line."""
+        return {**self._wording, **self._sampling}
 
     def _note(self, record: Record) -> Record:
         if (asked := asked_in(row := record.value)) is None:
             return record
         for name in ("split", *PROMPT_OPTIONS):
-            value = given if isinstance(given := asked.get(name), str) else None
+            value = given if isinstance(given := asked.get(name), str) else self._plain.get(name)
             if getattr(self._given, name) is None and self._recorded.setdefault(name, value) != value:
-                what, earlier = name.replace("_", " "), self._recorded[name] or "unset"
+                what, earlier = FLAG_NAMES.get(name, name).replace("_", " "), self._recorded[name] or "unset"
                 problem = (
                     f"its {what} is {value or 'unset'}, and that of earlier lines {earlier}. Score them apart"
                 )
                 raise DataError(self._name, problem, record.line)
+        for name in WORDING:
+            if self._wording.setdefault(name, asked.get(name)) != asked.get(name):
+                problem = f"it was asked with another choice of {name} than earlier lines. Score them apart"
+                raise DataError(self._name, problem, record.line)
+        self._sampling = {"model": str(row.get("model")), **{name: asked.get(name) for name in _SAMPLING}}
         if isinstance(planned := asked.get(PLANNED), int):
             self._planned = max(self._planned, planned)
         if isinstance(served := row.get(SERVED_MODEL), str):

@@ -15,6 +15,9 @@ FORMS = ("jsonl", "json", "csv", "tsv", "text", "fairseq", "drawings", "parquet"
 LINES = WRITTEN, ALL, READABLE, BATCHES, PASSES = ("written", "all", "readable", "batches", "passes")
 VALUES = CELLS, IDS = ("cells", "ids")
 NONE, ROOMS = "none", "rooms"
+SHOWN_AS = GRID, ADJACENCY, PICTURE = ("grid", "adjacency", "picture")
+MOVES = "moves"
+ANSWER_FORMS = (CELLS, MOVES, GRID)
 POINT_ORDERS = ("xy", "yx")
 PROMPT_VARIANTS = ("answer_and_annotation", "answer_only")
 _LARGEST_ID = 2**28
@@ -63,7 +66,11 @@ class Reading:
         usual=False,
         is_of_series=True,
     )
+    shown: str | None = _part("The form in which the model was shown the maze.", SHOWN_AS)
 
+    answer_form: str | None = _part(
+        "The form of answer that the prompt asked for.", ANSWER_FORMS, usual=CELLS, task="planning"
+    )
     values: str | None = _part("What the numbers in a walk are.", VALUES, task="planning", is_of_series=True)
     subgoal_values: str | None = _part("What the logged subgoals are.", VALUES, usual=CELLS, task="planning")
     pairs: str | None = _part(

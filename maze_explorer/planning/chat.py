@@ -1,7 +1,7 @@
-"""A planning row as a question in words, for a chat model."""
+"""A planning row's ground truth for a trainer, and what a logged one or a logged prompt says."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -9,53 +9,24 @@ import orjson
 
 from maze_explorer.maze.grid import Maze, blank
 from maze_explorer.maze.text import MAX_SIDE
+from maze_explorer.outputs.reading import CELLS
 from maze_explorer.planning.example import Example
-from maze_explorer.planning.rule import longest_allowed
 from maze_explorer.validation import whole_number
 
-# Cells are pairs, since a plain number may be a cell or a token id, and only a whole run shows which.
-# The last line gives a final answer without a cell, so that a copy of the prompt is never a walk.
-_PROMPT = """\
-Here is a maze of {height} rows and {width} columns, in which # is a wall and . is a free cell.
-
-{drawing}
-
-A cell is written as (row, column). Rows count from 0 at the top, and columns from 0 at the left.
-
-Find a walk that visits these subgoals in order:
-{subgoals}
-
-Each step goes one cell up, down, left or right, onto a free cell. The walk may use a cell more than once.
-{limit}\
-End your reply with one line that lists every cell of the walk, from its start to its end, in this form:
-Final answer: (row, column), (row, column), (row, column)"""
 _IN_PROMPT = re.compile(r"Subgoal \d+ is \((\d{1,4}), (\d{1,4})\)")
 _IN_TRUTH = re.compile(r"""planning\\*+", ?\\*+"subgoals\\*+": ?\[(\d{1,9}(?:, ?\d{1,9})*)\]""")
+_FORM_IN_TRUTH = re.compile(r"""answer_form\\*+"++: ?\\*+"++(moves|grid)""")
+_OF_A_LIST = re.compile(r"Here is a maze of (\d{1,3}) rows and (\d{1,3}) columns\. Each line")
 
 
-def prompt_text(row: Example) -> str:
-    maze, limit = row.maze, row.length_limit
-    listed = (f"Subgoal {number} is {maze.position(cell)}." for number, cell in enumerate(row.subgoals, 1))
-    return _PROMPT.format(
-        height=maze.height,
-        width=maze.width,
-        drawing=_drawing(maze),
-        subgoals="\n".join(listed),
-        limit=f"It may be at most {longest_allowed(limit)} cells long.\n" if limit else "",
-    )
-
-
-def reply_text(maze: Maze, path: Sequence[int]) -> str:
-    return "Final answer: " + ", ".join(map(_pairs(blank(maze.height, maze.width)).__getitem__, path))
-
-
-def ground_truth(row: Example) -> str:
+def ground_truth(row: Example, answer_form: str) -> str:
     fields: dict[str, Any] = {
         "subgoals": row.subgoals,
         "maze": row.maze.rows,
         "length_limit": row.length_limit,
     }
     fields |= {"frame": [row.frame.height, row.frame.width]} if row.frame else {}
+    fields |= {} if answer_form == CELLS else {"answer_form": answer_form}
     return orjson.dumps({"task": "planning", **fields}).decode()
 
 
@@ -75,6 +46,10 @@ def maze_asked(text: str) -> Maze | None:
     truth, prompt = text.rfind("planning"), text.rfind("Here is a maze of")
     if _IN_TRUTH.match(text, truth):
         rows = re.findall("[#.]+", text[truth:].partition("maze")[2].partition("]")[0])
+    elif size := _OF_A_LIST.match(text, prompt):
+        free = set(re.findall(r"\((\d++), (\d++)\):", text[prompt:].partition("A cell is")[0]))
+        down, across = ([*map(str, range(int(side)))] for side in size.groups())
+        rows = ["".join("#."[(row, column) in free] for column in across) for row in down]
     else:
         rows = [
             row.replace(" ", "")
@@ -84,6 +59,11 @@ def maze_asked(text: str) -> Maze | None:
         return Maze.from_rows(rows)
     except ValueError:
         return None
+
+
+def answer_form_asked(text: str) -> str | None:
+    """That of a ground truth in the text, unless it is the usual one."""
+    return found[1] if (found := _FORM_IN_TRUTH.search(text)) else None
 
 
 def subgoals_asked(text: str, maze: Maze) -> tuple[int, ...] | None:
@@ -98,15 +78,3 @@ def subgoals_asked(text: str, maze: Maze) -> tuple[int, ...] | None:
 @lru_cache(maxsize=64)
 def _maze(*rows: str) -> Maze:
     return Maze.from_rows(list(rows))
-
-
-@lru_cache(maxsize=8)
-def _pairs(maze: Maze) -> list[str]:
-    return [str(maze.position(cell)) for cell in range(maze.size)]
-
-
-@lru_cache(maxsize=8)
-def _drawing(maze: Maze) -> str:
-    """With spaces, so that a tokeniser gives each cell a token of its own."""
-    digits = len(str(maze.height - 1))
-    return "\n".join(f"Row {number:>{digits}}: {' '.join(row)}" for number, row in enumerate(maze.rows))

@@ -123,7 +123,7 @@ class Prediction:
 
 def predicted(reply: Reply, row: Example, reading: Reading) -> Prediction:
     """For a reply that stands alone. Numbers that could be either cells or ids are cells."""
-    written = as_written(reply, row.board)
+    written = as_written(reply, row.board, reading.answer_form)
     if written.tokens.max(initial=-LARGEST) > -LARGEST:
         reading = sniff_numbers([Written(written.tokens.tolist(), (), row)], "", (), reading, CELLS).reading
     walk = walk_of(written, {}, reading, has_many_mazes=row.frame is not None)

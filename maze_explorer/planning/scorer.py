@@ -18,6 +18,7 @@ from maze_explorer.outputs.note import Doubt, Note, Sniffed, Warn
 from maze_explorer.outputs.reading import CELLS, NONE, ROOMS, Reading
 from maze_explorer.outputs.record import MAX_ROWS, Fields, Record, value_at
 from maze_explorer.outputs.sniff_match import Logged
+from maze_explorer.planning.chat import answer_form_asked
 from maze_explorer.planning.dataset.opening import GRID, PAIRS, SOURCE_ROW, PlanningDataset
 from maze_explorer.planning.dataset.targets import (
     Reference,
@@ -104,7 +105,8 @@ class PlanningScorer(Scorer[Walk]):
         )
         key, written = ("" if self._has_many else questions.listing_field(rows, self._maze) or ""), []
         grid = grid_field(rows, self._maze) if self._has_many else None
-        walks = [as_written(sample.reply, self._maze) for sample in samples]
+        reading = reading.completed(answer_form=answer_form_asked(samples[0].record.raw) if samples else None)
+        walks = [as_written(sample.reply, self._maze, reading.answer_form) for sample in samples]
         for sample, row, walk in zip(samples, rows, walks, strict=True):
             if len(walk.tokens) and not (walk.drawing and walk.drawing.is_sure):
                 listed = questions.listed(value_at(row, key), key, self._maze)
@@ -178,7 +180,8 @@ class PlanningScorer(Scorer[Walk]):
         return not known or (not are_ends and all(frame in known for frame in first_frames))
 
     def parse(self, reply: Reply, record: Record, reading: Reading) -> Walk:
-        return walk_of(as_written(reply, self._maze), _fields(record), reading, has_many_mazes=self._has_many)
+        written = as_written(reply, self._maze, reading.answer_form)
+        return walk_of(written, _fields(record), reading, has_many_mazes=self._has_many)
 
     def question(self, fields: Fields, answer: Walk, reading: Reading) -> Question | None:
         path = reading.match or ""

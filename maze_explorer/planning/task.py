@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_explorer.datasets.check_report import CheckReport
 from maze_explorer.datasets.store import Store
-from maze_explorer.errors import SettingsError
-from maze_explorer.outputs.reading import Reading
+from maze_explorer.outputs.reading import CELLS, GRID, Reading
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.settings import PlanningSettings
 from maze_explorer.processes.workers import Progress
-from maze_explorer.task_interface import ChatPrompt, Illustration, Task
+from maze_explorer.prompting.options import PLAIN, PromptOptions
+from maze_explorer.prompting.prompt import ChatPrompt
+from maze_explorer.prompting.template import Template
+from maze_explorer.task_interface import Illustration, Task
 
 if TYPE_CHECKING:
     from maze_explorer.drawing.palette import Palette
@@ -42,6 +43,12 @@ class Planning(Task[Example, "Prediction"]):
         "length": "Length",
         "optimal_length": "Optimal",
     }
+    plain_reading: ClassVar[Mapping[str, str]] = {
+        "shown": GRID,
+        "answer_form": CELLS,
+        "values": CELLS,
+        "pairs": CELLS,
+    }
 
     def examples(self, settings: PlanningSettings, split: str) -> Iterator[Example]:
         from maze_explorer.planning.sampling import iter_examples
@@ -52,6 +59,9 @@ class Planning(Task[Example, "Prediction"]):
         from maze_explorer.planning.dataset.export import export_planning
 
         export_planning(settings, folder, **options)
+
+    def has_row(self, row: object) -> bool:
+        return isinstance(row, Example)
 
     def describe(self, source: "PlanningDataset | PlanningSettings") -> str:
         settings = source if isinstance(source, PlanningSettings) else source.settings
@@ -110,24 +120,17 @@ class Planning(Task[Example, "Prediction"]):
             replay=lambda: case.animation(palette) if case.replay else None,
         )
 
-    def chat_prompt(
-        self, row: Example, prompt_variant: str | None = None, index: int | None = None
-    ) -> ChatPrompt:
-        from maze_explorer.planning.chat import ground_truth, prompt_text, reply_text
+    def template(self, options: PromptOptions) -> Template:
+        from maze_explorer.planning.prompts import built_in_template
 
-        if prompt_variant is not None:
-            raise SettingsError("prompt_variant", "applies to exits datasets only; leave it out")
-        # The subgoals prove which row a reply is for, and the index tells rows apart that share them.
-        ids = {**({} if index is None else {"index": index}), "subgoals": list(row.subgoals)}
-        return ChatPrompt(
-            id=ids,
-            text=prompt_text(row),
-            png=None,
-            ground_truth=ground_truth(row),
-            options={"pairs": "cells"} if row.frame else {},
-            right_reply=lambda: reply_text(row.maze, row.path),
-            earlier_text=prompt_text(replace(row, length_limit=None)),
-        )
+        return built_in_template(options)
+
+    def chat_prompt(
+        self, row: Example, options: PromptOptions = PLAIN, index: int | None = None
+    ) -> ChatPrompt:
+        from maze_explorer.planning.prompts import chat_prompt
+
+        return chat_prompt(row, options, index)
 
     def read_ground_truth(self, fields: Mapping[str, Any]) -> Example:
         from maze_explorer.planning.chat import read_ground_truth

@@ -1,15 +1,19 @@
 """Scored runs for the command line: as text for people, and as a dict for programs."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from itertools import combinations
 from typing import Any
 
 from maze_explorer.reports.charts import harmless_kinds
 from maze_explorer.reports.run_set import RunSet
 from maze_explorer.reports.tables import side_titles
-from maze_explorer.runs.comparison import fixed_and_broken
+from maze_explorer.runs.comparison import difference_sentence, fixed_and_broken, paired_difference
 from maze_explorer.runs.finding import percent
 from maze_explorer.runs.findings.summary import NO_PATTERN, lacks_pattern
+from maze_explorer.runs.forms import forms_of
 from maze_explorer.runs.run import COVERAGE, Run
+from maze_explorer.runs.series import dataset_key
 
 _MAIN_VARIABLES = 4
 
@@ -29,6 +33,7 @@ def report_dict(run: Run) -> dict[str, Any]:
         ],
         "figures": {name: float(share) for name, share in run.figures.items()},
         "baselines": {name: run.figures[name] for name in run.baselines},
+        **({"tokens": asdict(run.tokens)} if run.tokens else {}),
         "reading": run.reading.options,
         "counts": {name: int(count) for name, count in run.counts.items()},
         "failures": run.kind_counts,
@@ -59,7 +64,7 @@ def report_text(run: Run) -> str:
 
 def runs_dict(runs: RunSet) -> dict[str, Any]:
     reports = [{"model": run.model, "step": run.step, "file": run.file, **report_dict(run)} for run in runs]
-    return {"runs": reports, "problems": list(runs.problems)}
+    return {"runs": reports, "forms": form_comparisons(runs), "problems": list(runs.problems)}
 
 
 def runs_text(runs: RunSet) -> str:
@@ -83,7 +88,20 @@ def runs_text(runs: RunSet) -> str:
         for series in runs.series
         if series.runs[-1].baselines
     )
-    return _joined([table, list(baselines), caveats, *findings])
+    costs = [f"{run.name}: {run.tokens}" for run in runs if run.tokens]
+    return _joined([table, list(baselines), caveats, form_comparisons(runs), costs, *findings])
+
+
+def form_comparisons(runs: RunSet) -> list[str]:
+    """For each two runs of one model that was shown the maze in different forms, the better first."""
+    lasts = sorted((series.runs[-1] for series in runs.series), key=lambda run: -run.success_rate)
+    return [
+        f"{run.name} against {other.name}: {difference_sentence(difference)}"
+        for run, other in combinations(lasts, 2)
+        if forms_of(run, other)
+        and dataset_key(run) == dataset_key(other)
+        and (difference := paired_difference(other, run))
+    ]
 
 
 def grouped_caveats(runs: RunSet) -> list[tuple[str, str, str]]:

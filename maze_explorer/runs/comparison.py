@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from maze_explorer.plurals import counted
 from maze_explorer.runs.finding import points
+from maze_explorer.runs.forms import forms_of, forms_sentence
 from maze_explorer.runs.outcomes import Outcomes
 from maze_explorer.runs.statistics.intervals import cluster_codes, difference_interval
 
@@ -23,6 +24,8 @@ class Difference:
     before: int
     after: int
     interval: tuple[float, float]
+    finding: str = ""
+    """For one model that was shown the maze in two forms."""
 
     @property
     def value(self) -> float:
@@ -61,7 +64,8 @@ def paired_difference(
     was, now = before.solved[partner[shared]], after.solved[shared]
     clusters = cluster_codes(None if after.clusters is None else after.clusters[shared], len(now))
     interval = difference_interval(now.astype(int) - was, clusters)
-    return Difference(len(now), int(was.sum()), int(now.sum()), interval)
+    finding = forms_sentence(after, before, (int(now.sum()), int(was.sum())), int((was & now).sum()))
+    return Difference(len(now), int(was.sum()), int(now.sum()), interval, finding)
 
 
 def differences_by(before: Outcomes, after: Outcomes, variable: str) -> dict[str, Difference]:
@@ -78,12 +82,15 @@ def difference_sentence(difference: Difference) -> str:
     low, high = map(points, difference.interval)
     return (
         f"{difference.after:,} against {difference.before:,} of the {counted(difference.rows, 'row')} "
-        f"in both: {points(difference.value)} points (paired 95% interval {low} to {high})."
-    )
+        f"in both: {points(difference.value)} points (paired 95% interval {low} to {high}). "
+        f"{difference.finding}"
+    ).rstrip()
 
 
 def short_names(run: Outcomes, other: Outcomes) -> tuple[str, str]:
     """By whatever tells the two apart."""
+    if forms := forms_of(run, other):
+        return forms
     if run.model != other.model:
         return run.model, other.model
     has_steps = None not in (run.step, other.step) and run.step != other.step

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from maze_explorer.runs.finding import Finding
 from maze_explorer.runs.statistics.intervals import clustered_interval, wilson_interval
 from maze_explorer.runs.statistics.samples import pass_at_k
 from maze_explorer.runs.statistics.slices import slice_labels, success_by
+from maze_explorer.runs.tokens import Tokens
 from maze_explorer.validation import one_of
 
 
@@ -47,6 +49,8 @@ class Outcomes:
     clusters: pd.Series | None = None
     """Rows with one value are not independent, so the interval resamples them together."""
     task_findings: tuple[Finding, ...] = ()
+    asked: Mapping[str, Any] = field(default_factory=dict)
+    """What is known of how the model was asked, by the names in a file of `ask`."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -75,6 +79,10 @@ class Outcomes:
         """The chance that one of k samples solves a row. Empty unless rows have several."""
         rows = self.table["row"]
         return pass_at_k(self.table["success"], rows if rows.notna().all() else self.question_keys)
+
+    @cached_property
+    def tokens(self) -> Tokens | None:
+        return Tokens.of(self.table)
 
     def success_by(self, *variables: str) -> pd.DataFrame:
         """Rows, successes and rate for each value, or pair of values, of the variables."""

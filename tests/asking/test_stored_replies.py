@@ -36,6 +36,18 @@ def test_they_resume(task, output, samples, max_tokens, rows, successes):
     assert not any("at most" in str(body) for body in server.bodies)
 
 
+@pytest.mark.parametrize("task", DATASETS)
+@pytest.mark.parametrize("other", [{"show": "adjacency"}, {"system": "Be brief."}, {"shots": 1}])
+def test_they_take_no_replies_to_another_prompt(task, output, other):
+    shutil.copy(FIXTURES / f"format-2/replies/{task}.jsonl", output)
+    with (
+        serving() as server,
+        pytest.raises(mx.MazeExplorerError, match=f"was asked with {next(iter(other))}"),
+    ):
+        mx.ask(DATASETS[task], output, base_url=server.url, max_tokens=500, **ASKED, **other)
+    assert server.bodies == []
+
+
 def test_no_split_is_written_into_a_dataset(tmp_path):
     folder = shutil.copytree(DATASETS["planning"], tmp_path / "data")
     (folder / "validation.jsonl").unlink()

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 import maze_explorer as mx
 from tests.browser.driver import explorer_command, free_port, running, wait_until
+from tests.message_solver import solve
 from tests.mock_chat import MODEL, completion, failure, serving
 
 WALKS = list(islice(mx.examples(mx.PlanningSettings(family="braided", tier="easy")), 2))
@@ -61,6 +62,41 @@ def test_an_exit_is_judged_and_the_reply_stays_text(page, server):
     page.see("Solved.")
     page.click("Back to the example")
     page.see("Click an exit to answer")
+
+
+@pytest.mark.parametrize(
+    ("task", "row", "forms"),
+    [
+        ("planning", WALKS[0], {"show": "picture", "answer": "moves"}),
+        ("exits", INSTANCE, {"show": "adjacency"}),
+    ],
+)
+def test_the_form_on_the_page_is_the_one_that_is_sent(page, server, task, row, forms):
+    server.respond = lambda *_: completion(solve(server.bodies[-1]["messages"]))
+    page.open(PLANNING if task == "planning" else "?tab=exits", task)
+    for value in forms.values():
+        page.click(value.capitalize())
+        page.see_query(value)
+    page.reload(task)
+    (message,) = mx.messages(row, **forms)
+    text = message["content"] if task == "exits" else message["content"][1]["text"]
+    page.settle()
+    assert text in page.page.locator("pre").all_text_contents()
+    pictures = page.page.get_by_alt_text("The picture that the model gets").all()
+    assert [each.get_attribute("src") for each in pictures] == (
+        [] if task == "exits" else [message["content"][0]["image_url"]["url"]]
+    )
+    page.click("Ask the model")
+    page.see("Solved.")
+    assert server.bodies[-1]["messages"] == [message]
+    expect(page.page.get_by_alt_text("The model's picture")).to_have_count(0)
+
+
+def test_a_form_that_the_row_cannot_take_is_explained_and_not_sent(page, server):
+    page.open(f"{PLANNING}&ask_answer=grid").see("it needs 2 subgoals")
+    page.click("Ask the model")
+    expect(page.page.get_by_text("it needs 2 subgoals")).to_have_count(2)
+    assert server.rows == []
 
 
 def test_a_late_reply_is_not_shown_on_another_example(page, server):

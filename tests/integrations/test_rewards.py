@@ -12,6 +12,7 @@ import pytest
 import maze_explorer as mx
 from maze_explorer.integrations import rewards as rewards_module
 from maze_explorer.planning import demo
+from maze_explorer.prompting.options import PromptOptions
 from maze_explorer.tasks import task_of
 from tests.exits.test_replies import FRAGMENTS, MEANS_B, MEANS_NOTHING
 from tests.outputs.shapes import DECORATIONS
@@ -41,7 +42,7 @@ def prompt(request):
 
 def prompts_of(folder, split, variant=None):
     dataset = mx.open_dataset(folder)
-    return dataset, task_of(dataset).chat_prompts(dataset, split, variant)
+    return dataset, task_of(dataset).chat_prompts(dataset, split, PromptOptions(prompt_variant=variant))
 
 
 def all_three(rewards, replies, truths, **options):
@@ -206,7 +207,10 @@ def assert_a_convention_is_rewarded_as_scored(rewards, folder):
         random.Random(0),
         {"point_scale": "0-1000", "point_order": "yx"},
     )
-    prompts, instances = task_of(dataset).chat_prompts(dataset, "train", **points), dataset.splits["train"]
+    prompts, instances = (
+        task_of(dataset).chat_prompts(dataset, "train", PromptOptions(**points)),
+        dataset.splits["train"],
+    )
     asked, replies = [], []
     for row in rng.choices(range(3), k=200):
         prompt, instance = prompts[row], instances[row]

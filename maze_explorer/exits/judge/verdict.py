@@ -1,7 +1,7 @@
 """The verdict on one reply: its kind, Trace's scores and a sentence."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from PIL.Image import Image
@@ -14,7 +14,7 @@ from maze_explorer.exits.parse.shape import Said
 from maze_explorer.exits.pictures.overlay import with_points
 from maze_explorer.exits.point_conventions import USUAL_CONVENTIONS, Convention
 from maze_explorer.maze.picture import png_bytes
-from maze_explorer.outputs.reading import Reading
+from maze_explorer.outputs.reading import PICTURE, Reading
 
 RIGHT_KINDS = ("ok", "point_missing", "point_off_marker", "point_on_other_exit")
 KINDS = (*RIGHT_KINDS, "wrong_exit", "unknown_label", "unparseable", "unmatched")
@@ -37,6 +37,7 @@ class ReplyVerdict:
     problem: str | None = None
     """Why there was no reply to judge, or no instance to judge it by."""
     convention: Convention = _AS_WRITTEN
+    saw_picture: bool = True
 
     @property
     def success(self) -> bool:
@@ -70,8 +71,11 @@ class ReplyVerdict:
 
     @property
     def picture(self) -> Image | None:
-        """The instance's picture with a ring round the true point and a cross on the reply's."""
-        return with_points(self.instance, self.point) if self.instance else None
+        """The instance's picture with a ring round the true point and a cross on the reply's.
+
+        None if the model was shown text.
+        """
+        return with_points(self.instance, self.point) if self.instance and self.saw_picture else None
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -105,9 +109,10 @@ class ReplyVerdict:
 
 
 def judge(said: Said, instance: ExitInstance, reading: Reading) -> ReplyVerdict:
-    instance, convention = instance.as_asked(reading.prompt_variant), convention_of(reading)
+    saw_picture, convention = reading.shown in (None, PICTURE), convention_of(reading)
+    instance = instance.as_asked(reading.prompt_variant if saw_picture else "answer_only")
     if said.problem:
-        return _without_choice(instance, said, "unparseable", said.problem)
+        return replace(_without_choice(instance, said, "unparseable", said.problem), saw_picture=saw_picture)
     convention.require_size(instance.size)
     # A model may keep to its convention unasked, so it may have been given either prompt.
     is_echoed = convention != _AS_WRITTEN and (reworded := reworded_prompt(instance, convention)) in said.text
@@ -127,6 +132,7 @@ def judge(said: Said, instance: ExitInstance, reading: Reading) -> ReplyVerdict:
         kind=_kind(instance, choice.label, point),
         annotation_score=annotation_score(point, instance.point, instance.size),
         convention=convention,
+        saw_picture=saw_picture,
     )
 
 

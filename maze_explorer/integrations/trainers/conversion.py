@@ -19,7 +19,9 @@ from maze_explorer.maze.picture import png_bytes
 from maze_explorer.planning.dataset.conversion import convert_dataset
 from maze_explorer.planning.dataset.opening import PlanningDataset
 from maze_explorer.processes.workers import Progress, no_progress, usable_cores
-from maze_explorer.task_interface import ChatPrompt, require_rows
+from maze_explorer.prompting.options import PromptOptions
+from maze_explorer.prompting.prompt import ChatPrompt
+from maze_explorer.task_interface import require_rows
 from maze_explorer.tasks import task_of
 from maze_explorer.validation import one_of, user_path
 
@@ -30,6 +32,7 @@ _FOR_EVALUATION = (
     "# This dataset has no train split, so it is for evaluation. There is no config to train on it."
 )
 """A comment in each trainer's language."""
+_Picture = tuple[bytes | None, int]
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,11 @@ def convert(
     to: str,
     folder: Location,
     *,
+    show: str | None = None,
+    answer: str | None = None,
+    system: str | None = None,
+    template: Location | None = None,
+    shots: int = 0,
     prompt_variant: str | None = None,
     point_scale: str | None = None,
     point_order: str | None = None,
@@ -59,16 +67,26 @@ def convert(
     source = open_dataset(dataset) if isinstance(dataset, str | PathLike) else dataset
     require_rows(source)
     task, report = task_of(source), progress or no_progress
-    points = {"point_scale": point_scale, "point_order": point_order}
+    options = PromptOptions.of(
+        show=show,
+        answer=answer,
+        system=system,
+        template=template,
+        shots=shots,
+        prompt_variant=prompt_variant,
+        point_scale=point_scale,
+        point_order=point_order,
+    )
     if to in DATASET_FORMATS:
         if not isinstance(source, PlanningDataset):
             raise SettingsError("to", f"{to} holds planning datasets only")
-        if given := [name for name, value in {"prompt_variant": prompt_variant, **points}.items() if value]:
-            raise SettingsError(given[0], f"{to} holds no prompts; leave it out")
+        options.refuse(f"{to} holds no prompts")
         return Conversion(convert_dataset(source, to, target, overwrite, report), "")
     require_extra("pyarrow", "parquet", "Writing Parquet files")
     trainer = FORMATS[to]
-    splits = {split: task.chat_prompts(source, split, prompt_variant, **points) for split in source.splits}
+    if not trainer.takes_turns:
+        options.refuse(f"{to} takes one message for each row", "system", "shots")
+    splits = {split: task.chat_prompts(source, split, options) for split in source.splits}
     lengths, done, total = Lengths(), 0, sum(map(len, splits.values()))
     with staged_files(target, overwrite=overwrite, names=list(map(_file_name, SPLITS))) as staging:
         report(done, total)
@@ -94,19 +112,25 @@ def _row_groups(
     task: str, split: str, prompts: Sequence[ChatPrompt], lengths: Lengths
 ) -> Generator[list[Row], None, None]:
     has_pictures, rest, start = prompts[0].picture is not None, iter(prompts), 0
+    size = max(1, (_PICTURES_A_GROUP if has_pictures else _TEXT_ROWS_A_GROUP) // (1 + len(prompts[0].shots)))
+    of_shots: dict[str, _Picture] = {}
     # Pillow lets other threads run while it decodes and encodes.
     with ThreadPoolExecutor(usable_cores()) as pool:
-        while group := list(islice(rest, _PICTURES_A_GROUP if has_pictures else _TEXT_ROWS_A_GROUP)):
+        while group := list(islice(rest, size)):
             pictures = pool.map(_rgb_png, group) if has_pictures else map(_rgb_png, group)
             rows = []
-            for index, (prompt, (png, pixels)) in enumerate(zip(group, pictures, strict=True), start):
-                lengths.add(prompt, pixels)
-                rows.append(Row(task, split, index, prompt, png))
+            for index, (prompt, own) in enumerate(zip(group, pictures, strict=True), start):
+                for shot in prompt.shots:
+                    if shot.ground_truth not in of_shots:
+                        of_shots[shot.ground_truth] = _rgb_png(shot)
+                pngs, pixels = zip(*(of_shots[shot.ground_truth] for shot in prompt.shots), own, strict=True)
+                lengths.add(prompt, sum(pixels))
+                rows.append(Row(task, split, index, prompt, list(filter(None, pngs))))
             start += len(rows)
             yield rows
 
 
-def _rgb_png(prompt: ChatPrompt) -> tuple[bytes | None, int]:
+def _rgb_png(prompt: ChatPrompt) -> _Picture:
     """With its number of pixels. EasyR1 resizes before it converts, which would roughen a palette picture."""
     if prompt.picture is None:
         return None, 0

@@ -4,20 +4,22 @@ import json
 import re
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from maze_explorer.task_interface import ChatPrompt
+from maze_explorer.errors import MazeExplorerError
+from maze_explorer.prompting.prompt import ChatPrompt, Message
 
 _REWARDS_FILE = Path(__file__).resolve().parents[1] / "rewards.py"
 _USUAL_BATCH = 128
 """EasyR1's example divides this many rows among 8 GPUs in whole micro-batches."""
 _STEPS_AN_EPOCH = 4
 _EASYR1_BATCHED_TOKENS = 8192
+_MARK = "<image>"
 
 
 @dataclass(frozen=True)
@@ -26,17 +28,23 @@ class Row:
     split: str
     index: int
     prompt: ChatPrompt
-    png: bytes | None
+    pngs: Sequence[bytes]
+    """Those of the shots, and then its own."""
 
     @property
-    def marked_text(self) -> str:
-        """With the mark that verl and EasyR1 replace by the picture."""
-        return f"<image>{self.prompt.text}" if self.png else self.prompt.text
+    def marked_messages(self) -> list[Message]:
+        """With the mark that verl and EasyR1 replace by a picture."""
+        turns = list(self.prompt.turns())
+        if self.pngs and any(_MARK in text for _, text, _ in turns):
+            raise MazeExplorerError(
+                f"The trainer takes {_MARK} for a picture. Leave it out of your own text."
+            )
+        return [{"role": role, "content": _MARK * bool(shown) + text} for role, text, shown in turns]
 
     @property
     def images_column(self) -> dict[str, Any]:
         """A text row has none, since EasyR1 takes the column itself for a sign of pictures."""
-        return {"images": [{"bytes": self.png}]} if self.png else {}
+        return {"images": [{"bytes": png} for png in self.pngs]} if self.pngs else {}
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,9 @@ class Setup:
 
 
 class Format(ABC):
+    takes_turns = True
+    """Whether a row can have messages before its own."""
+
     @abstractmethod
     def columns(self, row: Row) -> dict[str, Any]: ...
 
@@ -74,7 +85,7 @@ class Verl(Format):
     def columns(self, row: Row) -> dict[str, Any]:
         return {
             "data_source": f"maze_explorer/{row.task}",
-            "prompt": [{"role": "user", "content": row.marked_text}],
+            "prompt": row.marked_messages,
             **row.images_column,
             "ability": row.task,
             "reward_model": {"style": "rule", "ground_truth": row.prompt.ground_truth},
@@ -99,8 +110,11 @@ class Verl(Format):
 
 
 class EasyR1(Format):
+    takes_turns = False
+
     def columns(self, row: Row) -> dict[str, Any]:
-        return {"problem": row.marked_text, "answer": row.prompt.ground_truth, **row.images_column}
+        (message,) = row.marked_messages
+        return {"problem": message["content"], "answer": row.prompt.ground_truth, **row.images_column}
 
     def config(self, setup: Setup) -> str:
         data = {
@@ -129,17 +143,25 @@ class EasyR1(Format):
 
 class Trl(Format):
     def columns(self, row: Row) -> dict[str, Any]:
-        image = {"image": {"bytes": row.png, "path": f"{row.split}-{row.index:06}.png"}} if row.png else {}
-        return {
-            "prompt": [{"role": "user", "content": row.prompt.text}],
-            **image,
-            "ground_truth": row.prompt.ground_truth,
-        }
+        turns, name = list(row.prompt.turns()), f"{row.split}-{row.index:06}"
+        messages: list[Message] = [{"role": role, "content": text} for role, text, _ in turns]
+        pictures: dict[str, Any] = (
+            {"image": {"bytes": row.pngs[0], "path": f"{name}.png"}} if row.pngs else {}
+        )
+        if len(row.pngs) > 1:
+            # Unless each has its place marked, TRL puts them all into the first message.
+            for message, (_, text, shown) in zip(messages, turns, strict=True):
+                message["content"] = [*[{"type": "image"}] * bool(shown), {"type": "text", "text": text}]
+            pictures = {
+                "images": [{"bytes": png, "path": f"{name}-{at}.png"} for at, png in enumerate(row.pngs)]
+            }
+        return {"prompt": messages, **pictures, "ground_truth": row.prompt.ground_truth}
 
     def metadata(self, columns: Mapping[str, Any]) -> dict[str, str]:
         """TRL needs pictures, and `datasets` decodes a column only if this declares it as such."""
-        declared = {"info": {"features": {"image": {"_type": "Image"}}}}
-        return {"huggingface": json.dumps(declared)} if "image" in columns else {}
+        kinds = {"image": {"_type": "Image"}, "images": [{"_type": "Image"}]}
+        features = {name: kind for name, kind in kinds.items() if name in columns}
+        return {"huggingface": json.dumps({"info": {"features": features}})} if features else {}
 
     def config(self, setup: Setup) -> str:
         """By default, a step takes one row for each device, which fits any dataset."""

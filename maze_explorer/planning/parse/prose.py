@@ -16,6 +16,8 @@ from maze_explorer.planning.parse.written_tokens import (
 )
 
 _MOVE = re.compile(r"\b(?i:up|down|left|right|north|south|west|east)\b|(?<!')\b[UDLRNSWE]\b")
+_ONE_MOVE = re.compile(r"\W*+(up|down|left|right)[^\w<]*+(?:</answer>\W*+)?", re.IGNORECASE)
+"""Elsewhere, one such word is no walk."""
 _CELL = rf"(?i:{TOKEN.pattern})(?! (?:cells|steps|moves)\b)"
 _JOINT = r"(?:,? (?:and )?(?:then|finally)(?: go| to)? |,? and |\s*+[,;|→]\s*+| ++)"
 _DOTS = r"(?:\.{3,}+|…)"
@@ -77,6 +79,8 @@ def walk_in(text: str, maze: Maze) -> list[int]:
     """`text` is without formatting. Raises UnreadableError where the rules do not settle it."""
     mark = max((found.end() for found in FINAL.finditer(text)), default=0)
     text = text[mark:]
+    if mark and (move := _ONE_MOVE.fullmatch(text)):
+        return [TOKENS[move[1]]]
     found = list(_lists(text, maze))
     lists = [each for each in found if len(each.tokens) > 1]
     if len(lists) * max((len(each.tokens) for each in lists), default=0) > _MOST_COMPARED:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.answers import Reply
-from maze_explorer.outputs.reading import IDS, NONE, ROOMS, Reading
+from maze_explorer.outputs.reading import GRID, IDS, NONE, ROOMS, Reading
 from maze_explorer.outputs.record import Fields
 from maze_explorer.planning.example import TOKEN_OFFSET, Example
 from maze_explorer.planning.formats.maze_dataset import LINKS_START, PATH_START
@@ -53,15 +53,15 @@ class Walk(NamedTuple):
     """Empty where cells are numbered as in their own maze. Otherwise BOARD or ROOMS."""
 
 
-def as_written(reply: Reply, board: Maze) -> Walk:
-    """Its tokens before any reading applies."""
+def as_written(reply: Reply, board: Maze, answer_form: str | None = None) -> Walk:
+    """Its tokens before the rest of a reading applies."""
     try:
-        return _written(reply, board)
+        return _written(reply, board, answer_form)
     except UnreadableError as error:
         return Walk(_NOTHING, problem=str(error))
 
 
-def _written(reply: Reply, board: Maze) -> Walk:
+def _written(reply: Reply, board: Maze, answer_form: str | None) -> Walk:
     value = reply.answer
     if reply.problem:
         raise UnreadableError(f"it {reply.problem}")
@@ -77,6 +77,8 @@ def _written(reply: Reply, board: Maze) -> Walk:
             rooms = value.rpartition(PATH_START)[2].partition("<PATH_END>")[0]
             return Walk(tokens_in(rooms.replace("\n", " "), board, prose=False), numbering=ROOMS)
         if found := last_drawing(value):
+            if answer_form == GRID and found[0].has_marks:
+                return Walk(_NOTHING, problem=_ONLY_DRAWN, drawing=found[0])
             return _beside_a_drawing(*found, board)
     elif isinstance(value, dict) and len(steps := list(filter(STEP_COLUMN.fullmatch, map(str, value)))) > 2:
         value = [value.get(step) for step in steps]

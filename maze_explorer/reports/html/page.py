@@ -35,6 +35,7 @@ from maze_explorer.runs.comparison import (
     short_names,
 )
 from maze_explorer.runs.finding import points
+from maze_explorer.runs.forms import forms_of
 from maze_explorer.runs.run import Run
 from maze_explorer.runs.series import Series, dataset_key
 
@@ -149,13 +150,13 @@ def _success_curves(runs: RunSet) -> list[Node]:
 
 
 def _comparisons(lasts: Sequence[Run]) -> list[dict[str, Any]]:
-    """The best on each dataset and split against each of the others."""
+    """The best on each dataset and split against each other, or a model against itself in another form."""
     found = []
     for place, other in enumerate(lasts):
         run = next(
             (
                 each
-                for each in lasts[:place]
+                for each in sorted(lasts[:place], key=lambda each: not forms_of(each, other))
                 if (dataset_key(each), each.split) == (dataset_key(other), other.split)
             ),
             None,

@@ -15,6 +15,7 @@ from maze_explorer.exits.settings import (
     WHOLE_NUMBER_RANGES,
     ExitSettings,
 )
+from maze_explorer.outputs.reading import PICTURE, SHOWN_AS
 from maze_explorer.ui.framework.parameters import add_settings, setting_names
 from maze_explorer.ui.shared.reference import Place
 from maze_explorer.ui.shared.state import TaskState
@@ -37,11 +38,12 @@ class ExitsState(TaskState):
     view: param.Selector[Any] = param.Selector(default="example", objects=["example", "export"])
     layers = param.ListSelector(default=[], objects=["start", "routes", "decoys", "point", "twin"])
     answer = param.String(None, allow_None=True, doc="The label of the exit that was clicked.")
+    ask_show: param.Selector[Any] = param.Selector(default=PICTURE, objects=list(SHOWN_AS), doc="As --show.")
 
     door_distance: int | None
     TASK = COUNTED = "exits"
     SETTINGS_TYPE, SETTINGS, TIERS = ExitSettings, setting_names(ExitSettings), TIER_CONFIGS
-    LINKED = (*SETTINGS, "split", "index", "view", "layers", "answer")
+    LINKED = (*SETTINGS, "split", "index", "view", "layers", "answer", "ask_show")
 
     def __init__(self, **params: Any) -> None:
         super().__init__(**params)

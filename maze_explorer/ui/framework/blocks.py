@@ -40,6 +40,12 @@ def code(text: str) -> Node:
     return _copyable(text)
 
 
+def prompt(text: str) -> Node:
+    """As `code`, but whole, since it ends with its question. A maze's rows scroll, and never break."""
+    parts = re.split(r"((?:^Row .*\n)+)", text, flags=re.MULTILINE)
+    return _copyable(*(tag("span.rows", part) if index % 2 else part for index, part in enumerate(parts)))
+
+
 def command(text: str) -> Node:
     """As `code`, but a line never breaks within a flag."""
     return _copyable(*with_whole_flags(text))

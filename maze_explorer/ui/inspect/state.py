@@ -12,6 +12,7 @@ from maze_explorer.outputs.reading import PARTS, Part
 from maze_explorer.runs.comparison import CHANGES, NOT_IN_BOTH, compare, short_names
 from maze_explorer.runs.finding import Finding
 from maze_explorer.runs.findings.summary import findings_of
+from maze_explorer.runs.forms import forms_of
 from maze_explorer.runs.series import COURSES
 from maze_explorer.ui.framework.parameters import from_text, to_text
 from maze_explorer.ui.inspect.runs.loaded_run import READING, LoadedRun
@@ -138,7 +139,9 @@ class InspectState(RunListState):
             None not in (other.step, run.step) or any(map(self.is_grouped, (series, self.series_with(other))))
         )
         return Comparison(
-            other, compare(other, run), short_names(run, other) if theirs > ours or is_other_model else None
+            other,
+            compare(other, run),
+            short_names(run, other) if theirs > ours or is_other_model else forms_of(run, other),
         )
 
     @property

@@ -11,6 +11,7 @@ import param
 from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.maze.grid import Maze
 from maze_explorer.maze.search import explore, route_through
+from maze_explorer.outputs.reading import ANSWER_FORMS, CELLS, GRID, SHOWN_AS
 from maze_explorer.planning import probes
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.sampling import row_stream
@@ -46,6 +47,10 @@ class PlanningState(TaskState):
     subgoals = param.List(item_type=int, doc="Cells of your own, which are routed in place of the example.")
     step = param.Integer(None, bounds=(0, 10**6), allow_None=True, doc="How far the walk shows. None is all.")
     pencil = param.Boolean(False, doc="Whether a click on the canvas draws a wall, and not a subgoal.")
+    ask_show: param.Selector[Any] = param.Selector(default=GRID, objects=list(SHOWN_AS), doc="As --show.")
+    ask_answer: param.Selector[Any] = param.Selector(
+        default=CELLS, objects=list(ANSWER_FORMS), doc="As --answer."
+    )
     probe: param.Selector[Any] = param.Selector(default="novel", objects=list(probes.KINDS))
     probe_rows = param.Integer(probes.DEFAULT_ROWS, bounds=(1, probes.MAX_ROWS))
     probe_seed = param.Integer(0, bounds=WHOLE_NUMBER_RANGES["seed"])
@@ -62,6 +67,8 @@ class PlanningState(TaskState):
         "wave_from",
         "subgoals",
         "step",
+        "ask_show",
+        "ask_answer",
         "probe",
         "probe_rows",
         "probe_seed",

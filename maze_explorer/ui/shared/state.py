@@ -7,6 +7,7 @@ import param
 
 from maze_explorer.datasets import SPLITS
 from maze_explorer.errors import SettingsError
+from maze_explorer.prompting.options import PromptOptions
 from maze_explorer.ui.framework.parameters import setting_names
 from maze_explorer.ui.framework.state import TabState
 from maze_explorer.ui.shared.reference import Place, Reference
@@ -25,6 +26,7 @@ class TaskState(TabState):
     tier: str
     seed: int
     view: Any
+    ask_show: Any
     TASK: ClassVar[str]
     SETTINGS_TYPE: ClassVar[Any]
     SETTINGS: ClassVar[Sequence[str]] = ()
@@ -63,6 +65,10 @@ class TaskState(TabState):
                 "settings", f"use {self.SETTINGS_TYPE.__name__}, not {type(settings).__name__}"
             )
         self.param.update(dataset=None, **{name: getattr(settings, name) for name in self.SETTINGS})
+
+    @property
+    def prompt_options(self) -> PromptOptions:
+        return PromptOptions(show=self.ask_show, answer=getattr(self, "ask_answer", None))
 
     @property
     def maze_kind(self) -> str:

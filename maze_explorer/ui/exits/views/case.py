@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.drawing.palette import Palette
-from maze_explorer.exits.instance import ExitInstance
 from maze_explorer.exits.judge.pairs import Twin
 from maze_explorer.exits.judge.verdict import ReplyVerdict
 from maze_explorer.exits.pictures.overlay import PREDICTED_COLOUR, TRUE_COLOUR
@@ -27,7 +26,7 @@ def exits_case(row: Row[ReplyVerdict], palette: Palette, twin: Twin | None = Non
         headline=verdict_line(row.where, verdict.success, verdict.sentence, cut_off=row.is_cut_off),
         details=[*_details(verdict), *before],
         scene=drawn.scene,
-        key=_key(palette, verdict.instance, with_twin=twin is not None) if picture else None,
+        key=_key(palette, verdict, with_twin=twin is not None) if verdict.instance else None,
         picture=picture,
     )
     return _with_twin(case, row, twin, palette) if twin else case
@@ -40,13 +39,15 @@ def _with_twin(case: Case, row: Row[ReplyVerdict], twin: Twin, palette: Palette)
         [blocks.code(other.raw or " "), tag("p", other.sentence)] if other else [tag("p", "It has no reply.")]
     )
     details = [*case.details, blocks.heading(name), *said]
-    if own.instance is None or case.scene is None or case.picture is None:
+    if own.instance is None or case.scene is None:
         return replace(case, details=details)
-    # A third pane would leave all three too small to read.
-    picture = blocks.picture("img", case.picture, BOTH_POINTS)
+    if case.picture:
+        # A third pane would leave all three too small to read.
+        picture = blocks.picture("img", case.picture, BOTH_POINTS)
+        details = [blocks.heading("The model's picture"), tag("div.picture", picture), *details]
     return replace(
         case,
-        details=[blocks.heading("The model's picture"), tag("div.picture", picture), *details],
+        details=details,
         picture=None,
         beside=exits_scene(own.instance, (), palette, own.choice.label or "", twin.instance),
         scene=exits_scene(twin.instance, (), palette, (other and other.choice.label) or "", own.instance),
@@ -68,6 +69,8 @@ def _details(verdict: ReplyVerdict) -> list[Node]:
         "In the asked format": "yes" if reading.followed_format else "no",
         "Point score": f"{verdict.annotation_score:.2f}",
     }
+    if not verdict.saw_picture:
+        del read["Point"], read["Point score"]
     return [
         blocks.heading("Raw reply"),
         blocks.code(verdict.raw or " "),
@@ -77,12 +80,12 @@ def _details(verdict: ReplyVerdict) -> list[Node]:
     ]
 
 
-def _key(palette: Palette, instance: ExitInstance | None, *, with_twin: bool) -> Node:
+def _key(palette: Palette, verdict: ReplyVerdict, *, with_twin: bool) -> Node:
     entries = [
         (blocks.swatch("ring", TRUE_COLOUR), "true point"),
         (blocks.swatch("cross", PREDICTED_COLOUR), "predicted point"),
-    ]
-    if instance and instance.layout:
+    ] * verdict.saw_picture
+    if (instance := verdict.instance) and instance.layout:
         entries += [
             (blocks.swatch("dot", palette.good), "true exit"),
             (blocks.swatch("dot", palette.bad), "chosen exit"),

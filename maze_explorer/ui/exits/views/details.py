@@ -8,8 +8,12 @@ import orjson
 from maze_explorer.drawing.elements import Node, tag
 from maze_explorer.drawing.palette import Palette
 from maze_explorer.exits.instance import ExitInstance
+from maze_explorer.exits.task import Exits
+from maze_explorer.outputs.reading import PICTURE
+from maze_explorer.prompting.options import PromptOptions
 from maze_explorer.ui.framework import blocks
 from maze_explorer.ui.framework.blocks import Layer
+from maze_explorer.ui.shared.views.prompt import prompt_nodes
 
 
 def _layers(instance: ExitInstance, palette: Palette) -> list[Layer]:
@@ -60,30 +64,24 @@ def feedback(instance: ExitInstance, answer: str | None) -> Node:
     return tag("div.row.wrap.answer", tag("div.row.wrap", *chips), tag("span.grow", *verdict, role="status"))
 
 
-def model_picture(instance: ExitInstance, ringed: bool) -> Node:
-    """The very bytes that the model gets. The ring lies over them."""
-    ring = None
-    if ringed:
-        (x, y), (width, height) = instance.point, instance.size or instance.picture.size
-        ring = tag("span.crosshair", style=f"left: {x / width:.2%}; top: {y / height:.2%}")
-    return tag("div.picture", blocks.picture("img", instance.png, "The picture that the model gets"), ring)
+def _ring(instance: ExitInstance) -> Node:
+    (x, y), (width, height) = instance.point, instance.size or instance.picture.size
+    return tag("span.crosshair", style=f"left: {x / width:.2%}; top: {y / height:.2%}")
 
 
 def instance_details(
-    instance: ExitInstance, layers: Collection[str], answered: bool, palette: Palette
+    instance: ExitInstance, layers: Collection[str], answered: bool, palette: Palette, options: PromptOptions
 ) -> list[Node]:
-    twin = ("twin",) if instance.pair_id else ()
-    offered = (*instance.question.layers, *twin, "point") if instance.layout else ("point",)
+    twin, point = ("twin",) if instance.pair_id else (), ("point",) if options.show == PICTURE else ()
+    offered = (*instance.question.layers, *twin, *point) if instance.layout else point
     shown = [layer for layer in _layers(instance, palette) if layer.name in offered]
     truth = f"Answer {instance.answer}, at x = {instance.point[0]:g}, y = {instance.point[1]:g}"
+    caption = tag("p.muted.small.caption", truth if answered or "point" in layers else " ")
+    reveal = [blocks.heading("Reveal"), *blocks.layer_switches(shown, layers)] if shown else []
+    picture, text = prompt_nodes(Exits(), instance, options, _ring(instance) if "point" in layers else None)
     return [
-        blocks.heading("What the model gets"),
-        model_picture(instance, "point" in layers),
-        tag("p.muted.small.caption", truth if answered or "point" in layers else " "),
-        blocks.heading("Reveal"),
-        *blocks.layer_switches(shown, layers),
-        blocks.heading("Prompt"),
-        blocks.code(instance.prompt),
+        *picture,
+        *([caption, *reveal, *text] if point else [*text, *reveal]),
         blocks.heading("Record"),
         blocks.code(_readable(instance.record)),
     ]

@@ -9,6 +9,7 @@ from maze_explorer.exits.instance import ExitInstance
 from maze_explorer.exits.scenes import exit_near, exits_scene
 from maze_explorer.exits.settings import CHOICES, DOOR_DISTANCES, TIER_CONFIGS, ExitSettings
 from maze_explorer.exits.twins import twin_index
+from maze_explorer.prompting.options import PromptOptions
 from maze_explorer.ui.exits.state import instance_in, twin_in
 from maze_explorer.ui.exits.views import details
 from maze_explorer.ui.exits.views.case import exits_case
@@ -31,7 +32,9 @@ class ExitsTab(TaskTab):
 
     def _shown(self) -> Shown:
         state, palette = self._state, self._session.workspace.palette
-        return self.latest.update(_view, state.place, palette, tuple(state.layers), state.answer)
+        return self.latest.update(
+            _view, state.place, palette, tuple(state.layers), state.answer, state.prompt_options
+        )
 
     def _maze_key(self, shown: Shown) -> object:
         return shown.example.instance_id
@@ -103,7 +106,9 @@ class ExitsTab(TaskTab):
             self._state.toggle_answer(chosen.label)
 
 
-def _view(place: Place, palette: Palette, layers: Sequence[str], answer: str | None) -> Shown:
+def _view(
+    place: Place, palette: Palette, layers: Sequence[str], answer: str | None, options: PromptOptions
+) -> Shown:
     instance = instance_in(place)
     layout = instance.layout
     answer = answer if layout and answer in [each.label for each in layout.exits] else None
@@ -118,5 +123,5 @@ def _view(place: Place, palette: Palette, layers: Sequence[str], answer: str | N
         name=f"exits-{picture_name(place, place.index)}",
         headline=details.question(instance, title),
         feedback=details.feedback(instance, answer),
-        details=details.instance_details(instance, layers, bool(answer), palette),
+        details=details.instance_details(instance, layers, bool(answer), palette, options),
     )

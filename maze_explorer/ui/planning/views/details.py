@@ -1,6 +1,7 @@
 """The text beside and above the planning canvas."""
 
 from collections.abc import Collection
+from itertools import chain
 
 import numpy as np
 import orjson
@@ -10,9 +11,12 @@ from maze_explorer.drawing.palette import Palette
 from maze_explorer.drawing.scene import Scene, blend
 from maze_explorer.planning.scenes import WAVELENGTH, RowFacts, maze_facts
 from maze_explorer.planning.statistics import Summary
+from maze_explorer.planning.task import Planning
 from maze_explorer.plurals import counted
+from maze_explorer.prompting.options import PromptOptions
 from maze_explorer.ui.framework import blocks, controls
 from maze_explorer.ui.framework.blocks import Layer
+from maze_explorer.ui.shared.views.prompt import prompt_nodes
 
 
 def _layers(palette: Palette) -> list[Layer]:
@@ -92,7 +96,12 @@ def headline(title: str, shown: RowFacts, *, own: bool, can_restore: bool, penci
 
 
 def example_details(
-    shown: RowFacts, scene: Scene, layers: Collection[str], wave_from: int, lookup: str
+    shown: RowFacts,
+    scene: Scene,
+    layers: Collection[str],
+    wave_from: int,
+    lookup: str,
+    options: PromptOptions,
 ) -> list[Node]:
     example = shown.example
     absent = [name for name, cells in (("detours", shown.detours), ("opened", shown.opened)) if not cells]
@@ -114,6 +123,7 @@ def example_details(
         tag("div.inset.small.muted", lookup) if lookup else None,
         blocks.heading("This row"),
         blocks.facts(lengths),
+        *chain(*prompt_nodes(Planning(), example, options)),
         blocks.heading("This maze"),
         blocks.facts(maze_facts(example.maze)),
         blocks.heading("Row as JSON"),

@@ -22,6 +22,7 @@ from maze_explorer.planning.scenes import (
 )
 from maze_explorer.planning.settings import OBSTACLES, PLANNING_FAMILIES, TIER_CONFIGS
 from maze_explorer.planning.statistics import summarise
+from maze_explorer.prompting.options import PromptOptions
 from maze_explorer.ui.framework import controls
 from maze_explorer.ui.framework.background import explain
 from maze_explorer.ui.framework.parameters import to_text
@@ -62,7 +63,15 @@ class PlanningTab(TaskTab):
         else:
             own, dropped, layers = tuple(state.subgoals), state.dropped_subgoals, tuple(state.layers)
             shown = self.latest.update(
-                _example_view, state.place, palette, own, dropped, layers, state.wave_from, state.pencil
+                _example_view,
+                state.place,
+                palette,
+                own,
+                dropped,
+                layers,
+                state.wave_from,
+                state.pencil,
+                state.prompt_options,
             )
         self._scene = shown.scene or (self._scene and maze_scene(self._scene.maze, palette))
         return shown._replace(scene=self._scene)
@@ -167,6 +176,7 @@ def _example_view(
     layers: Sequence[str],
     wave_from: int,
     pencil: bool,
+    options: PromptOptions,
 ) -> Shown:
     try:
         facts = row_facts(example_at(place, own), place.reference.settings, own)
@@ -185,7 +195,7 @@ def _example_view(
         scene=scene,
         name=picture_name(place, "own route" if own else place.index),
         headline=details.headline(place.title, facts, own=bool(own), can_restore=can_restore, pencil=pencil),
-        details=details.example_details(facts, scene, layers, wave_from, lookup),
+        details=details.example_details(facts, scene, layers, wave_from, lookup, options),
         walk=facts.example.path if "path" in layers else (),
     )
 

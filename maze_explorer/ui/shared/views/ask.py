@@ -12,23 +12,26 @@ from maze_explorer.drawing.palette import Palette
 from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.evaluate.one_reply import judge_completion
 from maze_explorer.processes.workers import Progress
+from maze_explorer.prompting.prompt import ChatPrompt
 from maze_explorer.tasks import TASKS
 from maze_explorer.ui.framework import blocks, controls
 from maze_explorer.ui.framework.background import Cancelled, Job, explain
 from maze_explorer.ui.shared.state import TaskState
 from maze_explorer.ui.shared.views.case import Case, Row
+from maze_explorer.ui.shared.views.prompt import picture_node, text_nodes
 from maze_explorer.ui.shared.views.session import Session
 
 
 @dataclass(frozen=True, eq=False)
 class _Answer:
-    prompt: str
+    prompt: ChatPrompt
     completion: Completion
     judged: Any
+    picture: Node
 
 
 class AskPanel:
-    """A reply belongs to one example. Any change of the example drops it, and cancels a request for it."""
+    """A reply belongs to one example in one form. A change of either drops it, and cancels a request."""
 
     def __init__(
         self,
@@ -44,7 +47,8 @@ class AskPanel:
         self._answer: _Answer | None = None
         self._case = lru_cache(maxsize=1)(self._draw)
         self.actions = {"ask": self._ask, "drop_reply": self._drop}
-        state.param.watch(lambda *_: self._drop(), [*state.example_names(), *state.OWN_EXAMPLE])
+        forms = [name for name in ("ask_show", "ask_answer") if name in state.param]
+        state.param.watch(lambda *_: self._drop(), [*state.example_names(), *state.OWN_EXAMPLE, *forms])
 
     @property
     def is_working(self) -> bool:
@@ -64,9 +68,11 @@ class AskPanel:
             if self._job
             else ("Ask again" if self._answer else "Ask the model", "ask")
         )
-        beside = tag(
-            "span.muted.small.grow", f"Asking {model.model}…" if self._job else model.model, role="status"
-        )
+        # The choice of form may be out of sight.
+        options = self._state.prompt_options
+        forms = " → ".join(filter(None, (options.show, options.answer)))
+        status = f"Asking {model.model}…" if self._job else f"{model.model} · {forms}"
+        beside = tag("span.muted.small.grow", status, role="status")
         back = controls.link("Back to the example", ["drop_reply"])
         return tag(
             "div.row.wrap",
@@ -83,16 +89,13 @@ class AskPanel:
             "Took": f"{completion.seconds:.1f} s",
             "Tokens": completion.completion_tokens or "unknown",
         }
-        texts = {"Reasoning": completion.reasoning, "Prompt": self._answer.prompt}
+        thought, picture = completion.reasoning, self._answer.picture
         return [
             blocks.facts(facts),
             *case.details,
-            *(
-                part
-                for title, text in texts.items()
-                if text
-                for part in (blocks.heading(title), blocks.code(text))
-            ),
+            *([blocks.heading("Reasoning"), blocks.code(thought)] if thought else []),
+            *([blocks.heading("Picture"), picture] if picture and not case.picture else []),
+            *text_nodes(self._answer.prompt),
         ]
 
     def _draw(self, answer: _Answer, palette: Palette) -> Case:
@@ -107,11 +110,12 @@ class AskPanel:
         if model is None:
             raise MazeExplorerError("This page has no model to ask.")
         self._drop()
+        options = self._state.prompt_options
         job = self._job = Job(self._scheduler)
 
         def work(_: Progress) -> _Answer:
             row = example()
-            prompt = task.chat_prompt(row)
+            prompt = task.chat_prompt(row, options)
             try:
                 completion = ask_once(prompt, model, job.check_cancelled)
             except SettingsError as error:
@@ -122,7 +126,8 @@ class AskPanel:
                 raise MazeExplorerError(f"{name}: {error.problem}.") from None
             if completion.text is None:
                 raise MazeExplorerError(f"The request failed: {completion.error}.")
-            return _Answer(prompt.text, completion, judge_completion(completion.text, task, row))
+            judged = judge_completion(completion.text, task, row, prompt.reading)
+            return _Answer(prompt, completion, judged, picture_node(prompt))
 
         def finish(outcome: _Answer | BaseException) -> None:
             if job is not self._job:

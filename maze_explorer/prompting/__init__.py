@@ -1,0 +1,1 @@
+"""What a chat model is sent, for any task."""

@@ -1,0 +1,41 @@
+"""The words of a prompt, with fields for what changes from row to row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from maze_explorer.datasets.text import open_text
+from maze_explorer.errors import DataError
+
+if TYPE_CHECKING:
+    from maze_explorer.prompting.sandbox import Compiled
+
+_LONGEST = 100_000
+"""Each reply is saved with it."""
+
+
+@dataclass(frozen=True)
+class Template:
+    text: str
+    name: str = "the built-in template"
+
+    @classmethod
+    def read(cls, path: Path) -> "Template":
+        with open_text(path) as file:
+            template = cls(file.read(_LONGEST + 1), str(path))
+        if len(template.text) > _LONGEST:
+            raise DataError(path, f"a template may have at most {_LONGEST:,} characters")
+        return template
+
+    def render(self, fields: Mapping[str, Any]) -> str:
+        return _compiled(self).render(fields)
+
+
+@lru_cache(maxsize=32)
+def _compiled(template: Template) -> "Compiled":
+    # A reward never renders, and need not wait for jinja2.
+    from maze_explorer.prompting.sandbox import Compiled
+
+    return Compiled(template.text, template.name)
