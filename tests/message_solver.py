@@ -102,32 +102,21 @@ def _choose_exit(text, pixels):
 
 
 def _seen_exits(pixels):
-    """0 for an exit that START's floor reaches, else 1. For thin walls, square markers and sans letters."""
-    packed = pixels @ (1 << 16, 1 << 8, 1)
-    colours, counts = np.unique(packed, return_counts=True)
-    patches = []
-    for colour in colours[counts > 300]:
-        labels = ndimage.label(packed == colour)[0]
-        boxes = enumerate(ndimage.find_objects(labels), 1)
-        patches += [(colour, box, (labels[box] == number).mean()) for number, box in boxes]
-    sized = [(each, packed[each[1]].shape) for each in patches]
-    # A wall's box is mostly empty, and a piece of floor has no lettering in its box.
-    lettered = [
-        (box, abs(size[0] - size[1]) < 3)
-        for (_, box, share), size in sized
-        if 0.5 < share < 0.97 and min(size) > 14 and len(np.unique(packed[box])) > 4 and max(size) < 90
-    ]
-    (badge,) = (box for box, is_square in lettered if not is_square)
-    floor = packed[badge[0].start - 4, (badge[1].start + badge[1].stop) // 2]
-    regions = ndimage.label(packed == floor)[0]
-    own = regions == regions[badge[0].start - 4, (badge[1].start + badge[1].stop) // 2]
+    """0 for an exit that START's floor reaches, else 1. For the light theme, and square sans markers."""
+    red, _, blue = pixels.transpose(2, 0, 1)
+    (badge,), markers = (
+        ndimage.find_objects(ndimage.label(ndimage.binary_fill_holes(hue > 90))[0])
+        for hue in (red - blue, blue - red)
+    )
+    floor = pixels.min(axis=2) == 255
+    for box in (badge, *markers):
+        floor[box] = box is badge
+    regions, places = ndimage.label(floor)[0], np.argwhere(floor)
     file = resources.files("maze_explorer.exits.pictures") / "fonts/Inter-Bold.otf"
     fonts, far = [ImageFont.truetype(io.BytesIO(file.read_bytes()), 80)], {}
-    for box in (box for box, is_square in lettered if is_square):
-        inner = pixels[box][4:-4, 4:-4]
-        label = _read(abs(inner - inner[0, 0]).sum(axis=2) > 200, "ABCDEFGH", fonts)
-        # The floor that is nearest to a marker's centre lies in its gap.
+    for box in markers:
         centre = [(side.start + side.stop) / 2 for side in box]
-        places = np.argwhere(regions)
-        far[label] = int(not own[tuple(places[((places - centre) ** 2).sum(axis=1).argmin()])])
+        gap = tuple(places[((places - centre) ** 2).sum(axis=1).argmin()])
+        label = _read(red[box][4:-4, 4:-4] > 140, "ABCDEFGH", fonts)
+        far[label] = int(regions[gap] != regions[badge][0, 0])
     return far

@@ -22,7 +22,7 @@ SIGNATURES = {
     "Reading": """* split=None form=None field=None match=None first_id=None id_part=None lines=None
         samples=None prompt_opens_reasoning=None values=None subgoal_values=None token_offset=None pad_id=None
         bos_id=None eos_id=None skip_start=None padding=None mask=None point_scale=None point_order=None
-        prompt_variant=None pairs=None shown=None answer_form=None""",
+        prompt_variant=None pairs=None shown_as=None answer_form=None""",
     "score_runs": "predictions dataset=None split=None * progress=None",
     "report": "predictions dataset=None output='report.html' * progress=None",
     "probe": "dataset kind folder * num_rows=500 seed=0 overwrite=False progress=None",

@@ -86,7 +86,7 @@ def score_outputs(
         warnings.insert(0, warning("other_task", f"{problem.capitalize()}."))
     file = Path(files[0]) if isinstance(files[0], PathLike) else None
     cost = [Note("tokens", str(run.tokens))] if run.tokens else []
-    forms = {"shown": run.reading.shown, "answer_form": run.reading.answer_form}
+    forms = {"shown_as": run.reading.shown_as, "answer_form": run.reading.answer_form}
     run = replace(
         run, remarks=(*warnings, *run.remarks, *cost), options=given.options, asked=asked.choices | forms
     )
@@ -243,8 +243,8 @@ def _own_names(names: list[str], ours: Collection[str]) -> list[str]:
 
 def _with_form(run: Run, task: Task) -> Run:
     """The files of one model's runs in several forms may have one name."""
-    form = run.reading.shown
-    if form in (None, task.plain_reading["shown"]) or form in run.name:
+    form = run.reading.shown_as
+    if form in (None, task.plain_reading["shown_as"]) or form in run.name:
         return run
     return replace(
         run, name=f"{run.name} ({form})", model=f"{run.model} ({form})", series=(*run.series, form)

@@ -84,7 +84,7 @@ def ground_truth(instance: ExitInstance, convention: Convention, shown: str) -> 
         "prompt_variant": instance.prompt_variant,
         "prompt": instance.prompt,
         **convention.options,
-        **({} if shown == PICTURE else {"shown": shown}),
+        **({} if shown == PICTURE else {"shown_as": shown}),
     }
     return orjson.dumps(fields).decode()
 

@@ -29,7 +29,7 @@ _LETTER_ONLY = 'Reply in JSON with that exit\'s letter:\n{"answer": "<letter>"}'
 
 def built_in_template(options: PromptOptions) -> Template:
     options.refuse("applies to planning datasets only", "answer")
-    if options.show not in TEXT_FORMS:
+    if options.show is None or options.show == PICTURE:
         return Template(_OF_A_PICTURE)
     variant = ["prompt_variant"] * (options.prompt_variant != "answer_only")
     options.refuse(
@@ -52,7 +52,7 @@ def chat_prompt(row: ExitInstance, options: PromptOptions) -> ChatPrompt:
         png=None,
         ground_truth=ground_truth(asked, convention, show),
         right_reply=partial(reply_text, asked, convention),
-        options={"shown": show, "prompt_variant": asked.prompt_variant, **convention.options},
+        options={"shown_as": show, "prompt_variant": asked.prompt_variant, **convention.options},
     )
     return replace(prompt, png=lambda: row.png, picture=lambda: row.picture) if show == PICTURE else prompt
 

@@ -38,7 +38,7 @@ class Exits(Task["ExitInstance", "ReplyVerdict"]):
         "A number is the length of a route."
     )
     table_columns: ClassVar[Mapping[str, str]] = {"true_label": "True", "answer": "Said", "overall": "Score"}
-    plain_reading: ClassVar[Mapping[str, str]] = {"shown": PICTURE}
+    plain_reading: ClassVar[Mapping[str, str]] = {"shown_as": PICTURE}
 
     def examples(self, settings: ExitSettings, split: str) -> "Iterator[ExitInstance]":
         from maze_explorer.exits.generation import instance_at

@@ -14,10 +14,18 @@ ASKED = "asked"
 """The key of an object that says what a row's request was."""
 PROMPT_DIGEST, PLANNED, SERVED_MODEL = "prompt_sha256", "planned_replies", "served_model"
 RESPONSE = "response"
-PROMPT_OPTIONS = ("shown", "answer_form", "prompt_variant", "point_scale", "point_order", "values", "pairs")
+PROMPT_OPTIONS = (
+    "shown_as",
+    "answer_form",
+    "prompt_variant",
+    "point_scale",
+    "point_order",
+    "values",
+    "pairs",
+)
 """The parts of a reading that a prompt settles."""
 WORDING = ("system", "template", "shots")
-FLAG_NAMES = {"shown": "show", "answer_form": "answer"}
+FLAG_NAMES = {"shown_as": "show", "answer_form": "answer"}
 _SAMPLING = ("temperature", "max_tokens", "extra_body")
 
 

@@ -66,7 +66,7 @@ class Reading:
         usual=False,
         is_of_series=True,
     )
-    shown: str | None = _part("The form in which the model was shown the maze.", SHOWN_AS)
+    shown_as: str | None = _part("The form in which the model was shown the maze.", SHOWN_AS)
 
     answer_form: str | None = _part(
         "The form of answer that the prompt asked for.", ANSWER_FORMS, usual=CELLS, task="planning"

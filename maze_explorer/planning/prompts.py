@@ -123,7 +123,7 @@ def chat_prompt(row: Example, options: PromptOptions, index: int | None) -> Chat
         png=None,
         ground_truth=ground_truth(row, answer),
         right_reply=partial(_ANSWER_FORMS[answer].write, row),
-        options={"shown": show, "answer_form": answer, "values": CELLS, "pairs": CELLS},
+        options={"shown_as": show, "answer_form": answer, "values": CELLS, "pairs": CELLS},
         earlier_text=built_in.render(fields | {"max_length": None}) if is_plain else None,
     )
     if show != PICTURE:

@@ -44,7 +44,7 @@ class Planning(Task[Example, "Prediction"]):
         "optimal_length": "Optimal",
     }
     plain_reading: ClassVar[Mapping[str, str]] = {
-        "shown": GRID,
+        "shown_as": GRID,
         "answer_form": CELLS,
         "values": CELLS,
         "pairs": CELLS,

@@ -62,7 +62,7 @@ class _Environment(ImmutableSandboxedEnvironment):
             raise OverflowError(_TOO_LONG)
         return super().call_binop(context, operator, left, right)
 
-    def concat(self, pieces: Iterable[str]) -> str:  # type: ignore[override]
+    def concat(self, pieces: Iterable[str]) -> str:
         kept, size = [], 0
         for piece in pieces:
             kept.append(piece)

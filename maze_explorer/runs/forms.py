@@ -18,7 +18,7 @@ _OTHER_CHOICES = {
 def forms_of(one: Outcomes, other: Outcomes) -> tuple[str, str] | None:
     """None unless they are of one model, and differ in the form."""
     forms, models = (
-        (one.asked.get("shown"), other.asked.get("shown")),
+        (one.asked.get("shown_as"), other.asked.get("shown_as")),
         {(run.asked.get("model") or run.model, run.task) for run in (one, other)},
     )
     return (

@@ -13,7 +13,7 @@ from maze_explorer.integrations.rewards import verl_reward
 from maze_explorer.prompting.options import PromptOptions
 from maze_explorer.tasks import task_of
 from tests.message_solver import solve
-from tests.mock_chat import MODEL, completion, serving
+from tests.mock_chat import MODEL, completion, failure, serving
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 FORMS = ("grid", "adjacency", "picture")
@@ -41,7 +41,14 @@ def made(tmp_path_factory):
 def solver():
     """It gets one request at a time, so the last is the one to answer."""
     with serving() as mock:
-        mock.respond = lambda *_: completion(solve(mock.bodies[-1]["messages"]))
+
+        def respond(*_):
+            try:
+                return completion(solve(mock.bodies[-1]["messages"]))
+            except Exception as error:  # A lost connection would be retried for minutes.
+                return failure(400, repr(error))
+
+        mock.respond = respond
         mock.ask = lambda dataset, path, **options: mx.ask(
             dataset, path, **{"model": MODEL, "base_url": mock.url, "concurrency": 1} | options
         )
@@ -79,7 +86,7 @@ def test_the_message_alone_gives_the_answer(made, solver, output, name, show, an
     dataset = made[name]
     options = {"show": show, "answer": answer, "prompt_variant": "answer_only" if name == "exits" else None}
     run = solver.ask(dataset, output, **options)
-    assert (run.successes, run.warnings, run.reading.shown) == (4, (), show)
+    assert (run.successes, run.warnings, run.reading.shown_as) == (4, (), show)
     sent = [body["messages"] for body in solver.bodies]
     assert sent == [mx.messages(row, **options) for row in dataset.splits["test"]]
 
@@ -111,7 +118,7 @@ def test_twins_as_text_differ_in_two_doors_and_nothing_else():
 def test_exits_as_text_has_no_point_and_no_picture(made, solver, output):
     run = solver.ask(made["nearest"], output, show="grid")
     assert (run.figures["mean overall score"], run[0].picture) == (1, None)
-    assert mx.score([run[0].raw], made["nearest"], shown="grid")[0].overall == 1
+    assert mx.score([run[0].raw], made["nearest"], shown_as="grid")[0].overall == 1
 
 
 def test_a_logged_adjacency_list_finds_its_row(made):

@@ -109,7 +109,7 @@ class ReplyVerdict:
 
 
 def judge(said: Said, instance: ExitInstance, reading: Reading) -> ReplyVerdict:
-    saw_picture, convention = reading.shown in (None, PICTURE), convention_of(reading)
+    saw_picture, convention = reading.shown_as in (None, PICTURE), convention_of(reading)
     instance = instance.as_asked(reading.prompt_variant if saw_picture else "answer_only")
     if said.problem:
         return replace(_without_choice(instance, said, "unparseable", said.problem), saw_picture=saw_picture)

@@ -25,7 +25,7 @@ class Lengths:
 
     def add(self, prompt: ChatPrompt, pixels: int) -> None:
         # A reply and an adjacency list are digits and punctuation, which can take a token each.
-        rate = 1 if prompt.options["shown"] == ADJACENCY else _TOKENS_A_CHARACTER
+        rate = 1 if prompt.options["shown_as"] == ADJACENCY else _TOKENS_A_CHARACTER
         words = sum(len(text) * (rate if role == "user" else 1) for role, text, _ in prompt.turns())
         marks = _CHAT_TEMPLATE + _MARKS_A_SHOT * len(prompt.shots)
         self._prompt = max(self._prompt, marks + words + pixels / _PIXELS_A_TOKEN)
