@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from maze_explorer.errors import DataError
+from maze_explorer.errors import DataError, SettingsError
 from maze_explorer.outputs.note import Note, warning
 from maze_explorer.outputs.reading import Reading
 from maze_explorer.outputs.record import Record, Records
@@ -71,6 +71,9 @@ class AskFile:
                     f"its {what} is {value or 'unset'}, and that of earlier lines {earlier}. Score them apart"
                 )
                 raise DataError(self._name, problem, record.line)
+        # Other options say how to read a reply. This one would put a wrong name on the run.
+        if self._given.shown_as not in (None, shown := asked.get("shown_as") or self._plain["shown_as"]):
+            raise SettingsError("shown_as", f"this file was asked with the {shown!s:.20}; leave it out")
         for name in WORDING:
             if self._wording.setdefault(name, asked.get(name)) != asked.get(name):
                 problem = f"it was asked with another choice of {name} than earlier lines. Score them apart"

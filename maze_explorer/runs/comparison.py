@@ -80,11 +80,11 @@ def differences_by(before: Outcomes, after: Outcomes, variable: str) -> dict[str
 
 def difference_sentence(difference: Difference) -> str:
     low, high = map(points, difference.interval)
-    return (
-        f"{difference.after:,} against {difference.before:,} of the {counted(difference.rows, 'row')} "
-        f"in both: {points(difference.value)} points (paired 95% interval {low} to {high}). "
-        f"{difference.finding}"
-    ).rstrip()
+    change = f"{points(difference.value)} points (paired 95% interval {low} to {high})."
+    rows = f"the {counted(difference.rows, 'row')} in both"
+    if difference.finding:
+        return f"{difference.finding} On {rows}: {change}"
+    return f"{difference.after:,} against {difference.before:,} of {rows}: {change}"
 
 
 def short_names(run: Outcomes, other: Outcomes) -> tuple[str, str]:

@@ -239,9 +239,15 @@ def test_two_forms_of_one_model_are_compared_row_by_row(dataset, server, tmp_pat
         "replies.jsonl (picture)",
     ]
     text = command("score", grid.file, picture.file, other.file, "--dataset", dataset.folder).stdout
-    assert f"{finding}\n" in text
+    assert f"{finding} On the 10 rows in both: +60.0 points" in text
     assert "0 from the adjacency list; 8 only from the grid. The runs also differ in the temperature." in text
     assert finding in mx.report([grid, picture], output=tmp_path / "report.html").read_text()
+
+    with pytest.raises(mx.MazeExplorerError, match="shown_as: this file was asked with the picture"):
+        mx.score(picture.file, dataset, reading=grid.reading)
+    explorer = mx.Explorer(dataset=dataset, predictions=[picture, grid])
+    explorer.inspect.param.update(selected=1, baseline=0)
+    assert explorer.inspect.selection.comparison.names == ("grid", "picture")
 
     Path(picture.file).write_text(Path(picture.file).read_text().replace(MODEL, "another"))
     assert (

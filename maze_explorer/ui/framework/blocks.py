@@ -9,7 +9,7 @@ from typing import NamedTuple
 from maze_explorer.drawing.elements import Action, Node, tag
 from maze_explorer.plurals import counted
 
-_LONGEST_TEXT = 20_000
+_LONGEST_TEXT, _LONGEST_PROMPT = 20_000, 100_000
 _MOST_BINS = 24
 
 
@@ -35,15 +35,18 @@ def facts(pairs: Mapping[str, object]) -> Node:
 
 def code(text: str) -> Node:
     """Goes under a heading, beside which its Copy button stands."""
-    if len(text) > _LONGEST_TEXT:
-        text = f"{text[:_LONGEST_TEXT]} … and {len(text) - _LONGEST_TEXT:,} more characters"
-    return _copyable(text)
+    return _copyable(_shortened(text, _LONGEST_TEXT))
 
 
 def prompt(text: str) -> Node:
-    """As `code`, but whole, since it ends with its question. A maze's rows scroll, and never break."""
-    parts = re.split(r"((?:^Row .*\n)+)", text, flags=re.MULTILINE)
-    return _copyable(*(tag("span.rows", part) if index % 2 else part for index, part in enumerate(parts)))
+    """As `code`, but a maze's rows scroll, and never break."""
+    parts = re.split(r"((?:^Row .*\n)+)", _shortened(text, _LONGEST_PROMPT), flags=re.MULTILINE)
+    lines = (tag("span.rows", part) if index % 2 else part for index, part in enumerate(parts))
+    return tag("div.prompt", _copyable(*lines))
+
+
+def _shortened(text: str, most: int) -> str:
+    return f"{text[:most]} … and {len(text) - most:,} more characters" if len(text) > most else text
 
 
 def command(text: str) -> Node:

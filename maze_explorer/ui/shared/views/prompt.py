@@ -24,16 +24,17 @@ def prompt_nodes(
 
 
 def _choice_nodes(options: PromptOptions) -> list[Node]:
-    choices = (
-        controls.segments(
-            label, {each: each.capitalize() for each in forms}, chosen, ["set", name], titled=True
-        )
-        for label, name, forms, chosen in (
-            ("Maze as", "ask_show", SHOWN_AS, options.show),
-            ("Answer as", "ask_answer", ANSWER_FORMS, options.answer),
-        )
-        if chosen
-    )
+    choices: list[Node] = []
+    for label, name, forms, chosen in (
+        ("Maze", "ask_show", SHOWN_AS, options.show),
+        ("Answer", "ask_answer", ANSWER_FORMS, options.answer),
+    ):
+        if chosen:
+            texts = {each: each.capitalize() for each in forms}
+            choices += [
+                tag("span", label),
+                controls.segments(f"{label} as", texts, chosen, ["set", name], titled=False),
+            ]
     return [blocks.heading("What the model gets"), tag("div.forms", *choices)]
 
 
