@@ -61,9 +61,8 @@ class Questionnaire:
 
     def prompt(self, row: int) -> ChatPrompt:
         prompt = self.prompts[row]
-        return (
-            replace(prompt, text=prompt.earlier_text or prompt.text) if self.is_worded_as_earlier else prompt
-        )
+        earlier = prompt.earlier_text if self.is_worded_as_earlier else None
+        return replace(prompt, text=earlier()) if earlier else prompt
 
     def line(self, request: Request, prompt: ChatPrompt, completion: Completion, planned: int) -> bytes:
         """`planned` is how many lines the file will have if this run is not stopped."""

@@ -17,7 +17,7 @@ from maze_explorer.planning.marks import as_drawing, drawn
 from maze_explorer.planning.picture import model_picture, require_size
 from maze_explorer.planning.rule import longest_allowed
 from maze_explorer.prompting.maze_text import COORDINATES, TEXT_FORMS, maze_fields
-from maze_explorer.prompting.options import PLAIN, PromptOptions
+from maze_explorer.prompting.options import PromptOptions
 from maze_explorer.prompting.prompt import ChatPrompt
 from maze_explorer.prompting.template import Template
 
@@ -94,6 +94,7 @@ _ANSWER_FORMS: Mapping[str, _AnswerForm] = {
 }
 
 
+@lru_cache(maxsize=16)
 def built_in_template(options: PromptOptions) -> Template:
     options.refuse("applies to exits datasets only", "prompt_variant")
     options.refuse("does not apply to planning datasets", "point_scale", "point_order")
@@ -115,7 +116,6 @@ def chat_prompt(row: Example, options: PromptOptions, index: int | None) -> Chat
         "show": show,
         "answer": answer,
     }
-    is_plain = replace(options, show=None, answer=None) == PLAIN and (show, answer) == (GRID, CELLS)
     prompt = ChatPrompt(
         # The subgoals prove which row a reply is for, and the index tells rows apart that share them.
         id={**({} if index is None else {"index": index}), "subgoals": list(row.subgoals)},
@@ -124,7 +124,7 @@ def chat_prompt(row: Example, options: PromptOptions, index: int | None) -> Chat
         ground_truth=ground_truth(row, answer),
         right_reply=partial(_ANSWER_FORMS[answer].write, row),
         options={"shown_as": show, "answer_form": answer, "values": CELLS, "pairs": CELLS},
-        earlier_text=built_in.render(fields | {"max_length": None}) if is_plain else None,
+        earlier_text=None if options.template else lambda: built_in.render(fields | {"max_length": None}),
     )
     if show != PICTURE:
         return prompt

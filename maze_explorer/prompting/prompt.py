@@ -30,7 +30,7 @@ class ChatPrompt:
     """What the picture shows, unless the id stands for it."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """What a reply is saved with."""
-    earlier_text: str | None = None
+    earlier_text: Callable[[], str] | None = None
     """How stored files of replies may have worded it."""
     system: str | None = None
     shots: tuple["ChatPrompt", ...] = ()
