@@ -56,7 +56,7 @@ def test_the_canvas_follows_each_widget(tab):
     shown = row(**chosen)
     numbered = [(str(number), *place(shown.maze, cell)) for number, cell in enumerate(shown.subgoals, 1)]
     assert tab.marks("planning", "subgoals") == numbered
-    assert json.loads(tab.page.locator("pre").inner_text()) == shown.to_dict()
+    assert json.loads(tab.page.locator("pre").last.inner_text()) == shown.to_dict()
 
     tab.click("Random seed")
     expect(tab.role("textbox", "Seed")).not_to_have_value("7")
