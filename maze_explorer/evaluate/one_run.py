@@ -66,16 +66,11 @@ def score_outputs(
     files = predictions.files if isinstance(predictions, Shards) else [predictions]
     shards = [open_records(each, given, task.answer_shape(dataset)) for each in files]
     records = _joined(shards)
-    asked, scorer = AskFile(records, given), task.scorer(dataset, records.count, is_one_of_many)
-    # An evaluator's log proves its dataset, however little an untrained model's outputs show.
+    asked = AskFile(records, given, task.plain_reading)
+    scorer = task.scorer(dataset, records.count, is_one_of_many)
     logged = logged_reading(records, scorer, given)
-    is_vouched = bool(logged) or (
-        lead is not None and not any(each.code in OTHER_DATASET for each in lead.remarks)
-    )
     try:
-        run = _score(
-            asked.records, scorer, logged or asked.reading, None if logged else lead, is_vouched, progress
-        )
+        run = _score(asked, logged, scorer, lead, progress)
     except SettingsError as error:
         if error.setting in ("field", "values") and (problem := _other_task(records, task)):
             raise SettingsError("dataset", problem) from None
@@ -90,7 +85,12 @@ def score_outputs(
             raise SettingsError("dataset", problem)
         warnings.insert(0, warning("other_task", f"{problem.capitalize()}."))
     file = Path(files[0]) if isinstance(files[0], PathLike) else None
-    return _named(replace(run, remarks=(*warnings, *run.remarks), options=given.options), file, name)
+    cost = [Note("tokens", str(run.tokens))] if run.tokens else []
+    forms = {"shown_as": run.reading.shown_as, "answer_form": run.reading.answer_form}
+    run = replace(
+        run, remarks=(*warnings, *run.remarks, *cost), options=given.options, asked=asked.choices | forms
+    )
+    return _named(run, file, name) if name else _with_form(_named(run, file, None), task)
 
 
 def check_options(given: Reading, task: Task) -> None:
@@ -136,9 +136,15 @@ def find_reading(records: Records, scorer: Scorer, given: Reading) -> Sniffed:
 
 
 def _score(
-    records: Records, scorer: Scorer, given: Reading, lead: Run | None, is_vouched: bool, progress: Progress
+    asked: AskFile, logged: Reading | None, scorer: Scorer, lead: Run | None, progress: Progress
 ) -> Run:
-    shared = {name: getattr(lead.reading, name) for name, part in PARTS.items() if lead and part.is_of_series}
+    """`logged` is from an evaluator's log, which proves its dataset however little its outputs show."""
+    records, given = asked.records, logged or asked.reading
+    shared = {
+        name: getattr(lead.reading, name)
+        for name, part in PARTS.items()
+        if lead and not logged and part.is_of_series
+    }
     reading, doubts, notes = find_reading(records, scorer, given.completed(**shared))
     own = OwnFields(
         [each.value for each in records.head if isinstance(each.value, dict)], reading, scorer.shape
@@ -154,6 +160,11 @@ def _score(
     own_table = own.table(len(outputs.lines), from_text=records.form in TABLES)
     matching = without_totals(match_rows(outputs.keys, reading, scorer), outputs)
     matching = without_retried(matching, outputs, own_table)
+    is_vouched = bool(logged) or (
+        lead is not None and not any(note.code in OTHER_DATASET for note in lead.remarks)
+    )
+    # Such a file holds its questions, which show another dataset. Walks through walls show only a weak model.
+    is_vouched |= bool(asked.choices) and scorer.judges_own_questions and given.match is None
     judged = scorer.judge(outputs, matching, is_vouched, stage(progress, 50, 99))
 
     # What the user has settled is doubted only where it fails.
@@ -244,6 +255,16 @@ def _own_names(names: list[str], ours: Collection[str]) -> list[str]:
             name = _OWN_PREFIX + name
         chosen.append(name)
     return chosen
+
+
+def _with_form(run: Run, task: Task) -> Run:
+    """The files of one model's runs in several forms may have one name."""
+    form = run.reading.shown_as
+    if form in (None, task.plain_reading["shown_as"]) or form in run.name:
+        return run
+    return replace(
+        run, name=f"{run.name} ({form})", model=f"{run.model} ({form})", series=(*run.series, form)
+    )
 
 
 def _named(run: Run, file: Path | None, name: str | None) -> Run:

@@ -16,6 +16,9 @@ LINES = WRITTEN, ALL, READABLE, BATCHES, PASSES = ("written", "all", "readable",
 VALUES = CELLS, IDS = ("cells", "ids")
 NONE, ROOMS = "none", "rooms"
 WIDTHS = OWN, WIDEST = ("own", "widest")
+SHOWN_AS = GRID, ADJACENCY, PICTURE = ("grid", "adjacency", "picture")
+MOVES = "moves"
+ANSWER_FORMS = (CELLS, MOVES, GRID)
 POINT_ORDERS = ("xy", "yx")
 PROMPT_VARIANTS = ("answer_and_annotation", "answer_only")
 _LARGEST_ID = 2**28
@@ -64,7 +67,11 @@ class Reading:
         usual=False,
         is_of_series=True,
     )
+    shown_as: str | None = _part("The form in which the model was shown the maze.", SHOWN_AS)
 
+    answer_form: str | None = _part(
+        "The form of answer that the prompt asked for.", ANSWER_FORMS, usual=CELLS, task="planning"
+    )
     values: str | None = _part("What the numbers in a walk are.", VALUES, task="planning", is_of_series=True)
     subgoal_values: str | None = _part("What the logged subgoals are.", VALUES, usual=CELLS, task="planning")
     pairs: str | None = _part(

@@ -1,20 +1,23 @@
 """Scored runs for the command line: as text for people, and as a dict for programs."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from itertools import combinations
 from typing import Any
 
 from maze_explorer.errors import SettingsError
 from maze_explorer.reports.charts import harmless_kinds
 from maze_explorer.reports.run_set import RunSet
 from maze_explorer.reports.tables import ResultTable, side_titles
-from maze_explorer.runs.comparison import fixed_and_broken
+from maze_explorer.runs.comparison import difference_sentence, fixed_and_broken, paired_difference
 from maze_explorer.runs.finding import percent
 from maze_explorer.runs.findings.summary import NO_PATTERN, lacks_pattern
+from maze_explorer.runs.forms import forms_of
 from maze_explorer.runs.logs.names import run_name
 from maze_explorer.runs.outcomes import SIZE
 from maze_explorer.runs.results import SUCCESS
 from maze_explorer.runs.run import COVERAGE, Run
-from maze_explorer.runs.series import by_model, leading
+from maze_explorer.runs.series import by_model, dataset_key, leading
 
 _MAIN_VARIABLES = 4
 
@@ -36,6 +39,7 @@ def report_dict(run: Run) -> dict[str, Any]:
         "intervals": {name: list(ends) for name, ends in run.intervals.items()},
         "half_size": run.half_size,
         "baselines": {name: run.figures[name] for name in run.baselines},
+        **({"tokens": asdict(run.tokens)} if run.tokens else {}),
         "reading": run.reading.options,
         "counts": {name: int(count) for name, count in run.counts.items()},
         "failures": run.kind_counts,
@@ -72,7 +76,7 @@ def runs_dict(runs: RunSet, metric: str = SUCCESS, select: str | None = None) ->
     found, more = shown_results(runs, metric, select), {}
     if isinstance(found, ResultTable):
         more["results"] = [each | {"select": found.select} for each in found.records]
-    return {"runs": reports, "problems": list(runs.problems), **more}
+    return {"runs": reports, "forms": form_comparisons(runs), "problems": list(runs.problems), **more}
 
 
 def runs_text(runs: RunSet, metric: str = SUCCESS, select: str | None = None) -> str:
@@ -102,9 +106,30 @@ def runs_text(runs: RunSet, metric: str = SUCCESS, select: str | None = None) ->
         for series in firsts
         if series.runs[-1].baselines
     )
+    costs = [f"{run.name}: {run.tokens}" for run in runs if run.tokens]
     return _joined(
-        [table, [found] if isinstance(found, str) else results, list(baselines), caveats, *findings]
+        [
+            table,
+            [found] if isinstance(found, str) else results,
+            list(baselines),
+            caveats,
+            form_comparisons(runs),
+            costs,
+            *findings,
+        ]
     )
+
+
+def form_comparisons(runs: RunSet) -> list[str]:
+    """For each two runs of one model that was shown the maze in different forms, the better first."""
+    lasts = sorted((series.runs[-1] for series in runs.series), key=lambda run: -run.success_rate)
+    return [
+        f"{run.name} against {other.name}: {difference_sentence(difference)}"
+        for run, other in combinations(lasts, 2)
+        if forms_of(run, other)
+        and dataset_key(run) == dataset_key(other)
+        and (difference := paired_difference(other, run))
+    ]
 
 
 def shown_results(runs: RunSet, metric: str, select: str | None) -> ResultTable | str | None:

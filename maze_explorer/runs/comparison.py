@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from maze_explorer.plurals import counted
 from maze_explorer.runs.finding import points
+from maze_explorer.runs.forms import forms_of, forms_sentence
 from maze_explorer.runs.logs.names import run_name
 from maze_explorer.runs.outcomes import Outcomes
 from maze_explorer.runs.statistics.intervals import cluster_codes, difference_interval
@@ -24,6 +25,8 @@ class Difference:
     before: int
     after: int
     interval: tuple[float, float]
+    finding: str = ""
+    """For one model that was shown the maze in two forms."""
 
     @property
     def value(self) -> float:
@@ -62,7 +65,8 @@ def paired_difference(
     was, now = before.solved[partner[shared]], after.solved[shared]
     clusters = cluster_codes(None if after.clusters is None else after.clusters[shared], len(now))
     interval = difference_interval(now.astype(int) - was, clusters)
-    return Difference(len(now), int(was.sum()), int(now.sum()), interval)
+    finding = forms_sentence(after, before, (int(now.sum()), int(was.sum())), int((was & now).sum()))
+    return Difference(len(now), int(was.sum()), int(now.sum()), interval, finding)
 
 
 def differences_by(before: Outcomes, after: Outcomes, variable: str) -> dict[str, Difference]:
@@ -77,14 +81,17 @@ def differences_by(before: Outcomes, after: Outcomes, variable: str) -> dict[str
 
 def difference_sentence(difference: Difference) -> str:
     low, high = map(points, difference.interval)
-    return (
-        f"{difference.after:,} against {difference.before:,} of the {counted(difference.rows, 'row')} "
-        f"in both: {points(difference.value)} points (paired 95% interval {low} to {high})."
-    )
+    change = f"{points(difference.value)} points (paired 95% interval {low} to {high})."
+    rows = f"the {counted(difference.rows, 'row')} in both"
+    if difference.finding:
+        return f"{difference.finding} On {rows}: {change}"
+    return f"{difference.after:,} against {difference.before:,} of {rows}: {change}"
 
 
 def short_names(run: Outcomes, other: Outcomes) -> tuple[str, str]:
     """By whatever tells the two apart."""
+    if forms := forms_of(run, other):
+        return forms
     if run.model != other.model:
         return run.model, other.model
     if run.seed != other.seed:
