@@ -30,11 +30,16 @@ def plain_success(outputs: np.ndarray, prompts: list[list[int]], walls: list[int
 
 def measure() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
-        settings = mx.PlanningSettings(tier="easy", num_train=0, num_validation=ROWS, num_test=0)
-        dataset = mx.export(settings, folder)
-        evaluate, maze = mx.Evaluator(dataset), dataset.maze
-        targets, rng = dataset.arrays("validation")["target_ids"], np.random.default_rng(0)
-        prompts = [list(row.subgoals) for row in dataset.splits["validation"]]
+        yield from _figures(folder)
+
+
+def _figures(folder: str) -> Iterator[Figure]:
+    dataset = mx.export(
+        mx.PlanningSettings(tier="easy", num_train=0, num_validation=ROWS, num_test=0), folder
+    )
+    evaluate, maze = mx.Evaluator(dataset), dataset.maze
+    targets, rng = dataset.arrays("validation")["target_ids"], np.random.default_rng(0)
+    prompts = [list(row.subgoals) for row in dataset.splits["validation"]]
     noise = rng.integers(dataset.vocabulary.size, size=targets.shape)
     for title, share in (("right", 0), ("half right", 0.015), ("random", 1)):
         outputs = np.where(rng.random(targets.shape) < share, noise, targets)

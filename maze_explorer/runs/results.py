@@ -86,6 +86,9 @@ def _result(series: Sequence[Series], metric: str, select: str) -> Result:
         measured(run, metric)
         runs.append(run)
         warnings += [f"{run.name}: {note.sentence()}" for note in run.remarks if note.is_caveat]
+    if len(forms := {run.asked.get("shown_as") for run in runs} - {None}) > 1:
+        problem = f"the seeds of {model} were shown the maze as {' and '.join(sorted(map(str, forms)))}"
+        raise SettingsError("name", f"{problem}; give each form its own model's name")
     if select == LAST and len({run.step for run in runs}) > 1:
         warnings.append(f"The seeds of {model} end at different steps, so some may be unfinished.")
     return Result(model, tuple(runs), tuple(warnings))

@@ -147,6 +147,15 @@ def test_what_is_missing_or_ambiguous_is_named(folder, tmp_path, change, message
     assert printed.exit_code == 0 and re.search(f"No table of results: .*{message}", printed.output)
 
 
+def test_forms_of_the_maze_are_not_averaged_as_seeds(folder):
+    dataset = mx.open_dataset(folder / "easy")
+    paths = [row.path for row in dataset.splits["test"]]
+    forms = enumerate(("grid", "picture"))
+    runs = mx.score_runs([mx.score(paths, dataset, name=f"m seed={n}", shown_as=form) for n, form in forms])
+    with pytest.raises(mx.MazeExplorerError, match="shown the maze as grid and picture"):
+        runs.by_dataset()
+
+
 def test_an_unfinished_seed_is_marked(runs, caplog):
     kept = mx.score_runs([run for run in runs if (run.seed, run.step) != (2, 300)])
     assert list(kept.results(select="last")["warnings"]) == [1, 1]
