@@ -3,12 +3,13 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import orjson
 
+from maze_explorer.datasets.text import stamp_of
 from maze_explorer.datasets.whole_file import OutputFile, writing
 from maze_explorer.errors import DataError, OverwriteError
 from maze_explorer.outputs.reading import Reading
@@ -62,6 +63,9 @@ class StepLogs:
         self._answered: Counter[int] = Counter()
         with writing(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
+        # A test split is often scored again after training. Any other starts again with the training itself.
+        others = () if split == "test" else self._folder.parent.glob("*/step=*.jsonl")
+        self._earlier = {path: stamp_of(path) for path in others}
 
     def write(self, step: int, lines: Sequence[Line], rows: Sequence[int], header: Line) -> None:
         """A row that comes again is a further sample."""
@@ -81,11 +85,18 @@ class StepLogs:
 
     def _clear_from(self, step: int) -> None:
         """An earlier run's later steps would pass for this run's, and one of them could be chosen as best."""
-        names = (re.fullmatch(r"step=(\d+)\.jsonl", path.name) for path in self._folder.iterdir())
-        later = {int(name[1]): name[0] for name in names if name and int(name[1]) >= step}
-        if later and not self._overwrite:
-            problem = f"holds logs up to step {max(later)}. {_OWN_FOLDER}. For an earlier run's, use another"
+        if not (later := _from(step, self._folder.iterdir())):
+            return
+        if not self._overwrite:
+            last = max(later.values())
+            problem = f"holds logs up to step {last}. {_OWN_FOLDER}. For an earlier run's, use another"
             raise OverwriteError(self._folder, problem)
+        unchanged = (path for path, stamp in self._earlier.items() if stamp_of(path) == stamp)
         with writing(self._folder):
-            for name in later.values():
-                (self._folder / name).unlink()
+            for path in later | _from(step, unchanged):
+                path.unlink(missing_ok=True)
+
+
+def _from(step: int, paths: Iterable[Path]) -> dict[Path, int]:
+    names = {path: re.fullmatch(r"step=(\d+)\.jsonl", path.name) for path in paths}
+    return {path: int(name[1]) for path, name in names.items() if name and int(name[1]) >= step}

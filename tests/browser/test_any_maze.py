@@ -63,6 +63,7 @@ def test_the_pencil_draws_erases_and_undoes_also_on_a_slow_page(tab):
     tab.see_colour("planning", 3, 5, LIGHT.wall)
     tab.tap("planning", 5, 4)
     tab.see("subgoal 2 is cut off")
+    tab.see("no route")
     assert tab.marks("planning", "cut_off") == [("2", 5, 5)]
     drag(tab, (2, 2), (4, 2))
     assert drawn_maze(tab).rows[1:6] == ["#.....#", "#.....#", "#.....#", "#######", "#####.#"]
@@ -146,3 +147,13 @@ def test_drawn_answers_on_maze_hards_format(tab, served, tmp_path):
     right = "\n".join("".join(line) for line in np.array(list("?#.SGo"))[labels[7].reshape(10, 10)])
     tab.role("textbox", "Edit the drawing to score it again").fill(right)
     tab.see("as edited · Solved.")
+
+
+def test_a_maze_too_large_for_the_address_says_so(tab, tmp_path):
+    walls = np.random.default_rng(0).random((300, 300)) < 0.2
+    (tmp_path / "large.txt").write_text("\n".join(map("".join, np.where(walls, "#", "."))))
+    tab.open("?tier=easy").unfold("Your own maze")
+    tab.upload(tmp_path / "large.txt")
+    tab.see("Too large for the address: save it")
+    tab.settle()
+    assert "own_maze" not in tab.query()

@@ -158,6 +158,33 @@ def test_an_earlier_run_is_neither_lost_nor_mixed_in(data, tmp_path):
     assert train([2], overwrite=True) == [1, 2]
 
 
+@pytest.mark.parametrize(
+    ("splits", "left"),
+    [
+        (["validation"], ["test/step=1", "validation/step=1", "validation/step=2"]),
+        (["test", "validation"], ["test/step=1", "test/step=2", "validation/step=1", "validation/step=2"]),
+        (["validation", "test"], ["test/step=1", "test/step=2", "validation/step=1", "validation/step=2"]),
+        (["test"], ["test/step=1", "test/step=2", *(f"validation/step={step}" for step in (1, 2, 3))]),
+    ],
+)
+def test_a_new_training_is_never_paired_with_an_earlier_ones_test_logs(data, tmp_path, splits, left):
+    def train(splits, steps, rows):
+        evaluators = [mx.Evaluator(data, split, log_dir=tmp_path, overwrite=True) for split in splits]
+        for step in steps:
+            for evaluate in evaluators:
+                evaluate(targets(data)[rows], step=step, rows=rows)
+
+    train(["validation", "test"], [1, 2, 3], slice(4))
+    train(splits, [2], slice(3))
+    assert sorted(f"{log.parent.name}/{log.stem}" for log in tmp_path.rglob("*.jsonl")) == left
+
+
+def test_ids_that_a_short_float_has_rounded_are_refused(data):
+    with pytest.raises(mx.MazeExplorerError, match="float16 rounds whole numbers above 2,048"):
+        mx.Evaluator(data)(np.full((ROWS, 5), 2049, np.float16))
+    assert mx.Evaluator(data)(targets(data).astype(np.float16))["exact"] == 1
+
+
 def test_a_log_refuses_other_rows(data, tmp_path):
     mx.Evaluator(data, log_dir=tmp_path)(targets(data), step=1)
     (log,) = tmp_path.rglob("*.jsonl")
@@ -186,3 +213,5 @@ def test_tensors(data):
     torch = pytest.importorskip("torch")
     outputs, rows = torch.as_tensor(targets(data)), torch.arange(5, 9)
     assert mx.Evaluator(data)(outputs[rows], rows=rows, step=torch.tensor(3))["exact"] == 1
+    with pytest.raises(mx.MazeExplorerError, match="bfloat16 rounds whole numbers above 256"):
+        mx.score(torch.full((3, 5), 301).bfloat16(), data)

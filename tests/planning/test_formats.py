@@ -186,3 +186,13 @@ def test_rows_that_a_format_cannot_hold_are_refused(to, given, message, tmp_path
     with pytest.raises(mx.MazeExplorerError, match=message):
         mx.convert(dataset, to, tmp_path / "theirs")
     assert not (tmp_path / "theirs").exists()
+
+
+def test_a_folder_of_archives_and_an_array_alone_say_what_to_open(tmp_path):
+    for name in ("a.zanj", "b.zanj"):
+        zanj(tmp_path / name, {})
+    with pytest.raises(mx.MazeExplorerError, match=r"Give a file in it: a\.zanj, b\.zanj"):
+        mx.open_dataset(tmp_path)
+    np.save(tmp_path / "all__inputs.npy", np.ones((1, 9), int))
+    with pytest.raises(mx.MazeExplorerError, match="folder"):
+        mx.open_dataset(tmp_path / "all__inputs.npy")

@@ -21,6 +21,7 @@ _FILE_NAME = re.compile(
     r"[^\n]{1,999}\.(?:jsonl?|ndjson|[ct]sv|txt|np[yz]|parquet|xlsx|pt|gz)", re.IGNORECASE
 )
 _LONGEST_ANSWER = 2**16
+_EXACT_BELOW = {"bfloat16": 256, "float16": 2048}
 
 
 def memory_records(name: str, predictions: Any, shape: AnswerShape) -> Records:
@@ -38,9 +39,15 @@ def memory_records(name: str, predictions: Any, shape: AnswerShape) -> Records:
 
 def on_host(value: Any) -> Any:
     """A tensor of torch or JAX as an array. NumPy has no bfloat16."""
-    if not hasattr(value, "detach"):
-        return np.asarray(value) if hasattr(value, "devices") else value
-    return (value.float() if "bfloat" in str(getattr(value, "dtype", "")) else value).detach().cpu().numpy()
+    kind = str(getattr(value, "dtype", "")).removeprefix("torch.")
+    if hasattr(value, "detach"):
+        value = (value.float() if kind in _EXACT_BELOW else value).detach().cpu().numpy()
+    elif hasattr(value, "devices"):
+        value = np.asarray(value, np.float32 if kind in _EXACT_BELOW else None)
+    if kind in _EXACT_BELOW and value.ndim < 3 and (value >= _EXACT_BELOW[kind]).any():
+        problem = f"{kind} rounds whole numbers above {_EXACT_BELOW[kind]:,}. Keep them as integers"
+        raise SettingsError("predictions", problem)
+    return value
 
 
 def _rows(name: str, predictions: Any, shape: AnswerShape) -> Sequence[Any] | np.ndarray:

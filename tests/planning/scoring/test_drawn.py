@@ -10,6 +10,7 @@ import pytest
 
 import maze_explorer as mx
 from maze_explorer.integrations.rewards import verl_reward
+from maze_explorer.planning.marks import drawn
 from maze_explorer.reports.text import report_text
 from maze_explorer.reports.verdicts import verdict_rows
 from maze_explorer.tasks import TASKS
@@ -283,3 +284,14 @@ def test_on_maze_hard_a_perfect_solver_has_almost_no_exact_answer(reference):
     assert (run.success_rate, run.figures["optimal"], run.figures["exact"], run.warnings) == (1, 1, 0.053, ())
     assert "(copying the question gives 87.5%)" in shown and "Exact: 53 of 1,000" in shown
     assert "947 of the 947 outputs that exact rejects are shortest paths." in shown
+
+
+def test_a_drawing_cannot_show_the_order_of_more_than_two_subgoals():
+    settings = mx.PlanningSettings(tier="easy", min_subgoals=3, num_test=4)
+    drawings = [
+        np.frombuffer(drawn(row.maze, row.subgoals[:2], row.path), np.uint8)
+        for row in mx.examples(settings, "test")
+    ]
+    for outputs in (np.array(drawings[:4]), [flat(each) for each in drawings[:4]]):
+        run = mx.score(outputs, settings, "test")
+        assert run.kind_counts == {"unparseable": 4} and "only a row with two" in run[0].verdict.sentence
