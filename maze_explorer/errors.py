@@ -24,6 +24,14 @@ class SettingsError(MazeExplorerError):
         return f"{self.setting}: {self.problem}"
 
 
+class WrongSplitError(SettingsError):
+    """The outputs answer the split `fitting`."""
+
+    def __init__(self, evidence: str, fitting: str) -> None:
+        super().__init__("split", f"{evidence}; use {fitting}")
+        self.args, self.fitting = (evidence, fitting), fitting
+
+
 class DataError(MazeExplorerError):
     """A file or folder cannot be read or written."""
 

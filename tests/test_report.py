@@ -90,3 +90,37 @@ def test_it_replaces_nothing_but_a_report(folder, name, message):
     result = CliRunner().invoke(main, ["report", "my runs", "--dataset", "my runs", "--output", name])
     assert (result.exit_code, "--output: " in result.stderr, message in result.stderr) == (1, True, True)
     assert (folder / "index.html").read_text() == "<p>Mine</p>"
+
+
+def remade(path):
+    """By the command that it gives."""
+    before, command = (
+        text_of(path),
+        unescape(re.findall(r"<pre>(.*?)</pre>", path.read_text(), re.DOTALL)[-1]),
+    )
+    path.unlink()
+    if command.startswith("maze-explorer"):
+        assert CliRunner().invoke(main, shlex.split(command)[1:]).exit_code == 0
+    else:
+        exec(command, {})
+    assert text_of(path) == before
+    return before
+
+
+def test_its_command_writes_the_same_file_and_figures(folder):
+    (folder / "paper").mkdir()
+    mx.report("my runs/arlm", "my runs", "paper/arlm.html", figures="paper/figures", metric="optimal")
+    shutil.rmtree("paper/figures")
+    remade(folder / "paper" / "arlm.html")
+    assert list((folder / "paper" / "figures").glob("*.pdf"))
+
+
+def test_datasets_of_one_name_are_told_apart_and_one_script_remakes_the_report(folder):
+    runs, sizes = [], {"tier": "easy", "num_train": 0, "num_validation": 0, "num_test": 5}
+    for name, seed in (("a", 1), ("b", 2), ("c", 2), ("d", 3)):
+        settings = mx.PlanningSettings(seed=seed, **sizes)
+        dataset = settings if name == "d" else mx.export(settings, f"{name}/dataset", workers=1)
+        log = write_log(folder / name / "ilm.jsonl", (row.path for row in mx.examples(settings, "test")))
+        runs.append(mx.score(log, dataset, name=f"ilm {name}"))
+    text = remade(mx.report(runs, output="both.html"))
+    assert all(f"“dataset ({part})”" in text for part in ("seed 1", "seed 2, in b", "seed 2, in c"))

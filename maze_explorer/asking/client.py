@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any
 
 from maze_explorer.asking.completion import Completion, error_in, error_text, json_object
+from maze_explorer.asking.context import refuse_cut_prompt
 from maze_explorer.asking.credentials import (
     KEY_VARIABLE,
     URL_VARIABLE,
@@ -83,6 +84,7 @@ class ChatClient:
             if headers is None or (wait := wait_before_retry(retries_made, headers)) is None:
                 break
             await asyncio.sleep(wait)
+        refuse_cut_prompt(prompt, completion)
         return replace(completion, seconds=time.perf_counter() - started)
 
     async def _try(self, request: dict[str, Any]) -> tuple[Completion, Mapping[str, str] | None]:

@@ -1,7 +1,7 @@
 """A scene that plays, and its GIF."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from PIL import Image
 
 from maze_explorer.drawing.png import sheet_of
 from maze_explorer.drawing.scene import Scene
+from maze_explorer.drawing.strip import Token, strip_images
 from maze_explorer.drawing.view import View
 from maze_explorer.processes.workers import Progress, no_progress
 
@@ -20,11 +21,12 @@ _PAUSE = 1500
 
 @dataclass(frozen=True)
 class Animation:
-    """The scene at steps 0 to `steps` - 1, and then whole. `caption` gets None for that."""
+    """The scene at steps 0 to `steps` - 1, and then whole. `caption` and `strip` get None for that."""
 
     scene: Scene
     steps: int
     caption: Callable[[int | None], str]
+    strip: Callable[[int | None], Sequence[Token]]
     key_step: int | None = None
     """One that is worth a pause."""
 
@@ -38,6 +40,10 @@ def gif_file(animation: Animation, progress: Progress = no_progress) -> bytes:
     for done, step in enumerate(steps):
         progress(done, len(steps))
         images.append(sheet_of(View(animation.scene, step, None, animation.caption(step)), pixels=_PIXELS))
+    strips = strip_images([*map(animation.strip, steps)], images[0].width, animation.scene.palette)
+    images = [
+        Image.fromarray(np.vstack([*map(np.asarray, pair)])) for pair in zip(images, strips, strict=True)
+    ]
     # With one palette for all, only what changes is stored, and no colour flickers.
     samples = {0, len(steps) // 2, len(steps) - 1, steps.index(key)}
     colours = Image.fromarray(np.vstack([np.asarray(images[at]) for at in samples])).quantize(

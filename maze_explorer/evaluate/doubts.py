@@ -1,4 +1,4 @@
-"""Trying the other readings on a file's first records. The verdicts may raise a warning, and never choose."""
+"""Trying the other readings on a file's first records. The verdicts may warn or refuse, and never choose."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
-from maze_explorer.errors import MazeExplorerError
+from maze_explorer.errors import MazeExplorerError, WrongSplitError
 from maze_explorer.outputs.collect import Outputs, collect
 from maze_explorer.outputs.match import Flags, match_rows
 from maze_explorer.outputs.note import Doubt, Note, Warn, warning
@@ -30,10 +30,13 @@ def weigh(
     find: Callable[[str], Reading],
     rate: float,
     scorer: Scorer,
+    *,
+    may_refuse: bool,
 ) -> list[Note]:
     """A warning for each kind of doubt that matters, with both scores and the options of the best rival.
 
-    `find` gives the reading that another field would get.
+    `find` gives the reading that another field would get. Outputs that clearly answer another split are
+    refused, since chance does not solve more of other rows.
     """
 
     @cache
@@ -65,6 +68,12 @@ def weigh(
         if _matters(warn, ours, theirs) and theirs.mean() > found.get(code, (-1, None))[0]:
             options = {name: value for name, value in changes.items() if value is not None}
             first = "the first " * (len(head) >= HEAD_ROWS)
+            if may_refuse and "split" in changes and _lead(ours, theirs) >= _CLEAR:
+                counts = f"{theirs.sum():,} of {first}{len(theirs):,} succeed there, and {ours.sum():,} here"
+                raise WrongSplitError(
+                    f"these outputs answer the {other.split} split, not {reading.split} ({counts})",
+                    changes["split"],
+                )
             text = (
                 f"{reason} As read, {ours.sum():,} of {first}{len(ours):,} "
                 f"succeed, and the other way {theirs.sum():,} of {len(theirs):,}."
@@ -75,13 +84,20 @@ def weigh(
     return [note for score, note in found.values() if score == best or score <= rate]
 
 
+def _changed(ours: Flags, theirs: Flags) -> int:
+    return int((ours != theirs).sum()) if len(ours) == len(theirs) else len(ours)
+
+
+def _lead(ours: Flags, theirs: Flags) -> float:
+    return (theirs.mean() - ours.mean()) * len(ours) / math.sqrt(_changed(ours, theirs))
+
+
 def _matters(warn: Warn, ours: Flags, theirs: Flags) -> bool:
-    changed = int((ours != theirs).sum()) if len(ours) == len(theirs) else len(ours)
-    if not changed or (
+    if not _changed(ours, theirs) or (
         len(ours) != len(theirs) and ours.mean() == theirs.mean() and warn is not Warn.IF_DIFFERENT
     ):
         return False
-    lead = (theirs.mean() - ours.mean()) * len(ours) / math.sqrt(changed)
+    lead = _lead(ours, theirs)
     # A few rows cannot give a clear lead, but none right, or all right the other way, is plain enough.
     if warn is Warn.IF_BETTER:
         return bool(lead >= _CLEAR - (not ours.any()) or (theirs.all() and ours.mean() < _POOR_RATE))

@@ -15,7 +15,7 @@ from maze_explorer.evaluate.doubts import weigh
 from maze_explorer.evaluate.requests import without_retried, without_totals
 from maze_explorer.evaluate.step_logs import logged_reading
 from maze_explorer.evaluate.task_guess import guess_task
-from maze_explorer.outputs.answers import STATUSES
+from maze_explorer.outputs.answers import STATUSES, Reply
 from maze_explorer.outputs.ask_files import AskFile
 from maze_explorer.outputs.collect import Outputs, collect
 from maze_explorer.outputs.files import open_records
@@ -150,8 +150,8 @@ def _score(
         [each.value for each in records.head if isinstance(each.value, dict)], reading, scorer.shape
     )
 
-    def observe(position: int, record: Record) -> None:
-        scorer.observe(position, record)
+    def observe(position: int, record: Record, reply: Reply) -> None:
+        scorer.observe(position, record, reply)
         if isinstance(record.value, dict):
             own.add(position, record.value)
 
@@ -180,6 +180,7 @@ def _score(
         lambda field: find_reading(records, scorer, replace(given, field=field)).reading,
         judged.table["success"].mean(),
         scorer,
+        may_refuse=None in (given.split, given.match),
     )
     if misreads:
         judged = replace(
@@ -242,6 +243,7 @@ def _run(
         counts=counts,
         question_keys=judged.keys,
         clusters=judged.clusters,
+        cluster_name=judged.cluster_name,
         _case=judged.case,
         details=judged.details,
     )

@@ -71,9 +71,10 @@ class AskFile:
                     f"its {what} is {value or 'unset'}, and that of earlier lines {earlier}. Score them apart"
                 )
                 raise DataError(self._name, problem, record.line)
-        # Other options say how to read a reply. This one would put a wrong name on the run.
-        if self._given.shown_as not in (None, shown := asked.get("shown_as") or self._plain["shown_as"]):
-            raise SettingsError("shown_as", f"this file was asked with the {shown!s:.20}; leave it out")
+        # Other options say how to read a reply. These would put a wrong name on the run.
+        for name in FLAG_NAMES.keys() & self._plain.keys():
+            if getattr(self._given, name) not in (None, form := asked.get(name) or self._plain[name]):
+                raise SettingsError(name, f"this file was asked with the {form!s:.20}; leave it out")
         for name in WORDING:
             if self._wording.setdefault(name, asked.get(name)) != asked.get(name):
                 problem = f"it was asked with another choice of {name} than earlier lines. Score them apart"

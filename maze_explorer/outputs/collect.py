@@ -63,9 +63,9 @@ def collect(
     records: Iterable[Record],
     reading: Reading,
     parser: Parser[Answer],
-    observe: Callable[[int, Record], None] | None = None,
+    observe: Callable[[int, Record, Reply], None] | None = None,
 ) -> Outputs[Answer]:
-    """`observe` hears of each output, with its place and its record."""
+    """`observe` hears of each output, with its place, its record and its reply."""
     answers: list[Answer] = []
     keys: list[Key] = []
     table: list[tuple[Any, ...]] = []
@@ -82,7 +82,7 @@ def collect(
         answers += parsed
         for (reply, record, turn), answer in zip(found, parsed, strict=True):
             if observe:
-                observe(len(table), record)
+                observe(len(table), record, reply)
             blank, status = record.value is BLANK, _CODES[reply.status]
             readable = reply.status != ANSWERED or not (answer.problem or blank)
             table.append((turn, blank, readable, record.line, record.shard, status, reply.problem))

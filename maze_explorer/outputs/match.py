@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maze_explorer.datasets import SPLITS
-from maze_explorer.errors import SettingsError
+from maze_explorer.errors import SettingsError, WrongSplitError
 from maze_explorer.outputs.ids import Id, name_in, number_in, row_parts
 from maze_explorer.outputs.note import Doubt, Note, Warn, warning
 from maze_explorer.outputs.reading import ALL, BATCHES, PASSES, READABLE, WRITTEN, Reading
@@ -152,7 +152,7 @@ def look_up(
         return best, found[best], ()
     elsewhere = f"{counts[best]:,} of the outputs belong to the {best} split"
     if not counts[asked] and not catalogue.judges_own_questions:
-        raise SettingsError("split", f"{elsewhere}, and none to {asked}; use {best}")
+        raise WrongSplitError(f"{elsewhere}, and none to {asked}", best)
     return asked, found[asked], (warning("other_split", f"{elsewhere}.", "To score those", split=best),)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 
 from maze_explorer.datasets.whole_file import OutputFile
@@ -23,6 +23,7 @@ from maze_explorer.planning.parse.written_tokens import LARGEST
 from maze_explorer.planning.replay.edits import Replay
 from maze_explorer.planning.replay.history import HISTORY, history_in, marks_by_frame, own_frames
 from maze_explorer.planning.replay.scene import add_replay, frame_caption, shade_by_order
+from maze_explorer.planning.replay.strip import frame_strip, walk_strip
 from maze_explorer.planning.scenes import name_tokens
 from maze_explorer.planning.tokens import EOS, PAD, token_name
 from maze_explorer.validation import user_path
@@ -44,6 +45,7 @@ class Prediction(Plottable):
     _row: Example = field(repr=False, compare=False)
     _offset: int = field(default=0, repr=False)
     """What the row's numbers exceed their cells by."""
+    _written_in: Callable[[str], str] = field(default=str, repr=False, compare=False)
 
     @classmethod
     def of(
@@ -55,6 +57,7 @@ class Prediction(Plottable):
         line: int,
         read_raw: Callable[[], str],
         offset: int,
+        written_in: Callable[[str], str] = str,
     ) -> "Prediction":
         """`answer` is a walk or a drawing. `row` has no path if only its subgoals are known."""
         if problem:
@@ -72,12 +75,18 @@ class Prediction(Plottable):
             _read_raw=read_raw,
             _row=row,
             _offset=offset,
+            _written_in=written_in,
         )
 
     @cached_property
     def raw(self) -> str:
         """The row as it was written. A large log is read again for it."""
         return self._read_raw()
+
+    @cached_property
+    def written(self) -> str:
+        """The model's own part of `raw`."""
+        return self._written_in(self.raw)
 
     @cached_property
     def replay(self) -> Replay | None:
@@ -103,13 +112,17 @@ class Prediction(Plottable):
         if not (replay and decode):
             last = min(len(verdict.cells), MOST_STEPS) - 1
             return Animation(
-                scene, max(last, 0), lambda step: result if step is None else f"Step {step} of {last}"
+                scene,
+                max(last, 0),
+                lambda step: result if step is None else f"Step {step} of {last}",
+                partial(walk_strip, verdict),
             )
         add_replay(scene, verdict, replay)
         return Animation(
             scene,
             len(replay),
             lambda frame: result if frame is None else frame_caption(replay, frame),
+            partial(frame_strip, verdict, replay),
             replay.first_valid,
         )
 

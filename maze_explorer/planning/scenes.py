@@ -90,6 +90,10 @@ def example_scene(shown: RowFacts, layers: Collection[str], wave_from: int, pale
     name_tokens(scene, example)
     if "wave" in layers and example.subgoals:
         _draw_wave(scene, example.subgoals[wave_from - 1])
+        # The wave has the cells' colours, so detours become bands on it.
+        for detour in shown.detours if "detours" in layers else ():
+            scene.trace("detours", detour.replaces, blend(palette.legs[4], palette.replaced, 0.45), 0.72)
+            scene.trace("detours", detour.cells, blend(palette.warn, palette.detour, 0.35), 0.72)
     elif "detours" in layers:
         scene.tint((cell for detour in shown.detours for cell in detour.cells[1:-1]), palette.detour)
         scene.tint((cell for detour in shown.detours for cell in detour.replaces[1:-1]), palette.replaced)

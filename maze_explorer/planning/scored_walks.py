@@ -12,6 +12,8 @@ import pandas as pd
 from maze_explorer.outputs.collect import Outputs
 from maze_explorer.outputs.files.raw_text import RawTexts
 from maze_explorer.outputs.match import NO_ROW, Matching
+from maze_explorer.outputs.reading import Reading
+from maze_explorer.outputs.written import written_in
 from maze_explorer.planning.dataset.targets import Targets, path_digest
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.judge.bulk import CODES, NO_STEP, OUTCOMES, details_of, explain_all, judge_all
@@ -19,6 +21,7 @@ from maze_explorer.planning.judge.drawn import judge_drawings
 from maze_explorer.planning.judge.ragged import Flags, Integers, Ragged
 from maze_explorer.planning.judge.variables import junctions, nullable, row_variables
 from maze_explorer.planning.marks import drawn
+from maze_explorer.planning.parse.shape import walk_shape
 from maze_explorer.planning.parse.walks import Walk, answer_for, cells_for, offset_of
 from maze_explorer.planning.prediction import Prediction
 from maze_explorer.planning.rule import SLACK
@@ -47,7 +50,7 @@ class ScoredWalks:
     drawings: Mapping[int, bytes]
     targets: Targets
     raws: RawTexts
-    offset: int
+    reading: Reading
 
     @classmethod
     def of(
@@ -81,8 +84,17 @@ class ScoredWalks:
             paths.append(cells)
             tails.append(walk.tail)
         columns = np.array(problems, object), Ragged.of(asked), Ragged.joined(paths), Ragged.joined(tails)
-        offset = offset_of(matching.reading.values, matching.reading)
-        return cls(bare, positions, outputs.lines[positions], rows, *columns, drawings, targets, raws, offset)
+        return cls(
+            bare,
+            positions,
+            outputs.lines[positions],
+            rows,
+            *columns,
+            drawings,
+            targets,
+            raws,
+            matching.reading,
+        )
 
     def asked(self, place: int) -> Example:
         """The row of an output. It has no path if only its subgoals are known."""
@@ -200,8 +212,15 @@ class ScoredWalks:
             replace(row, path=tuple(map(int, row.path))),
             int(self.lines[position]),
             partial(self.raws.__getitem__, int(self.positions[position])),
-            self.offset,
+            offset_of(self.reading.values, self.reading),
+            partial(self._written, position),
         )
+
+    def _written(self, place: int, raw: str) -> str:
+        if (held := self.raws.written.get(int(self.positions[place]))) is not None:
+            return held
+        others = np.flatnonzero(self.lines[:place] != self.lines[place])
+        return written_in(raw, place - 1 - others.max(initial=-1), self.reading, walk_shape(self.bare.board))
 
     def details(self, positions: Iterable[int]) -> Iterator[dict[str, Any]]:
         chosen = np.array(list(positions), np.int64)

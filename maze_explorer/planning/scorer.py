@@ -212,8 +212,11 @@ class PlanningScorer(Scorer[Walk]):
         codes, _ = logged_grid(fields, path, self._maze) or (b"", ())
         return (ends_in(codes) or None) if len(codes) == self._maze.size else None
 
-    def observe(self, position: int, record: Record) -> None:
+    def observe(self, position: int, record: Record, reply: Reply) -> None:
         self._raws.add(record)
+        # A table's row says nothing without its header.
+        if record.place is None and isinstance(reply.whole, str):
+            self._raws.written[position] = reply.whole
         if isinstance(record.value, dict) and HISTORY in record.value:
             self._histories.add(position, record.line, record.value[HISTORY])
 
@@ -239,7 +242,7 @@ class PlanningScorer(Scorer[Walk]):
             self._raws.read,
             stage(progress, 90, 100),
         )
-        alike = "mazes" if self._has_many else "end pairs"
+        alike = "maze" if self._has_many else "end pair"
         notes = (
             *decoding.notes,
             *(() if is_vouched or 2 * len(scored.drawings) > len(table) else token_warnings(table["kind"])),
@@ -249,7 +252,7 @@ class PlanningScorer(Scorer[Walk]):
             *drawing_warnings(scored.drawings, scored.subgoals, success, matching),
             Note(
                 "end_pairs",
-                f"Distinct {alike}: {clusters.nunique():,}. The interval allows for rows that share one.",
+                f"Distinct {alike}s: {clusters.nunique():,}. The interval allows for rows that share one.",
             ),
         )
         columns, variables, conditions = dict(decoding.columns), dict(VARIABLES), dict(CONDITIONS)
@@ -297,6 +300,7 @@ class PlanningScorer(Scorer[Walk]):
             notes=notes,
             keys=scored.keys(),
             clusters=clusters,
+            cluster_name=f"distinct {alike}",
             case=scored.prediction,
             details=scored.details,
         )

@@ -94,6 +94,7 @@ class Compiled:
                 each.name for each in names if each.ctx != "load"
             }
             self._lines = {each.name: each.lineno for each in reversed(names) if each.name in wanted}
+            self.fields = frozenset(wanted)
             for loop in list(tree.find_all(nodes.For)):
                 loop.iter = nodes.Filter(loop.iter, _STEPS, [], [], None, None, lineno=loop.lineno)
             self._template = _ENVIRONMENT.from_string(tree.set_environment(_ENVIRONMENT))  # type: ignore[arg-type]
@@ -105,7 +106,8 @@ class Compiled:
     def render(self, fields: Mapping[str, Any]) -> str:
         # Also in a branch that this row does not take, since a later row may.
         for unknown in sorted(self._lines.keys() - fields.keys(), key=self._lines.__getitem__):
-            problem = f"unknown field {unknown!r}. This prompt has {', '.join(fields)}"
+            problem = f"unknown field {unknown!r}. With show set to {fields['show']}, a prompt has "
+            problem += ", ".join(fields)
             raise DataError(self._name, problem, self._lines[unknown])
         try:
             text = self._template.render({**fields, _STEPS: count()})

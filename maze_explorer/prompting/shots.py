@@ -29,5 +29,8 @@ class Shots:
         others = [shot for truth, shot in self._by_question.items() if truth != prompt.ground_truth]
         if len(others) < self._count:
             has = counted(len(others), "row") if others else "no row"
-            raise SettingsError("shots", f"the training split has {has} other than the one asked; use fewer")
+            raise SettingsError(
+                "shots",
+                f"the training split has {has} other than the one asked; use fewer than {self._count}",
+            )
         return tuple(others[: self._count])

@@ -30,7 +30,14 @@ class Template:
         return template
 
     def render(self, fields: Mapping[str, Any]) -> str:
-        return _compiled(self).render(fields)
+        text = _compiled(self).render(fields)
+        # Only a maze that is shown as text has these fields, and then nothing else shows it.
+        if "maze" in fields and not _compiled(self).fields & {"maze", "rows"}:
+            problem = (
+                "it has neither {{ maze }} nor {{ rows }}, in double braces, so the model would see no maze"
+            )
+            raise DataError(self.name, f"{problem}. Add one, or set show to picture")
+        return text
 
 
 @lru_cache(maxsize=32)

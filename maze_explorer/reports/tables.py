@@ -3,8 +3,9 @@
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 from maze_explorer.reports.verdicts import write_csv
 from maze_explorer.runs.logs.names import free_name
@@ -30,14 +31,39 @@ _LATEX = {mark: rf"\{mark}" for mark in "&%$#_{}"} | {
 
 def dataset_titles(runs: Sequence[Run], *, splits: bool = True) -> list[str]:
     """For each run, a short name of its dataset, with the split where they differ in it."""
+    datasets = {dataset_key(run): run.dataset for run in runs}
     names: dict[object, str] = {}
-    for run in runs:
-        if (key := dataset_key(run)) not in names:
-            store = getattr(run.dataset, "store", None)
-            name = store.path.resolve().name if store else f"{run.dataset.kind}-{run.dataset.tier}"
-            names[key] = free_name(name, names.values())
+    for key, dataset in datasets.items():
+        namesakes = [each for each in datasets.values() if _name(each) == _name(dataset)]
+        names[key] = free_name(_name(dataset) + _distinction(dataset, namesakes), names.values())
     several = splits and len({run.split for run in runs} - {None}) > 1
     return [names[dataset_key(run)] + (f" ({run.split})" if several and run.split else "") for run in runs]
+
+
+def _name(dataset: Any) -> str:
+    store = getattr(dataset, "store", None)
+    return store.path.resolve().name if store else f"{dataset.kind}-{dataset.tier}"
+
+
+def _distinction(dataset: Any, namesakes: Sequence[Any]) -> str:
+    """The first settings that tell it from its namesakes, or else the closest folder that does."""
+
+    def traits(each: Any) -> dict[str, str]:
+        settings, store = getattr(each, "settings", each), getattr(each, "store", None)
+        values = {field.name: getattr(settings, field.name) for field in fields(settings)} if settings else {}
+        folders = store.path.resolve().parents if store else ()
+        return {
+            name: f"{name.replace('_', ' ')} {'unset' if value is None else value!s:.20}"
+            for name, value in values.items()
+        } | {str(level): f"in {folder.name}" for level, folder in enumerate(folders)}
+
+    own, told = traits(dataset), []
+    others = [traits(each) for each in namesakes if each is not dataset]
+    for name, text in own.items():
+        if len(alike := [each for each in others if each.get(name) == text]) < len(others):
+            others = alike
+            told.append(text)
+    return f" ({', '.join(told)})" if told else ""
 
 
 def side_titles(runs: Iterable[Run]) -> dict[str, str]:

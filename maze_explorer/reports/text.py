@@ -11,7 +11,7 @@ from maze_explorer.reports.run_set import RunSet
 from maze_explorer.reports.tables import ResultTable, side_titles
 from maze_explorer.runs.comparison import difference_sentence, fixed_and_broken, paired_difference
 from maze_explorer.runs.finding import percent
-from maze_explorer.runs.findings.summary import NO_PATTERN, lacks_pattern
+from maze_explorer.runs.findings.summary import lack_of_pattern
 from maze_explorer.runs.forms import forms_of
 from maze_explorer.runs.logs.names import run_name
 from maze_explorer.runs.outcomes import SIZE
@@ -203,7 +203,7 @@ def baselines_text(run: Run) -> str:
 
 def finding_sentences(run: Run) -> list[str]:
     findings = run.findings
-    return [each.sentence for each in findings] + [NO_PATTERN] * lacks_pattern(run, findings)
+    return [*(each.sentence for each in findings), *filter(None, [lack_of_pattern(run, findings)])]
 
 
 def _joined(blocks: Sequence[Sequence[str]]) -> str:

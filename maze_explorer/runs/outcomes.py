@@ -56,6 +56,7 @@ class Outcomes:
     """Equal for two predictions that answer the same question, and missing where that is unknown."""
     clusters: pd.Series | None = None
     """Rows with one value are not independent, so the interval resamples them together."""
+    cluster_name: str = "distinct question"
     task_findings: tuple[Finding, ...] = ()
     asked: Mapping[str, Any] = field(default_factory=dict)
     """What is known of how the model was asked, by the names in a file of `ask`."""

@@ -47,6 +47,7 @@ class Judgement:
     slow_part: Callable[[Run, Progress], Run] | None = None
     keys: pd.Series
     clusters: pd.Series | None
+    cluster_name: str = "distinct question"
     case: Callable[[int], Any]
     details: Callable[[Iterable[int]], Iterator[dict[str, Any]]]
 
@@ -89,7 +90,7 @@ class Scorer(Catalogue, Generic[Answer]):
     @abstractmethod
     def question(self, fields: Fields, answer: Answer, reading: Reading) -> Question | None: ...
 
-    def observe(self, position: int, record: Record) -> None:
+    def observe(self, position: int, record: Record, reply: Reply) -> None:
         """Hears of each output that `judge` will get, to keep what else it needs of the record."""
 
     @abstractmethod

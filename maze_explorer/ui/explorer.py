@@ -22,6 +22,7 @@ from maze_explorer.ui.explorer_parameters import TabParameters
 from maze_explorer.ui.framework import panel_fixes
 from maze_explorer.ui.gate import gated, ungated
 from maze_explorer.ui.inspect.loading.request import Against, best_fit
+from maze_explorer.ui.inspect.runs.awaited import Awaited
 from maze_explorer.ui.inspect.runs.loaded_run import LoadedRun, named_options
 from maze_explorer.ui.inspect.runs.log_folder import LogFolder
 from maze_explorer.ui.inspect.state import InspectState
@@ -102,8 +103,21 @@ class Explorer(TabParameters):
 
         return pn.Column(ungated(show), sizing_mode="stretch_width", height=self._height, margin=0)
 
-    def load(self, predictions: Any, *, name: str | None = None, **options: Any) -> Run:
-        """Score outputs, or a folder of logs, and show them. `options` go to `score`."""
+    def load(self, predictions: Any, *, name: str | None = None, **options: Any) -> Run | None:
+        """Score outputs, or a folder of logs, and show them. `options` go to `score`.
+
+        A folder without logs is waited for, and gives None.
+        """
+        if isinstance(predictions, str | PathLike) and is_folder(
+            path := user_path("predictions", predictions)
+        ):
+            parts = {key: value for key, value in options.items() if key not in ("progress", "reading")}
+            given = Reading.of(options.get("reading"), **parts)
+            folder = Awaited(path, self._workspace.access.link_to(path), named_options(given.options))
+            if folder.is_empty and not given.parse:
+                self.inspect.wait_for(folder)
+                self.tab = "inspect"
+                return None
         if isinstance(predictions, Run | RunSet):
             runs = [predictions] if isinstance(predictions, Run) else predictions
             loaded = [LoadedRun(run if name is None else replace(run, name=name)) for run in runs]

@@ -46,6 +46,7 @@ class Link:
         inspect.loaded = [_with_links(loaded) for loaded in inspect.loaded]
         inspect.param.update(**view)
         self._first_tab, self._first_runs = workspace.tab, list(inspect.loaded)
+        self._first_awaited = list(inspect.awaited)
         self._first_datasets = {tab: state.opened for tab, state in workspace.tasks.items()}
         self._first_values = {
             tab: {name: state.stored(name) for name in state.LINKED}
@@ -103,7 +104,10 @@ class Link:
         refused = [
             run for load, run in self._asked if any(each.load is load for each in self._loader.refusals)
         ]
-        runs = [*map(LinkedRun.of, listed), *refused]
+        awaited = (
+            LinkedRun(each.link, each.options) for each in state.awaited if each not in self._first_awaited
+        )
+        runs = [*map(LinkedRun.of, listed), *refused, *awaited]
         yield from run_pairs(runs)
         # Opening a dataset or a run sets these, so their defaults do not go without saying.
         if state.loaded or any(each.opened for each in self._workspace.tasks.values()):

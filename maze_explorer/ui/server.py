@@ -19,6 +19,7 @@ from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress, no_progress, stage
 from maze_explorer.ui import owner_token
 from maze_explorer.ui.explorer import Explorer
+from maze_explorer.ui.inspect.runs.awaited import Awaited
 from maze_explorer.ui.inspect.runs.loaded_run import LoadedRun, named_options
 from maze_explorer.ui.inspect.runs.log_folder import LogFolder
 from maze_explorer.ui.page import page
@@ -46,7 +47,11 @@ def start_server(
     """An unlocked page starts with the dataset and the runs in `paths`. The caller starts its `io_loop`."""
     access = Access.under(root)
     opened = None if dataset is None else Reference(dataset, name, access.link_to(name))
-    runs = _first_runs(paths, opened, Reading(split=split), access, progress) if opened else []
+    given = Reading(split=split)
+    folders = (Awaited(path, access.link_to(path), named_options(given.options)) for path in paths)
+    awaited = {each.path: each for each in folders if each.is_empty}
+    paths = [path for path in paths if path not in awaited]
+    runs = _first_runs(paths, opened, given, access, progress) if opened else []
 
     def new_page() -> pn.viewable.Viewable:
         explorer = Explorer(root=access.root)
@@ -56,6 +61,8 @@ def start_server(
             explorer.workspace.show_dataset(opened)
         if runs:
             explorer.inspect.add(runs)
+        if runs or awaited:
+            explorer.inspect.awaited = list(awaited.values())
             explorer.tab = "inspect"
         return page(explorer)
 

@@ -34,7 +34,7 @@ def test_the_manual_lists_every_field(tmp_path):
     for row in ROWS.values():
         with pytest.raises(mx.MazeExplorerError) as caught:
             mx.messages(row, show="grid", template=file)
-        offered |= set(str(caught.value).partition("This prompt has ")[2].split(", "))
+        offered |= set(str(caught.value).partition("a prompt has ")[2].split(", "))
     table = (Path(__file__).parents[2] / "docs/prompts.md").read_text().partition("| Field |")[2]
     assert set(re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]*", table, re.MULTILINE)))) == offered
 
@@ -59,7 +59,7 @@ def test_a_template_has_all_of_jinja(tmp_path):
         ("{{ maze | shout }}", "syntax error: No filter named 'shout'"),
         (
             "{% if height < 0 %}{{ path }}{% endif %}",
-            "unknown field 'path'. This prompt has height, width, maze",
+            "unknown field 'path'. With show set to grid, a prompt has height, width, maze",
         ),
         ("{{ subgoals[99] }}", "list object has no element 99"),
         ("{{ maze + 1 }}", "can only concatenate str"),
@@ -105,3 +105,12 @@ def converted_with(file):
     result = CliRunner().invoke(main, ["convert", str(PLANNING), *flags], catch_exceptions=False)
     assert result.exit_code == 1
     return result.stderr
+
+
+@pytest.mark.parametrize("text", ["Solve {maze} via {subgoals}", "The picture shows a maze. {{ show }}"])
+@pytest.mark.parametrize("task", ROWS)
+def test_a_template_that_would_show_no_maze_is_refused(tmp_path, task, text):
+    (file := tmp_path / "mine.jinja").write_text(text)
+    with pytest.raises(mx.MazeExplorerError, match=r"mine\.jinja: it has neither .* would see no maze"):
+        mx.messages(ROWS[task], show="grid", template=file)
+    assert mx.messages(ROWS[task], show="picture", template=file)[0]["content"][0]["type"] == "image_url"

@@ -104,6 +104,11 @@ def test_each_thumb_can_be_dragged(tab):
         tab.see(f"Subgoals: {label}")
         tab.page.mouse.up()
     see_example(tab, 0, min_subgoals=6, max_subgoals=9)
+    tab.page.keyboard.press("ArrowRight")
+    see_example(tab, 1, min_subgoals=6, max_subgoals=9)
+    for key in ("Shift+Tab", "Tab", "ArrowRight"):
+        tab.page.keyboard.press(key)
+    tab.see("Subgoals: 6 to 10")
 
 
 def test_stepping_through_failures_shows_the_models_own_verdict(tab):

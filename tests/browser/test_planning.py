@@ -111,6 +111,8 @@ def test_layers_switch_and_hover_names_the_cell(tab):
     moves = tab.page.evaluate("[...column('planning-cells', 'values')[0]]")
     expected = nx.single_source_shortest_path_length(grid_graph(shown.maze.grid), shown.subgoals[1])
     assert {cell: moves[cell] for cell in expected} == expected
+    assert "detours" in tab.column("planning-lines", "layer")
+    expect(tab.role("switch", "BFS distance wave").locator("+ *")).to_contain_text("From subgoal")
 
 
 def test_clicks_place_subgoals_and_route_them(tab):
@@ -124,6 +126,10 @@ def test_clicks_place_subgoals_and_route_them(tab):
     assert solves(graph, walk, cells)
     assert len(walk) == 1 + sum(nx.shortest_path_length(graph, *leg) for leg in pairwise(cells))
     tab.tap("planning", 0, 0)
+    tab.tap("planning", *place(maze, cells[1]))
+    tab.see("Your own route · 2 subgoals")
+    tab.click("Undo")
+    tab.see_walk(walk)
     tab.click("Undo")
     tab.see("Your own route · 2 subgoals")
     tab.click("Clear")

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import maze_explorer as mx
+from maze_explorer.reports.text import finding_sentences
 from maze_explorer.runs.finding import percent
 from maze_explorer.runs.statistics.significance import fisher_p
 from tests.scored import demo_runs
@@ -142,3 +143,14 @@ def test_a_score_at_chance_is_said_to_be_so():
 
 def test_rounding_never_claims_all_or_none():
     assert [*map(percent, (0, 0.001, 0.5, 0.999, 1))] == ["0%", "under 1%", "50%", "over 99%", "100%"]
+
+
+def test_no_pattern_is_claimed_only_where_there_was_enough_to_find_one(perfect):
+    def last(success, **changes):
+        return finding_sentences(replace(with_outcomes(perfect, success), **changes))[-1]
+
+    rows = np.arange(len(perfect))
+    assert last(rows % 2 == 0, clusters=None) == "No pattern stands out among the failures."
+    assert last(rows % 2 == 0, clusters=pd.Series(rows % 7)).endswith("only 7 distinct end pairs.")
+    assert last(rows % 100 > 0).endswith("have a pattern: only 3 rows fail.")
+    assert last(rows < 0).endswith("no row is solved.")

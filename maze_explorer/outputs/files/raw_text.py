@@ -31,6 +31,8 @@ class RawTexts:
     def __init__(self, *, is_one_of_many: bool = False) -> None:
         """The logs of a folder hold little, or they would fill the memory together."""
         self._rows: list[str | _Span] = []
+        self.written: dict[int, str] = {}
+        """The replies that a row's text alone would not give back."""
         self._held, self._most = 0, _HELD_OF_ONE_AMONG_MANY if is_one_of_many else _HELD_OF_SHORT_ROWS
         self._bookmarks: defaultdict[Source, list[int]] = defaultdict(lambda: [0])
         """What `tell` gave at each multiple of _BOOKMARK_EVERY characters that has been passed."""

@@ -14,7 +14,10 @@ from maze_explorer.planning.marks import FREE, MARK, MARK_CLASS, WALL, codes_of,
 from maze_explorer.planning.parse.written_tokens import UnreadableError
 
 _FEWEST_CELLS = 9
-_ROW = re.compile(rf"(?:[ \t]*+[Rr]ow *+\d++: ?)?([{MARK_CLASS}]++)\r?")
+_ROW = re.compile(rf"(?:[ \t]*+(?:[Rr]ow *+)?\d++(?: ?[:|] ?| ))?([{MARK_CLASS}]++)(?:(?<= )\d++)?\r?")
+_COUNT = r"[ \t|]*+0[ |]++1[ |]++2[ |]++3[ |]++4[\d |]*+\r?$"
+_AXIS = re.compile(rf"^{_COUNT}\n(?=.*[#.])|(?<=[#.\d]\n){_COUNT}", re.MULTILINE)
+"""The column numbers of a picture, copied above or below a drawing."""
 _ROUND_A_ROW = re.compile(r"""\\n|["'`]|(?<=<answer>)|(?=</answer>)|(?<=[Aa]nswer:)""")
 _BETWEEN_ROWS = re.compile(r"\s*+,\s*+")
 _SPACE = bytes([FREE])
@@ -89,7 +92,11 @@ def last_drawing(text: str) -> tuple[Drawing, str, str] | None:
     """The last with marks, or else the last. Also the text before it and after it."""
     if "#" not in text and "█" not in text:
         return None
-    lines = [line for line in _ROUND_A_ROW.sub("\n", text).split("\n") if not _BETWEEN_ROWS.fullmatch(line)]
+    lines = [
+        line
+        for line in _ROUND_A_ROW.sub("\n", _AXIS.sub("", text)).split("\n")
+        if not _BETWEEN_ROWS.fullmatch(line)
+    ]
     found, end = [], 0
     for is_drawn, group in groupby(map(_ROW.fullmatch, lines), bool):
         rows = [each[1] if each else "" for each in group]

@@ -76,7 +76,7 @@ def write_report(
     select: str | None = None,
 ) -> list[Path]:
     """Returns what it wrote into the folder `figures`."""
-    text = report_html(runs, sources, name=path.name, metric=metric, select=select)
+    text = report_html(runs, sources, path=path, figures=figures, metric=metric, select=select)
     with check_output(path).replacing() as file:
         file.write(text)
     if figures is None:
@@ -90,7 +90,8 @@ def report_html(
     runs: RunSet,
     sources: Sequence[Path],
     progress: Progress = no_progress,
-    name: str = "report.html",
+    path: Path = Path("report.html"),
+    figures: Path | None = None,
     metric: str = SUCCESS,
     select: str | None = None,
 ) -> bytes:
@@ -133,8 +134,16 @@ def report_html(
         comparisons=_comparisons([series.runs[-1] for series in best]),
         sections=sections,
         provenance=Provenance(
-            runs, sources, name, {"metric": None if metric == SUCCESS else metric, "select": select}
+            runs,
+            sources,
+            {
+                "metric": None if metric == SUCCESS else metric,
+                "select": select,
+                "figures": figures,
+                "output": path,
+            },
         ),
+        file_name=path.name,
     )
     return text.encode(errors="replace")
 

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary, ref
 
+import numpy as np
+
 from maze_explorer.plurals import counted
 from maze_explorer.runs.comparison import compare, paired_difference
 from maze_explorer.runs.finding import Finding, percent, points
 from maze_explorer.runs.findings.slices import slice_findings
 from maze_explorer.runs.outcomes import SIZE, Outcomes
+from maze_explorer.runs.statistics.intervals import cluster_codes
 
 MOST_FINDINGS = 5
-NO_PATTERN = "No pattern stands out among the failures."
+_FEWEST_CLUSTERS, _FEWEST_OF_AN_OUTCOME = 40, 10
+"""With fewer, the corrected tests mostly miss even a difference of 50 points."""
 
 _known: WeakKeyDictionary[Outcomes, tuple[ref[Outcomes] | None, tuple[Finding, ...]]] = WeakKeyDictionary()
 
@@ -31,8 +35,25 @@ def findings_of(run: Outcomes, previous: Outcomes | None) -> tuple[Finding, ...]
     return known[1]
 
 
-def lacks_pattern(run: Outcomes, findings: tuple[Finding, ...]) -> bool:
-    return run.successes < len(run) and not any(each.type in ("slice", "size", "decode") for each in findings)
+def lack_of_pattern(run: Outcomes, findings: tuple[Finding, ...]) -> str:
+    """What to say if the failures have none. Otherwise empty."""
+    failures = len(run) - run.successes
+    if not failures or any(each.type in ("slice", "size", "decode") for each in findings):
+        return ""
+    clusters = len(np.unique(cluster_codes(run.clusters, len(run))))
+    if not run.successes:
+        lack = "no row is solved"
+    elif min(failures, run.successes) < _FEWEST_OF_AN_OUTCOME:
+        few = (
+            counted(failures, "row fails", "rows fail"),
+            counted(run.successes, "row is solved", "rows are solved"),
+        )
+        lack = f"only {few[failures > run.successes]}"
+    elif clusters < _FEWEST_CLUSTERS:
+        lack = f"the rows have only {counted(clusters, run.cluster_name)}"
+    else:
+        return "No pattern stands out among the failures."
+    return f"Too little to tell whether the failures have a pattern: {lack}."
 
 
 def _baseline(run: Outcomes) -> Iterator[Finding]:

@@ -41,6 +41,10 @@ _LAST_NUMBER = re.compile(
 )
 
 
+class NoLogsError(DataError):
+    """Training may still write some."""
+
+
 @dataclass(frozen=True)
 class Log:
     path: Path
@@ -97,7 +101,7 @@ def find_logs(
         files = [path for path in _files(given, within, problems) if _is_log(path, holds_outputs, problems)]
         if not files:
             kinds = "JSONL, JSON, CSV, TSV, Parquet, text or .npy"
-            problems.append(DataError(given, f"holds no logs. A log is a model's outputs as {kinds}"))
+            problems.append(NoLogsError(given, f"holds no logs. A log is a model's outputs as {kinds}"))
         for path in files:
             telling = max(2, len(path.relative_to(given).parts) + 1)
             found.setdefault(

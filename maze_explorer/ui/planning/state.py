@@ -74,9 +74,9 @@ class PlanningState(TaskState):
         "probe_seed",
     )
     own_maze: Maze | None
-    _last_subgoals: Sequence[int] = ()
+    _earlier_subgoals: Sequence[list[int]] = ()
     _earlier: Sequence[tuple[Place, list[int]]] = ()
-    """What Undo goes back to, the latest last."""
+    """What Undo and Undo walls go back to, the latest last."""
     _ink = 1
 
     def __init__(self, **params: Any) -> None:
@@ -128,6 +128,7 @@ class PlanningState(TaskState):
             with self.keeping_view():
                 self.go_to(place)
                 self.param.update(subgoals=subgoals, step=None)
+            self._earlier_subgoals = ()
 
     def _place_ends(self, event: Any) -> None:
         if event.new and event.new.ends and not (self.subgoals or self._keeps_view):
@@ -141,10 +142,16 @@ class PlanningState(TaskState):
     @property
     def dropped_subgoals(self) -> Sequence[int]:
         """Subgoals of your own that gave way to an example, and can be put back."""
-        return () if self.subgoals else self._last_subgoals
+        return () if self.subgoals or not self._earlier_subgoals else tuple(self._earlier_subgoals[-1])
 
     def _keep_subgoals(self, event: Any) -> None:
-        self._last_subgoals = tuple(event.old)
+        self._earlier_subgoals = (*self._earlier_subgoals[-_MOST_UNDONE:], event.old)
+
+    def undo_subgoals(self) -> None:
+        """Takes back the last change. Those that came all at once, as in a link, go one by one."""
+        *earlier, last = self._earlier_subgoals or [[]]
+        if self.subgoals:
+            self.subgoals, self._earlier_subgoals = last or self.subgoals[:-1], earlier if last else ()
 
     def move(self, direction: int) -> None:
         if self.view != "dataset":

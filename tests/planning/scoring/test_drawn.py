@@ -295,3 +295,23 @@ def test_a_drawing_cannot_show_the_order_of_more_than_two_subgoals():
     for outputs in (np.array(drawings[:4]), [flat(each) for each in drawings[:4]]):
         run = mx.score(outputs, settings, "test")
         assert run.kind_counts == {"unparseable": 4} and "only a row with two" in run[0].verdict.sentence
+
+
+@pytest.mark.parametrize("line", ["{n} {row}", "{n:>2} | {row}", "{n}: {row}", "{n} {row} {n}"])
+@pytest.mark.parametrize("below", [False, True])
+def test_a_drawing_may_copy_the_pictures_numbers(hard, line, below):
+    dataset, _, labels = hard
+    axis = "  " + " ".join(map(str, range(SIDE)))
+
+    def numbered(ids):
+        rows = enumerate(text(ids).replace(" ", ".").splitlines())
+        return "\n".join(
+            [
+                "Final answer:",
+                axis,
+                *(line.format(n=n, row=" ".join(row)) for n, row in rows),
+                *[axis] * below,
+            ]
+        )
+
+    assert mx.score([*map(numbered, labels)], dataset).figures["exact"] == 1

@@ -150,6 +150,19 @@ def test_a_gif_has_every_frame_and_pauses_on_the_first_valid_one(tmp_path):
     assert np.allclose(corner, rgb(DARK.wall), atol=6)
 
 
+def test_a_gif_has_each_frames_tokens_under_the_maze(tmp_path):
+    prediction = mx.score(TRAINING / "ilm" / "step-7200.jsonl.gz", DATASET)[38]
+    strip, frames = prediction.animation(DARK).strip, json.loads(prediction.raw)["history"]
+    for frame, (text, *_) in enumerate(frames):
+        written = [token.text for token in strip(frame) if token.role != "gap"]
+        assert written == text.partition("[BOS]")[2].replace("[PAD]", "").split()
+        assert sum(token.is_current for token in strip(frame)) == bool(frame)
+    prediction.save_gif(tmp_path / "row.gif")
+    with Image.open(tmp_path / "row.gif") as gif:
+        lowest = [(gif.seek(frame), np.asarray(gif.convert("L"))[580:])[1] for frame in (0, 10)]
+    assert 0 < (lowest[0] < 128).sum() < (lowest[1] < 128).sum()
+
+
 def test_a_row_without_a_history_plays_its_walk(tmp_path):
     mx.score([ROWS[0].path], DATASET)[0].save_gif(tmp_path / "walk.gif")
     with Image.open(tmp_path / "walk.gif") as gif:

@@ -1,6 +1,7 @@
 // The page or notebook round the explorer: its fonts, keys, theme, address and connection.
 
-const OWNS_ARROWS = "input:not([type=checkbox], [type=file]), textarea, select, [contenteditable], pre"
+const OWNS_ARROWS = "input:not([type=checkbox], [type=file], [type=range]), textarea, [contenteditable], pre"
+const OWNS_ARROWS_BY_TAB = "[type=range], select"
 // Browsers ignore or refuse more than 100 changes of the address in 10 seconds.
 const ADDRESS_LIMIT = {changes: 80, milliseconds: 10_000}
 
@@ -9,17 +10,18 @@ for (const [weight, text] of Object.entries(FONTS)) {
 }
 
 function watchKeys(root, actions, ownsPage, signal) {
-  // A group of buttons keeps the arrows for someone who came by the Tab key, and gives them up after a click.
-  let tabbed = false
-  document.addEventListener("pointerdown", () => (tabbed = false), {capture: true, signal})
+  // A slider, a list or a group of buttons keeps the arrows for someone who came by the Tab key, and gives them up after a click.
+  let clicked = []
+  document.addEventListener("pointerdown", (event) => (clicked = event.composedPath()), {capture: true, signal})
   document.addEventListener("keydown", (event) => {
-    tabbed ||= event.key === "Tab"
+    if (event.key === "Tab") clicked = []
     const direction = {ArrowLeft: -1, ArrowRight: 1}[event.key]
     if (!direction || event.altKey || event.ctrlKey || event.metaKey || root.inert) return
-    const path = event.composedPath()
+    const path = event.composedPath(), tabbed = !clicked.includes(path[0])
     // A notebook may hold several explorers, so there the keys go to the one in use.
     const inUse = ownsPage || path.includes(root) || root.matches(":hover")
     if (!inUse || path.some((node) => node.matches?.(OWNS_ARROWS))) return
+    if (tabbed && path[0].matches?.(OWNS_ARROWS_BY_TAB)) return
     event.preventDefault()
     event.stopPropagation()
     if (tabbed && path[0].parentNode?.matches?.("[data-group]")) {

@@ -1,6 +1,7 @@
 // Shows a tree of [tag, attributes, ...children]. Strings become text nodes, so they never run as HTML.
 
 const SVG_TAGS = ["svg", "path"]
+const USERS_OWN = {textarea: "style", details: "open"}
 
 function create(child) {
   if (typeof child === "string") return document.createTextNode("")
@@ -28,7 +29,7 @@ function patch(parent, children) {
     }
     const [, attributes, ...inner] = child
     for (const old of node.getAttributeNames()) {
-      if (!(old in attributes) && !(old === "style" && node.localName === "textarea")) node.removeAttribute(old)
+      if (!(old in attributes) && USERS_OWN[node.localName] !== old) node.removeAttribute(old)
     }
     for (const [key, value] of Object.entries(attributes)) {
       if (node.getAttribute(key) !== value) node.setAttribute(key, value)

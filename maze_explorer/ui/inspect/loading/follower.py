@@ -17,7 +17,7 @@ from maze_explorer.ui.inspect.runs.loaded_run import LoadedRun
 from maze_explorer.ui.inspect.runs.log_folder import LogFolder, by_interest
 from maze_explorer.ui.inspect.state import InspectState
 
-_LOOK_EVERY = 2.0
+LOOK_EVERY = 2.0
 _REST_PER_SEARCH = 20
 _SHOW_EVERY = 0.4
 
@@ -79,7 +79,7 @@ class Follower:
                 with suppress(Cancelled):
                     searching += self._catch_up(folder)
             self._prepare_findings()
-            self._wake.wait(max(_LOOK_EVERY, _REST_PER_SEARCH * searching))
+            self._wake.wait(max(LOOK_EVERY, _REST_PER_SEARCH * searching))
 
     def _prepare_findings(self) -> None:
         """Once the curve stands, so that a click on it need not wait for them."""

@@ -1,5 +1,6 @@
 """Scoring runs in the background, in the order in which they were asked for."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +15,9 @@ from maze_explorer.planning.demo import FOLDER, TRAINING
 from maze_explorer.processes.workers import Progress
 from maze_explorer.runs.run import Run
 from maze_explorer.ui.framework.background import Cancelled, Job, Scheduler, explain
+from maze_explorer.ui.inspect.loading.follower import LOOK_EVERY
 from maze_explorer.ui.inspect.loading.request import Against, Request, TaskUnclearError
+from maze_explorer.ui.inspect.runs.awaited import Awaited
 from maze_explorer.ui.inspect.runs.loaded_run import (
     DEMO,
     DEMO_LINKS,
@@ -27,7 +30,7 @@ from maze_explorer.ui.inspect.runs.log_folder import LogFolder
 from maze_explorer.ui.shared.reference import Reference
 from maze_explorer.ui.workspace import Workspace
 
-Load = Callable[[Progress], LoadedRun]
+Load = Callable[[Progress], LoadedRun | Awaited]
 Then = Callable[[Sequence[LoadedRun | None]], None]
 """Gets a run for each load, or None where it failed."""
 
@@ -39,6 +42,8 @@ class Refusal:
     needs_task: bool
     needs_option: str
     """The reading option that it asks for, if any."""
+    fitting: str | None
+    """The value of that option which the outputs fit."""
 
 
 def demo_load(link: str) -> Load:
@@ -78,6 +83,27 @@ class Loader:
         self.job = Job(scheduler)
         self.refusals: list[Refusal] = []
         self._uploads = count(1)
+        self._scheduler, self._is_watching = scheduler, False
+        self._state.param.watch(self._start_watching, "awaited")
+        self._start_watching()
+
+    def _start_watching(self, *_: object) -> None:
+        if self._state.awaited and self._scheduler.post and not self._is_watching:
+            self._is_watching = True
+            threading.Thread(target=self._watch, daemon=True).start()
+
+    def _watch(self) -> None:
+        while not self._scheduler.closed.wait(LOOK_EVERY):
+            for folder in self._state.awaited:
+                if not folder.is_empty:
+                    self._scheduler.run(partial(self._load_awaited, folder))
+
+    def _load_awaited(self, folder: Awaited) -> None:
+        """Against the dataset that is open by now."""
+        if folder in self._state.awaited:
+            self._state.stop_waiting(folder.link)
+            request = self._request(lambda: folder.path, folder.link)
+            self.load([replace(request, options=folder.options, within=folder.within)])
 
     def load_path(self, text: str) -> None:
         if text == DEMO:
@@ -119,6 +145,15 @@ class Loader:
             raise MazeExplorerError("This run came ready scored. Score it again with these options.")
         self._load_again(shown, shown.reference, {**shown.options, **named_options(options)})
 
+    def accept_offer(self, place: int) -> None:
+        """Load what was refused again, with the value that its refusal names."""
+        for refusal in self.refusals[place : place + 1]:
+            if isinstance(request := refusal.load, Request) and refusal.fitting:
+                others = [each for each in self.refusals if each is not refusal]
+                options = named_options({refusal.needs_option: refusal.fitting})
+                self.load([replace(request, options={**request.options, **options})])
+                self.refusals[:0] = [each for each in others if each not in self.refusals]
+
     def score_as(self, task: str) -> None:
         """The answer to the refusals that asked for the task."""
         against = replace(Against.of(self._workspace), task=task, is_chosen=True)
@@ -155,10 +190,13 @@ class Loader:
     def _next(self) -> None:
         loads, then = self._waiting.popleft()
 
-        def work(progress: Progress) -> list[LoadedRun | Refusal]:
+        def work(progress: Progress) -> list[LoadedRun | Awaited | Refusal]:
             return [self._outcome(load, progress) for load in loads]
 
-        def done(outcomes: Sequence[LoadedRun | Refusal | None]) -> None:
+        def done(outcomes: Sequence[LoadedRun | Awaited | Refusal | None]) -> None:
+            for folder in outcomes:
+                if isinstance(folder, Awaited):
+                    self._state.wait_for(folder)
             self.refusals += [each for each in outcomes if isinstance(each, Refusal)]
             runs = [each if isinstance(each, LoadedRun) else None for each in outcomes]
             self._keep(loads, runs)
@@ -175,7 +213,7 @@ class Loader:
 
         self.job.start(work, done, cancelled)
 
-    def _outcome(self, load: Load, progress: Progress) -> LoadedRun | Refusal:
+    def _outcome(self, load: Load, progress: Progress) -> LoadedRun | Awaited | Refusal:
         try:
             return load(progress)
         except Cancelled:
@@ -185,7 +223,13 @@ class Loader:
             needs_option = setting if setting in READING.values() else ""
             sentences = explain(error).rstrip(".") + ".", *getattr(error, "__notes__", ())
             message = self._workspace.without_scratch(" ".join(sentences))
-            return Refusal(load, message, isinstance(error, TaskUnclearError), needs_option)
+            return Refusal(
+                load,
+                message,
+                isinstance(error, TaskUnclearError),
+                needs_option,
+                getattr(error, "fitting", None),
+            )
 
     def _keep(self, loads: Sequence[Load], runs: Sequence[LoadedRun | None]) -> None:
         new, again = [], []

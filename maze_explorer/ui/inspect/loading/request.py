@@ -22,6 +22,7 @@ from maze_explorer.processes.workers import Progress, no_progress
 from maze_explorer.runs.logs.names import UNNAMED_MODEL
 from maze_explorer.task_interface import Task
 from maze_explorer.tasks import TASKS
+from maze_explorer.ui.inspect.runs.awaited import Awaited
 from maze_explorer.ui.inspect.runs.loaded_run import READING, LoadedRun
 from maze_explorer.ui.inspect.runs.log_folder import LogFolder, by_interest
 from maze_explorer.ui.shared.access import Access
@@ -151,8 +152,13 @@ class Request:
     upload: str = ""
     """Names the upload that the file came in. A file's name alone does not show which model wrote it."""
 
-    def __call__(self, progress: Progress = no_progress) -> LoadedRun:
+    def __call__(self, progress: Progress = no_progress) -> LoadedRun | Awaited:
         source = self.source()
+        # What has been scored before is missed, and not waited for.
+        if isinstance(source, Path) and not (self.replaces or self.log):
+            folder = Awaited(source, self.link, self.options, self.within)
+            if folder.is_empty:
+                return folder
         return best_fit(self.references(source), partial(self._score, source, progress))
 
     def _score(self, source: Any, progress: Progress, reference: Reference) -> LoadedRun:

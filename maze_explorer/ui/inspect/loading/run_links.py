@@ -15,6 +15,7 @@ from maze_explorer.processes.workers import Progress
 from maze_explorer.ui.framework.parameters import changed_settings, from_text, link_name, to_text
 from maze_explorer.ui.inspect.loading.loader import Load, demo_load, training_demo_load
 from maze_explorer.ui.inspect.loading.request import Against, Request
+from maze_explorer.ui.inspect.runs.awaited import Awaited
 from maze_explorer.ui.inspect.runs.labels import is_label
 from maze_explorer.ui.inspect.runs.loaded_run import DEMO, DEMO_LINKS, READING, TRAINING_DEMO, LoadedRun
 from maze_explorer.ui.shared.reference import Reference
@@ -81,7 +82,12 @@ class RunLinks:
     def load_for(self, link: str, recipe: Mapping[str, str]) -> Load:
         labels = {key: text for key, text in recipe.items() if is_label(key)}
         load = self._load(link, {key: text for key, text in recipe.items() if key not in labels})
-        return (lambda progress: replace(load(progress), labels=labels)) if labels else load
+
+        def labelled(progress: Progress) -> LoadedRun | Awaited:
+            loaded = load(progress)
+            return replace(loaded, labels=labels) if isinstance(loaded, LoadedRun) else loaded
+
+        return labelled if labels else load
 
     def _load(self, link: str, recipe: Mapping[str, str]) -> Load:
         workspace, given = self._workspace, self._given.get(link)

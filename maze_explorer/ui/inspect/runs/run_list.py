@@ -12,6 +12,7 @@ from maze_explorer.runs.logs.names import free_name
 from maze_explorer.runs.run import Run
 from maze_explorer.runs.series import Series, by_model, dataset_key, series_of
 from maze_explorer.ui.framework.state import TabState
+from maze_explorer.ui.inspect.runs.awaited import Awaited
 from maze_explorer.ui.inspect.runs.labels import MODEL, NAME, labelled, with_label
 from maze_explorer.ui.inspect.runs.loaded_run import LoadedRun
 from maze_explorer.ui.inspect.runs.log_folder import LogFolder
@@ -26,6 +27,7 @@ class RunListState(TabState):
         default="planning", objects=["planning", "exits"], doc="The tab that new runs are scored against."
     )
     loaded = param.List(item_type=LoadedRun)
+    awaited = param.List(item_type=Awaited, doc="Folders that load once they hold a log.")
     selected = param.Integer(0, bounds=_PLACES, doc="The run on show, as its place in `runs`.")
     baseline = param.Integer(
         None,
@@ -34,6 +36,12 @@ class RunListState(TabState):
         doc="The run that it is compared with. For a model's checkpoints, None is the one before.",
     )
     _series: tuple[list[Run], list[Series]] = ([], [])
+
+    def wait_for(self, folder: Awaited) -> None:
+        self.awaited = [*(each for each in self.awaited if each.path != folder.path), folder]
+
+    def stop_waiting(self, link: str) -> None:
+        self.awaited = [each for each in self.awaited if each.link != link]
 
     @property
     def runs(self) -> list[Run]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, starmap
 
 from maze_explorer.drawing.elements import Actions, Node, tag
 from maze_explorer.errors import MazeExplorerError
@@ -52,6 +52,8 @@ class LoadForm:
             "upload_runs": lambda listed: later(partial(loader.load_uploads, session.take_files(listed))),
             "read_again": self._read_again,
             "read_with": loader.read_with,
+            "accept_offer": loader.accept_offer,
+            "stop_waiting": state.stop_waiting,
             "score_as": loader.score_as,
             "cancel_scoring": loader.job.cancel,
             "dismiss_refusals": lambda: loader.refusals.clear(),
@@ -71,7 +73,11 @@ class LoadForm:
         return tag(
             "div",
             blocks.progress("Scoring", *job.progress, cancel=["cancel_scoring"]) if job.running else None,
-            tag("div", *map(_refusal, self.loader.refusals)),
+            tag("div", *starmap(_refusal, enumerate(self.loader.refusals))),
+            *(
+                blocks.banner(each.sentence, "info", close=["stop_waiting", each.link])
+                for each in self._state.awaited
+            ),
         )
 
     def _read_again(self) -> None:
@@ -88,7 +94,7 @@ class LoadForm:
             self._form.set_open(_RARE, True)
 
     def _settled(self) -> None:
-        if any(each.needs_option for each in self.loader.refusals):
+        if any(each.needs_option and not each.fitting for each in self.loader.refusals):
             self._form.set_open(_TITLE, True)
             self._form.set_open(_OPTIONS, True)
         if any(each.needs_option in _RARE_NAMES for each in self.loader.refusals):
@@ -153,8 +159,11 @@ class LoadForm:
         return boxes
 
 
-def _refusal(refusal: Refusal) -> Node:
+def _refusal(place: int, refusal: Refusal) -> Node:
     text = refusal.message
+    if refusal.fitting:
+        offer = controls.link(f"Score on {refusal.fitting}", ["accept_offer", place])
+        return blocks.banner(text, "error", offer, close=["dismiss_refusals"])
     if refusal.needs_option:
         text = f"{text} Choose under {_OPTIONS}, then Read again."
     answers = [

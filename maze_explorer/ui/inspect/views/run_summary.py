@@ -8,7 +8,7 @@ from maze_explorer.exits.judge.pairs import BOTH_RIGHT
 from maze_explorer.outputs.note import Note
 from maze_explorer.reports.charts import kind_bars, slice_bars
 from maze_explorer.reports.text import baselines_text, figure_text, further_rates
-from maze_explorer.runs.findings.summary import NO_PATTERN, lacks_pattern
+from maze_explorer.runs.findings.summary import lack_of_pattern
 from maze_explorer.ui.framework import blocks, controls
 from maze_explorer.ui.framework.blocks import words
 from maze_explorer.ui.inspect.selection import Selection
@@ -51,7 +51,7 @@ def overview(selection: Selection) -> list[Node]:
         tag(
             "div.findings",
             *sentences,
-            tag("p.muted", NO_PATTERN) if lacks_pattern(run, findings) else None,
+            tag("p.muted", lack) if (lack := lack_of_pattern(run, findings)) else None,
             role="group",
             aria_label="Findings",
         ),

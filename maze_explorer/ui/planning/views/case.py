@@ -176,5 +176,8 @@ def _details(read: Prediction, prediction: Prediction, palette: Palette) -> list
         blocks.heading("Subgoals"),
         tag("div.key", *subgoals),
         blocks.heading("Raw output"),
-        blocks.code(prediction.raw),
+        blocks.code(prediction.written or " "),
+        None
+        if prediction.written == prediction.raw
+        else tag("details", tag("summary.small", "The whole record"), blocks.code(prediction.raw)),
     ]

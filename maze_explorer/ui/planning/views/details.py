@@ -117,13 +117,17 @@ def example_details(
     }
     if shown.cut_off and len(example.subgoals) < 2:
         lengths = dict.fromkeys(lengths, "–")
+    keys = {
+        "wave": _wave_key(scene, len(example.subgoals), wave_from) if "wave" in layers else None,
+        "train": tag("div.inset.small.muted", lookup) if lookup else None,
+    }
     return [
         blocks.heading("Layers"),
-        *blocks.layer_switches(
-            (each for each in _layers(scene.palette) if each.name not in unknown), layers, absent
+        *(
+            tag("div", *blocks.layer_switches([each], layers, absent), keys.get(each.name))
+            for each in _layers(scene.palette)
+            if each.name not in unknown
         ),
-        _wave_key(scene, len(example.subgoals), wave_from) if "wave" in layers else None,
-        tag("div.inset.small.muted", lookup) if lookup else None,
         blocks.heading("This row"),
         blocks.facts(lengths),
         *chain(*prompt_nodes(Planning(), example, options)),

@@ -50,7 +50,7 @@ class PlanningTab(TaskTab):
             **self._own_maze.actions,
             **self._probe.actions,
             "tap": self._tap,
-            "undo": lambda: setattr(state, "subgoals", state.subgoals[:-1]),
+            "undo": state.undo_subgoals,
             "clear": lambda: setattr(state, "subgoals", []),
             "restore": lambda: setattr(state, "subgoals", list(state.dropped_subgoals) or state.subgoals),
             "step": lambda last, text: setattr(state, "step", stage.step_from(last, text)),
