@@ -1,19 +1,20 @@
 """Scoring many logs at once: files, folders of checkpoints, and runs by name."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from maze_explorer.datasets.text import Stamp, stamp_of
 from maze_explorer.errors import DataError, MazeExplorerError, SettingsError
+from maze_explorer.evaluate.logs import Leads, Scoring, outcome_of, score_log, score_logs
 from maze_explorer.evaluate.one_run import Shards, score_outputs
 from maze_explorer.evaluate.task_guess import shows_a_task
 from maze_explorer.outputs.files import first_rows
 from maze_explorer.outputs.match import BY_LINE
-from maze_explorer.outputs.note import UNTELLING, warning
 from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress, no_progress, stage
 from maze_explorer.reports.run_set import RunSet
@@ -22,7 +23,11 @@ from maze_explorer.runs.logs.search import Log, Search, find_logs
 from maze_explorer.runs.run import Run
 from maze_explorer.validation import is_folder, user_path
 
-_Work = tuple[str, Callable[[Progress], Run]]
+
+class _Work(NamedTuple):
+    places: Sequence[str]
+    score: Callable[[Progress], Scoring]
+    """It gives an outcome for each place, and reports on the one under way."""
 
 
 def search(
@@ -60,32 +65,6 @@ def _holds_outputs(path: Path, _: Stamp) -> bool:
         return False
 
 
-def score_log(
-    log: Log,
-    dataset: Any,
-    given: Reading,
-    leads: dict[tuple[str, ...], Run],
-    progress: Progress = no_progress,
-) -> Run:
-    """`leads` keeps the first telling log of each series, which should be its last checkpoint.
-
-    The split that a path names counts, unless the user gave both the file and another split.
-    """
-    if log.split and not (log.was_named and given.split):
-        given = replace(given, split=log.split)
-    lead = leads.get(log.series)
-    lead = None if lead and lead.file == str(log.path) else lead
-    run = score_outputs(
-        Shards(log.shards), dataset, given, log.name, progress, is_one_of_many=True, lead=lead
-    )
-    if log.is_lone_shard and run.counts["missing"]:
-        text = "This is named as a shard, but joins no others. For that, ids must count over the whole split."
-        run = replace(run, remarks=(warning("lone_shard", text), *run.remarks))
-    if lead is None and not any(note.code in UNTELLING for note in run.remarks):
-        leads[log.series] = run
-    return replace(run, model=log.model, step=log.step, seed=log.seed, series=log.series)
-
-
 def problem_of(place: object, error: Exception, explain: Callable[[Any], str]) -> str:
     """A message that starts with the file."""
     is_placed = isinstance(error, DataError) and error.source == str(place)
@@ -103,25 +82,27 @@ def score_many(
     errors: list[tuple[object, MazeExplorerError]] = []
     by_name = given.items() if isinstance(given, Mapping) else [(None, given)]
     work = [each for name, value in by_name for each in _work(name, value, dataset, options, errors)]
-    runs = []
-    for done, (place, score) in enumerate(work):
-        try:
-            report = partial(_overall, progress, done, len(work))
-            runs.append(score(report).completed(stage(report, 100, 100)))
-        except MazeExplorerError as error:
-            errors.append((place, error))
+    runs, finished, count = [], 0, sum(len(each.places) for each in work)
+
+    def report(done: int, total: int) -> None:
+        overall(100 * finished + 100 * done // max(total, 1), 100 * count)
+
+    overall = stage(progress, 0, 100)
+    for places, score in work:
+        with closing(score(report)) as outcomes:
+            for place, outcome in zip(places, outcomes, strict=True):
+                if isinstance(outcome, Run):
+                    outcome = outcome_of(outcome.completed, stage(report, 100, 100))
+                runs.append(outcome) if isinstance(outcome, Run) else errors.append((place, outcome))
+                finished += 1
     if not runs:
         if not errors:
             raise SettingsError("predictions", "give at least one file, folder or run")
         if len({str(each) for _, each in errors}) == 1:
             raise errors[0][1]
         raise MazeExplorerError(f"None of the logs can be scored. {problem_of(*errors[0], explain)}")
-    progress(100 * len(work), 100 * len(work))
+    progress(100, 100)
     return RunSet(runs, sorted(problem_of(place, error, explain) for place, error in errors))
-
-
-def _overall(progress: Progress, before: int, logs: int, done: int, total: int) -> None:
-    progress(100 * before + 100 * done // max(total, 1), 100 * logs)
 
 
 def _work(
@@ -135,7 +116,7 @@ def _work(
     if dataset is None and not (parts is not None and all(isinstance(part, Run) for part in parts)):
         raise SettingsError("dataset", "give the dataset to score the outputs on")
     if parts is None:
-        yield str(name), partial(score_outputs, value, dataset, options, str(name))
+        yield _Work([str(name)], partial(_alone, partial(score_outputs, value, dataset, options, str(name))))
         return
     found = search(
         [user_path("predictions", part) for part in parts if not isinstance(part, Run)],
@@ -148,7 +129,7 @@ def _work(
     has_splits = len({log.split for log in found.logs}) > 1
     own, own_seed = without_seed(str(name))
     own = own or UNNAMED_MODEL
-    leads: dict[tuple[str, ...], Run] = {}
+    logs = []
     for log in reversed(found.logs):
         if name is not None:
             model = f"{own}/{log.model}" if has_models else own
@@ -157,13 +138,25 @@ def _work(
             log = replace(
                 log, name=title if len(found.logs) > 1 else str(name), model=model, seed=seed, series=(model,)
             )
-        yield str(log.path), partial(score_log, log, dataset, options, leads)
+        logs.append(log)
+    yield _Work([str(log.path) for log in logs], partial(_together, logs, dataset, options))
     for run in (part for part in parts if isinstance(part, Run)):
         if name is not None:
             seed = run.seed if own_seed is None else own_seed
             title = run_name(own, run.step, seed) if len(parts) > 1 else str(name)
             run = replace(run, name=title, model=own, seed=seed, series=(own,))
-        yield run.name, partial(lambda scored, _: scored, run)
+        yield _Work([run.name], partial(_alone, partial(lambda scored, _: scored, run)))
+
+
+def _alone(score: Callable[[Progress], Run], progress: Progress) -> Scoring:
+    yield outcome_of(score, progress)
+
+
+def _together(logs: Sequence[Log], dataset: Any, given: Reading, progress: Progress) -> Scoring:
+    leads: Leads = {}
+    return score_logs(
+        logs, dataset, given, leads, lambda log: outcome_of(score_log, log, dataset, given, leads, progress)
+    )
 
 
 def _parts(value: Any) -> list[Any] | None:

@@ -50,6 +50,14 @@ class Shards(NamedTuple):
     files: Sequence[Path]
 
 
+class Lead(NamedTuple):
+    """The checkpoint that a model's reading was found on."""
+
+    file: Path
+    reading: Reading
+    fits_dataset: bool
+
+
 def score_outputs(
     predictions: Any,
     dataset: Any,
@@ -58,9 +66,9 @@ def score_outputs(
     progress: Progress = no_progress,
     *,
     is_one_of_many: bool = False,
-    lead: Run | None = None,
+    lead: Lead | None = None,
 ) -> Run:
-    """`dataset` is opened, or is settings. `lead` is the checkpoint that the model's reading was found on."""
+    """`dataset` is opened, or is settings."""
     task = task_of(dataset)
     check_options(given, task)
     files = predictions.files if isinstance(predictions, Shards) else [predictions]
@@ -136,7 +144,7 @@ def find_reading(records: Records, scorer: Scorer, given: Reading) -> Sniffed:
 
 
 def _score(
-    asked: AskFile, logged: Reading | None, scorer: Scorer, lead: Run | None, progress: Progress
+    asked: AskFile, logged: Reading | None, scorer: Scorer, lead: Lead | None, progress: Progress
 ) -> Run:
     """`logged` is from an evaluator's log, which proves its dataset however little its outputs show."""
     records, given = asked.records, logged or asked.reading
@@ -160,9 +168,7 @@ def _score(
     own_table = own.table(len(outputs.lines), from_text=records.form in TABLES)
     matching = without_totals(match_rows(outputs.keys, reading, scorer), outputs)
     matching = without_retried(matching, outputs, own_table)
-    is_vouched = bool(logged) or (
-        lead is not None and not any(note.code in OTHER_DATASET for note in lead.remarks)
-    )
+    is_vouched = bool(logged or (lead and lead.fits_dataset))
     # Such a file holds its questions, which show another dataset. Walks through walls show only a weak model.
     is_vouched |= bool(asked.choices) and scorer.judges_own_questions and given.match is None
     judged = scorer.judge(outputs, matching, is_vouched, stage(progress, 50, 99))

@@ -64,6 +64,10 @@ def sniff_match(
         raise SettingsError("match", f"use one of {choices}, not {reading.match!r}")
 
     paths = [path for path in paths if path.partition(".")[0] not in output][:_MOST_FIELDS]
+    # A decode history is long to search, and holds no id.
+    paths = [
+        path for path in paths if path != "history" or any(map(id_in, (row.get(path) for row in rows[:3])))
+    ]
     columns = {path: [id_in(value_at(row, path)) for row in rows] for path in paths}
     # A tuple such as (7, reply) starts with its row.
     fields = ["0"] * (output[0].isdigit() and "0" in columns) + id_fields(rows, paths)

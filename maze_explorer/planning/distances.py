@@ -15,7 +15,7 @@ Integers = NDArray[np.integer]
 
 _UNSEEN, _WALL = -1, -2
 _TABLE_CELLS = 2**23
-_MOST_KEPT = 8
+_MOST_KEPT = 32
 _latest: dict[bytes, Integers] = {}
 """By their question's digest. The next checkpoint asks for the same."""
 

@@ -203,6 +203,10 @@ class ScoredWalks:
         keys = self._maze_keys if self.bare.frame else np.minimum(*ends) * size + np.maximum(*ends)
         return pd.Series(nullable(keys, subgoals.lengths > 0))
 
+    def to_keep(self) -> "ScoredWalks":
+        """For `prediction` and `details`. The paths are most of what a folder's runs hold."""
+        return replace(self, paths=self.paths.narrowed(), tails=self.tails.narrowed())
+
     def prediction(self, position: int) -> Prediction:
         row = self.asked(position)
         return Prediction.of(
@@ -232,7 +236,7 @@ class ScoredWalks:
 
     def _explained(self, part: Integers) -> Iterator[dict[str, Any]]:
         if not (self.bare.frame or self.drawings):
-            paths, subgoals = self.paths.take(part), self.subgoals.take(part)
+            paths, subgoals = self.paths.take(part).widened(), self.subgoals.take(part)
             return explain_all(self.bare.maze, paths, subgoals, self.problems[part], self.bare.length_limit)
         verdicts = (self.prediction(place).verdict for place in part.tolist())
         return (

@@ -255,6 +255,7 @@ class PlanningScorer(Scorer[Walk]):
                 f"Distinct {alike}s: {clusters.nunique():,}. The interval allows for rows that share one.",
             ),
         )
+        kept = scored.to_keep()
         columns, variables, conditions = dict(decoding.columns), dict(VARIABLES), dict(CONDITIONS)
         has_inner, slow_part = bool((scored.subgoals.lengths > 2).any()), None
         if self._has_many:
@@ -282,7 +283,7 @@ class PlanningScorer(Scorer[Walk]):
             variables[IN_TRAIN], conditions[IN_TRAIN] = (
                 train_lookup.OF_MAZES if self._has_many else train_lookup.OF_PATHS
             )
-            digests = partial(scored.by_maze, lambda row: row.maze.digest.hex())
+            digests = partial(kept.by_maze, lambda row: row.maze.digest.hex())
             slow_part = partial(train_lookup.with_train_lookup, scored.subgoals, digests)
         if sources := source_rows(self.dataset, matching.split):
             found = np.append(sources, NO_ROW)[scored.rows]
@@ -301,8 +302,8 @@ class PlanningScorer(Scorer[Walk]):
             keys=scored.keys(),
             clusters=clusters,
             cluster_name=f"distinct {alike}",
-            case=scored.prediction,
-            details=scored.details,
+            case=kept.prediction,
+            details=kept.details,
         )
 
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from maze_explorer.errors import MazeExplorerError
 from maze_explorer.processes.signals import interrupts_deferred
@@ -73,6 +73,8 @@ class WorkerPool:
     if a worker is killed halfway through a message, loky waits for the rest for ever.
     """
 
+    _WAITS = True
+
     def __init__(
         self, workers: int | None = None, *, isolate: bool = False, scratch: Path | None = None
     ) -> None:
@@ -89,7 +91,7 @@ class WorkerPool:
                     self.size, initializer=_follow_parent, initargs=(os.getpid(),), env=one_thread
                 )
 
-    def __enter__(self) -> "WorkerPool":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -97,7 +99,7 @@ class WorkerPool:
             with interrupts_deferred():
                 for future in list(self._unclaimed):
                     future.cancel()
-                self._executor.shutdown(wait=True)
+                self._executor.shutdown(wait=True, kill_workers=not self._WAITS)
                 self._results.cleanup()
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
@@ -143,13 +145,23 @@ class AssistedPool(WorkerPool):
     """This process works too, with one worker that joins in once it has started.
 
     That suits a job of a few seconds, much of which would else go on waiting for workers to start.
+    Leaving does not wait for the worker.
     """
+
+    _WAITS = False
 
     def __init__(self, scratch: Path | None = None) -> None:
         super().__init__(1, isolate=True, scratch=scratch)
         self._in_hand: list[Future[Any]] = []
 
-    def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def map(
+        self,
+        function: Callable[[Task], Result],
+        tasks: Iterable[Task],
+        here: Callable[[Task], Result] | None = None,
+        stays: Callable[[Task], bool] = lambda _: False,
+    ) -> Iterator[Result]:
+        """`here` takes the function's place in this process. A task that `stays` is done before the next."""
         pending: deque[Future[Result | _Saved]] = deque()
         with self._watching(pending):
             for task in tasks:
@@ -157,12 +169,12 @@ class AssistedPool(WorkerPool):
                     # Receiving the function makes the worker import all that it needs.
                     self._in_hand = [self._submit(callable, function)] * 2
                 waiting = [future for future in self._in_hand if not future.done()]
-                if len(waiting) < 2:
+                if len(waiting) < 2 and not stays(task):
                     pending.append(self._submit(function, task))
                     self._in_hand = [*waiting, pending[-1]]
                 else:
                     pending.append(Future())
-                    pending[-1].set_result(function(task))
+                    pending[-1].set_result((here or function)(task))
                 while pending and (pending[0].done() or len(pending) > 4):
                     yield self._claim(pending.popleft())
             while pending:

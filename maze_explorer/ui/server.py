@@ -12,7 +12,8 @@ from panel.io.server import get_server
 from maze_explorer import api
 from maze_explorer.asking.settings import ChatSettings
 from maze_explorer.errors import SettingsError
-from maze_explorer.evaluate.many_runs import score_log, search
+from maze_explorer.evaluate.logs import score_log
+from maze_explorer.evaluate.many_runs import search
 from maze_explorer.evaluate.one_run import score_outputs
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.reading import Reading

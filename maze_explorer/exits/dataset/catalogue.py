@@ -20,7 +20,13 @@ class ExitsCatalogue(Catalogue):
 
     def __init__(self, dataset: ExitsDataset | ExitSettings) -> None:
         self.dataset = dataset
-        self.instance, self._index = lru_cache(maxsize=256)(self._instance), cache(self._read_index)
+        self._instances, self._index = lru_cache(maxsize=256)(self._instance), cache(self._read_index)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.dataset,)
+
+    def instance(self, split: str, place: int) -> ExitInstance:
+        return self._instances(split, place)
 
     @cached_property
     def stated_sizes(self) -> Mapping[str, int]:

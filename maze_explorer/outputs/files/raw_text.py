@@ -1,5 +1,6 @@
 """The text of each row, without holding a large file in memory."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -82,4 +83,8 @@ def _go_to(file: TextIO, at: int, start: int, bookmarks: list[int]) -> None:
 
 
 def _check(text: str) -> int:
-    return hash((text[:_SHORT_ROW], text[-_SHORT_ROW:]))
+    return zlib.crc32(
+        (text[:_SHORT_ROW] + text[-_SHORT_ROW:] if len(text) > 2 * _SHORT_ROW else text).encode(
+            errors="replace"
+        )
+    )

@@ -41,6 +41,12 @@ class Targets:
     example: Callable[[int], Example]
     held: Sequence[Example] = ()
     """The rows that have mazes of their own. To save memory, each path is an array."""
+    origin: tuple[Any, ...] = (None, None, 0)
+    """What `load_targets` was given."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its digests hold in one process only."""
+        return load_targets, self.origin
 
     def __len__(self) -> int:
         return len(self.subgoals)
@@ -103,19 +109,23 @@ def load_targets(
     """At most `most` rows are read or generated."""
     if split is None:
         return Targets(None, 0, (), (), ().__getitem__)
-    if isinstance(reference, PlanningSettings):
-        return _generated(reference, split, min(most, MAX_BROWSED_ROWS), progress)
-    rows = reference.splits[split]
-    key = rows, most, stamp_of(rows.path)
-    if (targets := _in_use.get(key)) is None:
-        if isinstance(rows, JsonlSplit) and not reference.has_many_mazes:
-            read = [*islice(_summaries(rows, progress), most)]
+    stamp = None if isinstance(reference, PlanningSettings) else stamp_of(reference.splits[split].path)
+    if (targets := _in_use.get(key := (reference, split, most, stamp))) is None:
+        if isinstance(reference, PlanningSettings):
+            targets = _generated(reference, split, min(most, MAX_BROWSED_ROWS), progress)
         else:
-            read = [*map(_summary, islice(rows, most))]
-        targets = _in_use[key] = _targets(
-            split, len(read) if len(read) < most else len(rows), read, rows.__getitem__
-        )
+            targets = _stored(reference, split, most, progress)
+        targets = _in_use[key] = replace(targets, origin=(reference, split, most))
     return targets
+
+
+def _stored(dataset: PlanningDataset, split: str, most: int, progress: Progress) -> Targets:
+    rows = dataset.splits[split]
+    if isinstance(rows, JsonlSplit) and not dataset.has_many_mazes:
+        read = [*islice(_summaries(rows, progress), most)]
+    else:
+        read = [*map(_summary, islice(rows, most))]
+    return _targets(split, len(read) if len(read) < most else len(rows), read, rows.__getitem__)
 
 
 def source_rows(reference: Reference, split: str | None) -> list[int]:

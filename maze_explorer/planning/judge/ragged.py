@@ -64,6 +64,15 @@ class Ragged:
         found[inside] = self.values[places[inside]]
         return found
 
+    def narrowed(self) -> "Ragged":
+        """In half the memory, if the values allow. `widened` undoes it."""
+        narrow = self.values.astype(np.int16)
+        return Ragged(narrow, self.starts, self.ends) if np.array_equal(narrow, self.values) else self
+
+    def widened(self) -> "Ragged":
+        packed = self.compact()
+        return Ragged(packed.values.astype(np.int32), packed.starts, packed.ends)
+
     def compact(self) -> "Ragged":
         """The same rows with nothing between them."""
         if len(self) and (self.starts[1:] == self.ends[:-1]).all():

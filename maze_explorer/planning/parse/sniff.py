@@ -237,6 +237,6 @@ def _end_token(rows: Sequence[Written], offset: int) -> int | None:
     """The number that most often follows a walk's last cell."""
     ends: Counter[int] = Counter()
     for row, walk in ((row, row.walk) for row in rows[:50]):
-        last = max((at for at, value in enumerate(walk) if row.is_free(value, offset)), default=len(walk))
+        last = next((at for at in reversed(range(len(walk))) if row.is_free(walk[at], offset)), len(walk))
         ends.update(value for value in walk[last + 1 : last + 2] if value >= 0)
     return max(ends, key=ends.__getitem__, default=None)

@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
 from functools import partial
 
 from maze_explorer.errors import MazeExplorerError
@@ -112,22 +112,24 @@ class Follower:
         due = [log for log in logs if (log, log.stamp) not in have]
         readable = {log.path for log in logs}
         new: list[LoadedRun] = []
+        done = 0
+
+        def report(*_: int) -> None:
+            nonlocal new, shown
+            self._check(folder)
+            if time.monotonic() - shown > _SHOW_EVERY:
+                self._post(folder, new, (done, len(due)), None)
+                new, shown = [], time.monotonic()
+
         try:
-            for done, log in enumerate(due):
-
-                def report(*_: int, done: int = done) -> None:
-                    nonlocal new, shown
-                    self._check(folder)
-                    if time.monotonic() - shown > _SHOW_EVERY:
-                        self._post(folder, new, (done, len(due)), None)
-                        new, shown = [], time.monotonic()
-
+            for log in self._prepared(folder, due, report):
                 outcome = self._score(folder, log, report)
                 if isinstance(outcome, str):
                     problems.append(outcome)
                     readable.remove(log.path)
                 else:
                     new.append(outcome)
+                done += 1
         except Cancelled:
             self._post(folder, new, None, None)
             raise
@@ -136,6 +138,15 @@ class Follower:
         if new or self.progress or problems != self._problems.get(folder) or shown > started + searching:
             self._post(folder, new, None, problems)
         return searching
+
+    def _prepared(self, folder: LogFolder, logs: Sequence[Log], progress: Progress) -> Iterator[Log]:
+        """An unexpected error is left for `_score`, which names the log that has it."""
+        done = 0
+        with suppress(Exception), closing(folder.prepared(logs, progress)) as prepared:
+            for done, log in enumerate(prepared, 1):  # noqa: B007
+                yield log
+        self._check(folder)
+        yield from logs[done:]
 
     def _score(self, folder: LogFolder, log: Log, progress: Progress) -> LoadedRun | str:
         try:

@@ -2,13 +2,15 @@
 
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from maze_explorer.datasets.text import Stamp
 from maze_explorer.errors import DataError, MazeExplorerError
-from maze_explorer.evaluate.many_runs import score_log, search
+from maze_explorer.evaluate.logs import Leads, Outcome, outcome_of, score_log, score_logs
+from maze_explorer.evaluate.many_runs import search
 from maze_explorer.outputs.reading import Reading
 from maze_explorer.processes.workers import Progress
 from maze_explorer.runs.logs.names import LogName
@@ -45,8 +47,8 @@ class LogFolder:
     """No link that leaves this folder is followed."""
     without: frozenset[str] = field(default=frozenset(), compare=False)
     """The series that the user has removed, by `series_key`."""
-    _scored: dict[Path, tuple[object, Run | MazeExplorerError]] = field(default_factory=dict, compare=False)
-    _leads: dict[tuple[str, ...], Run] = field(default_factory=dict, compare=False)
+    _scored: dict[Path, tuple[tuple[Stamp, ...], Outcome]] = field(default_factory=dict, compare=False)
+    _leads: Leads = field(default_factory=dict, compare=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, compare=False)
 
     def search(self) -> Search:
@@ -62,21 +64,35 @@ class LogFolder:
         return (self.reference.source, self.reading) == (other.reference.source, other.reading)
 
     def score(self, log: Log, progress: Progress) -> tuple[Run, FolderLog]:
-        with self._lock:
-            # Taken first, so that a log which grows while it is read is read again.
-            stamp = log.stamp
-            if log.path not in self._scored or self._scored[log.path][0] != stamp:
-                try:
-                    self._scored[log.path] = (
-                        stamp,
-                        score_log(log, self.reference.source, self.reading, self._leads, progress),
-                    )
-                except MazeExplorerError as error:
-                    self._scored[log.path] = stamp, error
-            outcome = self._scored[log.path][1]
+        stamp, outcome = self._outcome(log, progress)
         if isinstance(outcome, MazeExplorerError):
             raise outcome.with_traceback(None)
         return replace(outcome, name=log.name, model=log.model), FolderLog(self, log, stamp)
+
+    def prepared(self, logs: Sequence[Log], progress: Progress) -> Generator[Log, None, None]:
+        """Each log, once `score` has it at hand."""
+        stamps = {log: log.stamp for log in logs}
+
+        def here(log: Log) -> Outcome:
+            stamps[log], outcome = self._outcome(log, progress)
+            return outcome
+
+        source, leads = self.reference.source, self._leads
+        with closing(score_logs(logs, source, self.reading, leads, here, self._is_scored)) as outcomes:
+            for log, outcome in zip(logs, outcomes, strict=True):
+                self._scored[log.path] = stamps[log], outcome
+                yield log
+
+    def _is_scored(self, log: Log) -> bool:
+        return log.path in self._scored and self._scored[log.path][0] == log.stamp
+
+    def _outcome(self, log: Log, progress: Progress) -> tuple[tuple[Stamp, ...], Outcome]:
+        with self._lock:
+            if not self._is_scored(log):
+                # The stamp is taken first, so that a log which grows while it is read is read again.
+                arguments = self.reference.source, self.reading, self._leads, progress
+                self._scored[log.path] = log.stamp, outcome_of(score_log, log, *arguments)
+            return self._scored[log.path]
 
     def first(self, name: str | None, progress: Progress) -> tuple[Run, FolderLog]:
         """Of the logs that can be read, that of this name or else the one to look at first."""
