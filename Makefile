@@ -4,7 +4,7 @@ TORCH ?= torch==2.13.0
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
-.PHONY: run test test-all lint test-wheel test-torch test-xlm test-trl bench screenshots
+.PHONY: run test test-all lint test-wheel test-torch test-xlm test-trl bench screenshots docs
 
 run: .venv/has-package
 	$(BIN)/maze-explorer serve $(ARGS)
@@ -40,6 +40,9 @@ test-trl:
 
 bench: .venv/has-tools
 	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: .venv/has-tools
+	$(BIN)/python docs/make_reference.py
 
 screenshots: .venv/has-tools
 	$(BIN)/python -m assets.make_screenshots

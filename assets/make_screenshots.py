@@ -111,6 +111,9 @@ def main() -> None:
                     tab.page.locator(".differences").scroll_into_view_if_needed()
                 tab.page.wait_for_timeout(2000)
                 screenshot(tab).save(FOLDER / f"{name}.png", optimize=True)
+            report = mx.report(TRAINING, TRAINING, Path(folder, "report.html"))
+            tab.page.goto(report.as_uri())
+            screenshot(tab).save(FOLDER / "report.png", optimize=True)
             record_replay(Tab(browser.new_context(viewport={"width": 1280, "height": 720}), tab.address))
 
 

@@ -1,4 +1,4 @@
-"""Every example in docs/answers.md is read as the page says."""
+"""Every example in docs/reference/answers.md is read as the page says."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from maze_explorer.exits.parse.reply import read_reply
 from maze_explorer.maze.grid import Maze
 from tests.scored import score_text
 
-PAGE = (Path(__file__).parents[1] / "docs/answers.md").read_text()
+PAGE = (Path(__file__).parents[1] / "docs/reference/answers.md").read_text()
 OPEN = Maze.from_rows(["." * 21] * 21)
 
 

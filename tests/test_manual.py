@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import maze_explorer as mx
+from docs.make_reference import pages
 from maze_explorer.cli import main
 from maze_explorer.ui import server
 from tests.hub_fixture import mock_hub  # noqa: F401
@@ -16,12 +17,11 @@ from tests.made_logs import write_log
 from tests.mock_chat import MODEL, serving
 
 REPOSITORY = Path(__file__).parents[1]
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SIZES = {"num_train": 8, "num_validation": 2, "num_test": 6}
 SMALL = {"generate": SIZES, "exits": SIZES, "probe": {"num_rows": 3}}
 OTHER_PROGRAMS = {"hf", "make", "pip", "ssh", "transformers", "xlm"}
-STAND_INS = ("my-model", "HuggingFaceTB/SmolVLM-256M-Instruct")
 
 
 def runnable(page):
@@ -86,13 +86,18 @@ def test_a_page_runs(page, tmp_path, monkeypatch, chat, pages_that_close):
     give_the_readers_own_files(page.read_text())
     names = {}
     for language, code in runnable(page):
-        code = re.sub("|".join(STAND_INS), MODEL, code).replace("http://127.0.0.1:8000/v1", chat.url)
+        code = code.replace("my-model", MODEL).replace("http://127.0.0.1:8000/v1", chat.url)
         if language == "python":
             exec(code, names)
         else:
             for line in code.replace("\\\n", " ").splitlines():
                 if shlex.split(line, comments=True):
                     run_command(line)
+
+
+def test_the_reference_says_what_the_code_does():
+    for path, text in pages().items():
+        assert path.read_text() == text, "Run make docs"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -35,7 +35,7 @@ def test_the_manual_lists_every_field(tmp_path):
         with pytest.raises(mx.MazeExplorerError) as caught:
             mx.messages(row, show="grid", template=file)
         offered |= set(str(caught.value).partition("a prompt has ")[2].split(", "))
-    table = (Path(__file__).parents[2] / "docs/prompts.md").read_text().partition("| Field |")[2]
+    table = (Path(__file__).parents[2] / "docs/reference/asking.md").read_text().partition("| Field |")[2]
     assert set(re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]*", table, re.MULTILINE)))) == offered
 
 

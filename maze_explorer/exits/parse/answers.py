@@ -1,4 +1,4 @@
-"""The label that plain text gives as its answer. docs/answers.md states the rules."""
+"""The label that plain text gives as its answer. docs/reference/answers.md states the rules."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The walk that a reply in prose gives as its answer. docs/answers.md states the rules."""
+"""The walk that a reply in prose gives as its answer. docs/reference/answers.md states the rules."""
 
 import re
 from collections.abc import Iterator
