@@ -43,6 +43,7 @@ def test_the_page_leads_to_what_the_real_runs_show(new_tab, reference, tmp_path)
     port = free_port()
     with running(explorer_command(port, "runs"), port, tmp_path):
         tab = new_tab(f"http://127.0.0.1:{port}/").open(canvas="inspect")
+        tab.settle()  # The curve's points move while logs arrive.
         tab.see("164 of 300 solved")
         tab.see("Since step 4000 it has fixed 63 rows and broken 39")
         tab.click("Compare with arlm")

@@ -15,9 +15,9 @@ PATHS = [row.path for row in mx.examples(SETTINGS, "test")]
 def test_a_folder_is_waited_for_also_over_a_reload(tab, served):
     mx.export(SETTINGS, served.root / "awaited-data", workers=1)
     tab.open("?tab=inspect&dataset=awaited-data", None).enter("Predictions file", "soon")
-    tab.see("Waiting for soon, which does not exist yet")
+    tab.see("Waiting for the folder soon, which does not exist yet")
     write_log(served.root / "soon" / "step=1.jsonl", [])
-    tab.reload().see("Waiting for soon, which holds no logs yet")
+    tab.reload().see("Waiting for the folder soon, which holds no logs yet")
     write_log(served.root / "soon" / "step=1.jsonl", PATHS)
     tab.see("20 of 20 solved")
     expect(tab.page.get_by_text("Waiting for")).to_have_count(0)
@@ -30,7 +30,7 @@ def test_the_server_starts_on_an_empty_folder(new_tab, tmp_path):
     (tmp_path / "logs").mkdir()
     with running(explorer_command(port := free_port(), "data", "logs"), port, tmp_path):
         tab = new_tab(f"http://127.0.0.1:{port}/").open(canvas=None)
-        tab.see("Waiting for logs")
+        tab.see("Waiting for the folder logs")
         write_log(tmp_path / "logs" / "step=1.jsonl", PATHS)
         tab.see("20 of 20 solved")
 

@@ -31,14 +31,15 @@ pytestmark = [
     pytest.mark.usefixtures("in_a_project"),
 ]
 
-PAGE = Path(__file__).parents[2] / "docs" / "xlm-core.md"
+DOCS = Path(__file__).parents[2] / "docs"
+PAGES = (DOCS / "train.md").read_text() + (DOCS / "reference" / "trainers.md").read_text()
 ANCHORED = [*SMALL, "experiment=mx_ilm_anchored", "mx_dataset=braided_easy"]
 BOS = 4
 
 
 def page_command(word):
     """The arguments of the `xlm` command in the docs that has this word."""
-    commands = re.findall(r"^xlm (.*)", PAGE.read_text().replace("\\\n", ""), re.MULTILINE)
+    commands = re.findall(r"^xlm (.*)", PAGES.replace("\\\n", ""), re.MULTILINE)
     return shlex.split(next(command for command in commands if word in command))
 
 

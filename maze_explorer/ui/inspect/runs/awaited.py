@@ -36,4 +36,4 @@ class Awaited:
     @property
     def sentence(self) -> str:
         lack = "holds no logs" if is_folder(self.path) else "does not exist"
-        return f"Waiting for {self.link}, which {lack} yet. Its first log will show here."
+        return f"Waiting for the folder {self.link}, which {lack} yet. Its first log will show here."
