@@ -3,6 +3,8 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest --numprocesses logical --maxprocesses 4 --dist worksteal
+# Tests start many processes, each of which would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-all lint test-wheel test-torch test-xlm test-trl bench screenshots docs
 
@@ -30,7 +32,7 @@ test-torch: .venv/has-tools .venv/torch/torch
 		tests/planning/scoring/test_drawn.py -k "training or tensors or hrms" $(ARGS)
 
 .venv/torch/torch: | $(BIN)/pip
-	$(BIN)/pip install --quiet --target .venv/torch $(TORCH)
+	$(BIN)/pip install --quiet --no-compile --target .venv/torch $(TORCH)
 
 test-xlm:
 	PYTHON=$(PYTHON) tests/xlm_core/run $(ARGS)
@@ -59,5 +61,5 @@ $(BIN)/pip:
 
 .venv/has-tools: pyproject.toml | $(BIN)/pip
 	@echo "Installing into .venv, with the development tools. The first time takes a few minutes."
-	$(BIN)/pip install --quiet -e '.[dev]'
+	$(BIN)/pip install --quiet --no-compile -e '.[dev]'
 	@touch $@ .venv/has-package

@@ -1,8 +1,6 @@
 from pathlib import Path
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
 from tests.mock_chat import MODEL, serving
 
@@ -12,6 +10,10 @@ FOLDER = Path(__file__).parents[1] / "notebooks"
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["planning", "exits", "inspecting", "training"])
 def test_a_notebook_is_stripped_and_runs(name, tmp_path, monkeypatch):
+    # These take seconds to import, which every collection of the tests would pay.
+    import nbformat
+    from nbclient import NotebookClient
+
     notebook = nbformat.read(FOLDER / f"{name}.ipynb", as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
     if name == "training":

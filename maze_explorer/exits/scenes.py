@@ -29,7 +29,12 @@ def exits_scene(
     """
     if (layout := instance.layout) is None:
         return None
-    scene = Scene(layout.maze, palette, margin=2, tooltips={"[column, row]": "room"})
+    scene = Scene(
+        layout.maze,
+        palette,
+        margin=2,
+        tooltips={"room, in the record": "room", "cell, in a text prompt": "place"},
+    )
     layers = [layer for layer in layers if layer in instance.question.layers]
     explained = {} if chosen is None else {chosen: palette.bad, instance.answer: palette.good}
     if "start" in layers:

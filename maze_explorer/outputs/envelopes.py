@@ -54,6 +54,7 @@ FINISH_KEYS = (
     *("incomplete_details", "meta_info"),
 )
 _ABOUT_THE_REPLY = frozenset((*FINISH_KEYS, "status", *_CALL_KEYS))
+_ABOUT_A_TEXT = _ABOUT_THE_REPLY | {*_REASONING_KEYS, "type"}
 _TOKEN_LIMITS = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
 _FAILED_STATES = ("error", "errored", "failed", "expired", "canceled", "cancelled", "timeout", REQUEST_FAILED)
 _WITHHELD = (
@@ -84,6 +85,8 @@ def replies_in(row: Fields, key: str, value: Any, shape: AnswerShape) -> list[Re
     """The outputs in `value`, from under `key`. The row's other keys may say how the request ended."""
     if type(value) is list and value and type(value[0]) is int and row.keys().isdisjoint(_ABOUT_THE_REPLY):
         return [Reply(value, value)]
+    if type(value) is str and value and row.keys().isdisjoint(_ABOUT_A_TEXT) and not _ERROR_TEXT.match(value):
+        return [_from_text(value, None)]
     return _from_object(row, key, value, shape, None, 0)
 
 

@@ -43,6 +43,8 @@ _REASONING_MARK = re.compile(
 _PARTS_OF_TURNS = ("user", "human", "### ", "\n\nq")
 _PARTS_OF_MARKS = ("<", "◁", "think]", "[inst]", "analysis", "assistantfinal", *_PARTS_OF_TURNS)
 """Every mark above holds one of these, and a search for them is many times quicker."""
+_OF_BARE_TOKENS = b"0123456789 ,[]PADCLSBOEMK"
+"""These spell xlm-core's tokens, and no mark."""
 _MAY_ANSWER = re.compile(r"\d|\b[A-HJ-Z]\b(?! [a-z]{3})|\b(?:up|down|left|right)\b")
 _CLOSING_ANSWER = re.compile(r"<answer>(?>(?!</?answer>).)*+</answer>\s*+\Z", re.IGNORECASE | re.DOTALL)
 _WORDS = re.compile(r"[^\W\d]{2}[,.]? [^\W\d]++[,.]? [^\W\d]|[a-z] [a-z]++ ?\Z|[\u4e00-\u9fff]{4}")
@@ -58,7 +60,8 @@ class FinalAnswer(NamedTuple):
 
 
 def final_answer(reply: str) -> FinalAnswer:
-    if not any(map(reply.lower().__contains__, _PARTS_OF_MARKS)) or _TOKENS_ONLY.fullmatch(reply):
+    is_bare = reply.isascii() and not reply.encode().translate(None, _OF_BARE_TOKENS)
+    if is_bare or not any(map(reply.lower().__contains__, _PARTS_OF_MARKS)) or _TOKENS_ONLY.fullmatch(reply):
         return FinalAnswer(reply)
     final = _without_reasoning(_own_turn(reply))
     invented = any(map(final.text.lower().__contains__, _PARTS_OF_TURNS)) and _INVENTED_TURN.search(

@@ -48,7 +48,7 @@ from maze_explorer.planning.parse import questions
 from maze_explorer.planning.parse.grids import grid_field, logged_grid
 from maze_explorer.planning.parse.shape import MASK_KEYS, walk_shape
 from maze_explorer.planning.parse.sniff import Written, sniff_numbers
-from maze_explorer.planning.parse.walks import Walk, as_written, offset_of, walk_of
+from maze_explorer.planning.parse.walks import Walk, as_written, logged_walk, offset_of, walk_of
 from maze_explorer.planning.replay.decoding import DECODE_VARIABLES, Histories
 from maze_explorer.planning.replay.history import HISTORY
 from maze_explorer.planning.scored_walks import ScoredWalks
@@ -197,6 +197,9 @@ class PlanningScorer(Scorer[Walk]):
         return not known or (not are_ends and all(frame in known for frame in first_frames))
 
     def parse(self, reply: Reply, record: Record, reading: Reading) -> Walk:
+        is_text = type(reply.answer) is str and not (reply.problem or self._has_many)
+        if is_text and (walk := logged_walk(reply.answer, reading)):
+            return walk
         written = as_written(reply, self._maze, reading.answer_form)
         return walk_of(written, _fields(record), reading, has_many_mazes=self._has_many)
 

@@ -182,6 +182,26 @@ def test_the_nearest_exit_drops_the_doors_settings_and_shows_the_lengths(tab):
     )
 
 
+def test_a_question_gives_back_the_settings_that_another_set_aside(tab):
+    tab.open("?tab=exits&twins=true&target=reachable&construction=sealed", "exits")
+    for question in ("nearest", "reachability"):
+        tab.choose("Question", question)
+        tab.settle()
+    see_picture(tab, instance(twins=True, target="reachable", construction="sealed").png)
+
+
+@pytest.mark.parametrize("width", [400, 1366])
+def test_a_new_error_comes_into_view(tab, width):
+    tab.page.set_viewport_size({"width": width, "height": 700})
+    tab.open("?tab=exits", "exits").unfold("Advanced", "Open a dataset")
+    for field, text, message in (
+        ("Dataset folder or Hub id", "maze_data/nope", "no such folder"),
+        ("Door depth", 50, "Door depth:"),
+    ):
+        tab.enter(field, text)
+        expect(tab.page.get_by_role("alert").filter(has_text=message)).to_be_in_viewport(ratio=0.9)
+
+
 def test_inspect_shows_twins_side_by_side(tab, served):
     dataset = mx.export(
         mx.ExitSettings(twins=True, num_train=0, num_validation=0, num_test=2),

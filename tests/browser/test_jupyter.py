@@ -2,7 +2,6 @@ import json
 import sys
 from contextlib import contextmanager
 
-import nbformat
 from playwright.sync_api import expect
 
 from tests.browser.driver import free_port, running
@@ -32,9 +31,10 @@ def see_walks(tab, *rows):
 
 @contextmanager
 def jupyterlab(tab, folder, cells):
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, folder / "two.ipynb")
+    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    notebook = {"nbformat": 4, "nbformat_minor": 4, "cells": [blank | {"source": cell} for cell in cells]}
+    notebook["metadata"] = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    (folder / "two.ipynb").write_text(json.dumps(notebook))
     port = free_port()
     options = {
         "ip": "127.0.0.1",

@@ -28,7 +28,9 @@ def venv(request, tmp_path_factory):
     subprocess.run(
         [os.environ.get("INSTALL_PYTHON", sys.executable), "-m", "venv", folder / "venv"], check=True
     )
-    subprocess.run([folder / "venv" / "bin" / "pip", "install", "--quiet", requirement], check=True)
+    subprocess.run(
+        [folder / "venv" / "bin" / "pip", "install", "--quiet", "--no-compile", requirement], check=True
+    )
     return folder / "venv"
 
 

@@ -24,8 +24,8 @@ class Address:
 
 
 def is_hub_address(text: str) -> bool:
-    """Many relative paths have the form of an id, so look on disk first."""
-    return bool(_WEB.match(text) or _address(_ID.fullmatch(text)))
+    """Many relative paths have the form of an id, so look on disk first. Our own folder is never one."""
+    return bool(_WEB.match(text) or (_address(_ID.fullmatch(text)) and not text.startswith("maze_data/")))
 
 
 def page_of(repo_id: str, endpoint: str) -> str:

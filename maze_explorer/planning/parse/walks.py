@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from maze_explorer.maze.grid import Maze
 from maze_explorer.outputs.answers import Reply
-from maze_explorer.outputs.reading import GRID, IDS, NONE, ROOMS, WIDEST, Reading
+from maze_explorer.outputs.reading import CELLS, GRID, IDS, NONE, ROOMS, WIDEST, Reading
 from maze_explorer.outputs.record import Fields
 from maze_explorer.planning.example import TOKEN_OFFSET, Example
 from maze_explorer.planning.formats.maze_dataset import LINKS_START, PATH_START
@@ -38,6 +38,12 @@ _LETTERS = np.frombuffer(f"o{''.join(name[1] for name in SPECIAL_TOKENS)}x".enco
 _AFTER_START = re.compile(rb"(?:E++(?=.*B))?[PCB]*+(?:U?(?P<prompt>[xU]++)[PS]*+B)?(?P<walk>[^PE]*+)")
 _AFTER_ECHO = re.compile(rb"[PS]*+([^PE]++)")
 _FROM_START = re.compile(rb"(?P<prompt>)(?P<walk>[^PE]*+)")
+_LOGGED = re.compile(r"(?>\[(?:PAD|CLS)\] )*+((?>[0-9]{1,8} )++)\[BOS\]((?> [0-9]{1,8})++)( \[EOS\])?")
+_TAILS = {
+    (ends, is_padded): np.array([EOS] * ends + [PAD] * is_padded, np.int32)
+    for ends in (False, True)
+    for is_padded in (False, True)
+}
 
 
 class Walk(NamedTuple):
@@ -121,6 +127,23 @@ def tokens_in(value: Any, maze: Maze, *, prose: bool = True) -> Tokens:
     except RecursionError:
         raise UnreadableError("it is nested too deeply") from None
     return np.frombuffer(struct.pack(f"{len(numbers)}i", *numbers), np.int32)
+
+
+def logged_walk(text: str, reading: Reading) -> Walk | None:
+    """What `walk_of` gives on one maze, in a tenth of the time. None but for a plain line of xlm-core's."""
+    found = _LOGGED.match(text)
+    if not found or not _reads_plain_cells(reading):
+        return None
+    padding = len(text) - found.end()
+    if text.count(_PADDING, found.end()) * len(_PADDING) != padding:
+        return None
+    prompt, cells = (np.fromstring(each, np.int32, sep=" ") for each in found.group(1, 2))
+    return Walk(cells, prompt, _TAILS[bool(found[3]), padding > 0])
+
+
+def _reads_plain_cells(reading: Reading) -> bool:
+    is_plain = reading.values == CELLS and reading.mask == reading.padding == NONE and reading.pairs != ROOMS
+    return is_plain and bool(reading.skip_start) and not has_own_vocabulary(reading)
 
 
 def walk_of(written: Walk, fields: Fields, reading: Reading, *, has_many_mazes: bool = False) -> Walk:

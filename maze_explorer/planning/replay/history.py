@@ -107,22 +107,25 @@ def valid_frames(
 ) -> Iterator[int]:
     """The index of each frame that solves the row.
 
-    Tests on the text only rule frames out, so that few are read as cells. Most frames keep the fault of the
-    one before, and a search for that fault's text spares splitting them.
+    Tests on the text only rule frames out, so that few are read as cells. Most frames keep a fault of an
+    earlier one, and a search for that fault's text spares splitting them.
     """
     (cells, moves), wanted = _spelling(maze, offset), [str(cell + offset) for cell in subgoals]
     # Where one [BOS] ends the prompt, this finds the cells after it several times quicker than `path_text`.
     is_plain = bool(frames) and frames[0].count("[BOS]") == 1
-    fault = "\n"
+    fault, bad = "\n", list[tuple[str, str]]()
     for index, frame in enumerate(frames if subgoals else ()):
-        if fault in (frame.partition("[BOS]")[2].partition("[")[0] if is_plain else path_text(frame)):
+        text = frame.partition("[BOS]")[2].partition("[")[0] if is_plain else path_text(frame)
+        while (is_mended := fault not in text) and bad:
+            fault = " {} {} ".format(*bad.pop())
+        if not is_mended:
             continue
         words = path_text(frame).split()
-        if bad := list(filterfalse(moves.__contains__, pairwise(words))):
-            # The middle one outlasts the most frames, whichever end the model starts from.
-            fault = " {} {} ".format(*bad[len(bad) // 2])
-        elif visits_in_order(words, wanted) and solves(
-            maze, [cells.get(word, UNK) for word in words], subgoals, limit
+        bad = list(filterfalse(moves.__contains__, pairwise(words)))
+        if (
+            not bad
+            and visits_in_order(words, wanted)
+            and solves(maze, [cells.get(word, UNK) for word in words], subgoals, limit)
         ):
             yield index
 

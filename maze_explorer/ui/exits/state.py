@@ -1,6 +1,8 @@
 """What the Exits tab shows."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Any
 
 import param
@@ -41,6 +43,7 @@ class ExitsState(TaskState):
     ask_show: param.Selector[Any] = param.Selector(default=PICTURE, objects=list(SHOWN_AS), doc="As --show.")
 
     door_distance: int | None
+    _set_aside: Mapping[str, Mapping[str, Any]] = MappingProxyType({})
     TASK = COUNTED = "exits"
     SETTINGS_TYPE, SETTINGS, TIERS = ExitSettings, setting_names(ExitSettings), TIER_CONFIGS
     LINKED = (*SETTINGS, "split", "index", "view", "layers", "answer", "ask_show")
@@ -60,13 +63,19 @@ class ExitsState(TaskState):
     def choose_tier(self, tier: str) -> None:
         with param.parameterized.batch_call_watchers(self):
             if tier != self.stored("tier"):
-                self.door_distance = None
+                self.door_distance, self._set_aside = None, {}
             super().choose_tier(tier)
 
     def choose(self, name: str, value: str) -> None:
-        """Choosing a question or a construction drops the settings that only another has a use for."""
+        """A question or a construction sets aside the settings that it has no use for, until another has."""
         dropped = _DROPPED[one_of("setting", name, _DROPPED)][one_of(name, value, CHOICES[name])]
-        self.param.update(**{name: value}, **{each: getattr(ExitSettings, each) for each in dropped})
+        earlier = {key: each for key, each in self._set_aside.get(name, {}).items() if self._is_default(key)}
+        values = {each: self.stored(each) for each in dropped} | earlier
+        self._set_aside = {**self._set_aside, name: {each: values[each] for each in dropped}}
+        self.param.update(**values | {name: value} | {each: getattr(ExitSettings, each) for each in dropped})
+
+    def _is_default(self, name: str) -> bool:
+        return bool(self.stored(name) == getattr(ExitSettings, name))
 
     def has_use(self, setting: str) -> bool:
         return not any(setting in by_value[self.stored(name)] for name, by_value in _DROPPED.items())

@@ -146,8 +146,11 @@ def test_a_weak_model_keeps_its_rate(dataset, rows):
 def test_the_split_that_fits_is_named(shape):
     settings = PlanningSettings(**SMALL)
     examples = row_stream(settings, "validation").head(200)
-    unasked = score(map(shape, examples), settings)
-    assert unasked.split == "validation" or unasked.warnings[0].endswith("set split to validation.")
+    if isinstance(shape(examples[0]), dict):
+        assert score(map(shape, examples), settings).split == "validation"
+    else:
+        with pytest.raises(SettingsError, match="use validation"):
+            score(map(shape, examples), settings)
     run = score(map(shape, examples), settings, split="validation")
     assert (run.successes, run.warnings, run[7].target) == (200, (), examples[7])
 

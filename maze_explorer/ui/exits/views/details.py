@@ -79,9 +79,17 @@ def instance_details(
     caption = tag("p.muted.small.caption", truth if answered or "point" in layers else " ")
     reveal = [blocks.heading("Reveal"), *blocks.layer_switches(shown, layers)] if shown else []
     picture, text = prompt_nodes(Exits(), instance, options, _ring(instance) if "point" in layers else None)
+    as_text = (
+        f"The picture's style plays no part here, and a step from room to room is two. To send this form, "
+        f"export the dataset and give ask or convert --show {options.show}."
+    )
     return [
         *picture,
-        *([caption, *reveal, *text] if point else [*text, *reveal]),
+        *(
+            [caption, *reveal, *text]
+            if point
+            else [tag("p.muted.small.after", *blocks.with_whole_flags(as_text)), *text, *reveal]
+        ),
         blocks.heading("Record"),
         blocks.code(_readable(instance.record)),
     ]

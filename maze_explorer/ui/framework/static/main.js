@@ -2,6 +2,8 @@
 
 const openFolds = (root) => [...root.querySelectorAll(".fold:has(> [aria-expanded=true])")]
 
+const problems = (root) => [...root.querySelectorAll("[role=alert], .problem")]
+
 // Only its own column scrolls. scrollIntoView would move a notebook too.
 function reveal(fold) {
   const column = fold.closest("aside"), outer = column.getBoundingClientRect(), inner = fold.getBoundingClientRect()
@@ -21,12 +23,15 @@ export function render({model, view, el}) {
   const stepper = new Stepper(root, controls, (slot) => view.model.document.get_model_by_id(slot.dataset.plot))
 
   function draw() {
-    const answered = frame.answers, unfolded = new Set(openFolds(root).map((fold) => fold.dataset.key))
+    const answered = frame.answers, wasWorking = frame.working, unfolded = new Set(openFolds(root).map((fold) => fold.dataset.key))
+    const known = new Set(problems(root).map((each) => each.textContent))
     frame = JSON.parse(model.frame)
     actions.answer(frame.answers)
     patch(root, [frame.tree])
     const opened = openFolds(root).find((fold) => !unfolded.has(fold.dataset.key))
     if (frame.answers !== answered && opened?.closest(".inspect")) reveal(opened)
+    const problem = frame.answers !== answered || wasWorking ? problems(root).find((each) => !known.has(each.textContent)) : null
+    problem?.scrollIntoView({block: "nearest"})
     canvases.place()
     controls.show()
     stepper.show()
