@@ -19,23 +19,32 @@ class Cost:
     megabytes: float
 
 
+def megabytes_of(pid: int, *, shared_once: bool = False) -> float:
+    """With its workers. 0 if one has just ended."""
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        family = [parent, *parent.children(recursive=True)]
+        return (
+            sum(each.memory_full_info().pss if shared_once else each.memory_info().rss for each in family)
+            / 1e6
+        )
+    return 0
+
+
 def cost_of(arguments: Sequence[str], status: int = 0) -> Cost:
     """Run Python with these arguments. Another exit status ends the benchmark."""
     with tempfile.TemporaryFile("w+") as output:
-        started, peak = time.perf_counter(), 0
+        started, peak = time.perf_counter(), 0.0
         process = subprocess.Popen([sys.executable, *arguments], stdout=output, stderr=subprocess.STDOUT)
         while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                parent = psutil.Process(process.pid)
-                family = [parent, *parent.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
+            peak = max(peak, megabytes_of(process.pid))
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.1)
         seconds = time.perf_counter() - started
         if process.returncode != status:
             output.seek(0)
             raise RuntimeError(f"python {' '.join(arguments)} failed:\n{output.read()}")
-    return Cost(seconds, peak / 1e6)
+    return Cost(seconds, peak)
 
 
 def export_cost(flags: str) -> Cost:

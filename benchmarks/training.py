@@ -12,6 +12,7 @@ from typing import Any
 import maze_explorer as mx
 from benchmarks.figures import Figure
 from benchmarks.page import lap
+from benchmarks.processes import megabytes_of
 from benchmarks.scoring import parse_seconds
 from tests.browser.driver import Tab, chromium, explorer_command, free_port, running
 from tests.made_logs import arlm_line, ilm_line, insertions, with_a_gap, write_log
@@ -42,16 +43,17 @@ def measure() -> Iterator[Figure]:
         for tier, family in (("easy", "braided"), ("hard", "perfect")):
             sizes: dict[str, Any] = {"num_train": 0, "num_validation": 0, "num_test": ROWS}
             mx.export(mx.PlanningSettings(family=family, tier=tier, **sizes), root / tier)
-        with running(explorer_command(port := free_port()), port, root):
-            window = browser.new_context(viewport={"width": 1366, "height": 768})
-            tab = Tab(window, f"http://127.0.0.1:{port}/")
-            for title, (tier, line_of) in _FORMS.items():
-                logs = _write_checkpoints(root, tier, line_of)
-                yield _curve(tab, tier, f"{tier} {title}", logs)
+        port, window = free_port(), browser.new_context(viewport={"width": 1366, "height": 768})
+        tab = Tab(window, f"http://127.0.0.1:{port}/")
+        for title, (tier, line_of) in _FORMS.items():
+            logs = _write_checkpoints(root, tier, line_of)
+            with running(explorer_command(port), port, root) as server:
+                yield from _curve(tab, server.pid, tier, f"{tier} {title}", logs)
                 yield _change_of_checkpoint(tab, title)
+                if tier == "hard":
+                    yield _replay(tab, root)
                 tab.page.goto("about:blank")
-                shutil.rmtree(root / "logs")
-            yield _replay(tab, root)
+            shutil.rmtree(root / "logs")
 
 
 def _write_checkpoints(root: Path, tier: str, line_of: Callable[..., object]) -> list[Path]:
@@ -65,16 +67,27 @@ def _write_checkpoints(root: Path, tier: str, line_of: Callable[..., object]) ->
     return logs
 
 
-def _curve(tab: Tab, dataset: str, title: str, logs: list[Path]) -> Figure:
+def _curve(tab: Tab, server: int, dataset: str, title: str, logs: list[Path]) -> Iterator[Figure]:
     parsing = parse_seconds(logs)
     tab.open(f"?tab=inspect&dataset={dataset}", None).see("Predictions file")
     started = time.perf_counter()
     tab.enter("Predictions file", "logs")
     tab.wait_for_canvas("inspect")
     first = time.perf_counter() - started
-    tab.page.locator(".checkpoints button").nth(CHECKPOINTS - 1).wait_for(timeout=600_000)
+    last, peak = tab.page.locator(".checkpoints button").nth(CHECKPOINTS - 1), 0.0
+    while not last.count():
+        peak = max(peak, megabytes_of(server, shared_once=True))
+        time.sleep(0.25)
     work = f"The curve of {CHECKPOINTS} x {ROWS:,} rows, {title}, the first shown in {first:.1f} s"
-    return Figure(work, time.perf_counter() - started, "json.loads", parsing, 3)
+    yield Figure(work, time.perf_counter() - started, "json.loads", parsing, 3)
+    yield Figure(
+        "Its memory, for the server and its worker, with shared pages counted once",
+        peak,
+        "limit",
+        500,
+        1,
+        "MB",
+    )
 
 
 def _change_of_checkpoint(tab: Tab, title: str) -> Figure:

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from maze_explorer.planning.dataset.targets import Targets, path_digest
 from maze_explorer.planning.example import Example
 from maze_explorer.planning.judge.bulk import CODES, NO_STEP, OUTCOMES, details_of, explain_all, judge_all
 from maze_explorer.planning.judge.drawn import judge_drawings
-from maze_explorer.planning.judge.ragged import Flags, Integers, Ragged
+from maze_explorer.planning.judge.ragged import Flags, Integers, Packed, Ragged
 from maze_explorer.planning.judge.variables import junctions, nullable, row_variables
 from maze_explorer.planning.marks import drawn
 from maze_explorer.planning.parse.shape import walk_shape
@@ -203,9 +203,9 @@ class ScoredWalks:
         keys = self._maze_keys if self.bare.frame else np.minimum(*ends) * size + np.maximum(*ends)
         return pd.Series(nullable(keys, subgoals.lengths > 0))
 
-    def to_keep(self) -> "ScoredWalks":
-        """For `prediction` and `details`. The paths are most of what a folder's runs hold."""
-        return replace(self, paths=self.paths.narrowed(), tails=self.tails.narrowed())
+    def packed(self) -> "ScoredWalks":
+        """Good for `prediction` and `details` only. The paths are most of what a folder's runs hold."""
+        return replace(self, paths=cast(Ragged, Packed(self.paths)), tails=cast(Ragged, Packed(self.tails)))
 
     def prediction(self, position: int) -> Prediction:
         row = self.asked(position)
@@ -236,7 +236,7 @@ class ScoredWalks:
 
     def _explained(self, part: Integers) -> Iterator[dict[str, Any]]:
         if not (self.bare.frame or self.drawings):
-            paths, subgoals = self.paths.take(part).widened(), self.subgoals.take(part)
+            paths, subgoals = self.paths.take(part), self.subgoals.take(part)
             return explain_all(self.bare.maze, paths, subgoals, self.problems[part], self.bare.length_limit)
         verdicts = (self.prediction(place).verdict for place in part.tolist())
         return (

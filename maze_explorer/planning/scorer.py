@@ -74,6 +74,7 @@ class PlanningScorer(Scorer[Walk]):
         )
         self._most = max(_LEAST_GENERATED_ROWS, count) if isinstance(dataset, PlanningSettings) else MAX_ROWS
         self._load = cache(partial(load_targets, dataset))
+        self._is_one_of_many = is_one_of_many
         self._raws = RawTexts(is_one_of_many=is_one_of_many)
         self._histories = Histories(self._bare)
 
@@ -258,7 +259,7 @@ class PlanningScorer(Scorer[Walk]):
                 f"Distinct {alike}s: {clusters.nunique():,}. The interval allows for rows that share one.",
             ),
         )
-        kept = scored.to_keep()
+        kept = scored.packed() if self._is_one_of_many else scored
         columns, variables, conditions = dict(decoding.columns), dict(VARIABLES), dict(CONDITIONS)
         has_inner, slow_part = bool((scored.subgoals.lengths > 2).any()), None
         if self._has_many:

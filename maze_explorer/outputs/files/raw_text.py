@@ -1,10 +1,11 @@
 """The text of each row, without holding a large file in memory."""
 
 import zlib
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from maze_explorer.datasets.text import Source, open_text
 from maze_explorer.errors import DataError
@@ -16,14 +17,7 @@ _SHORT_ROW = 2**12
 _HELD_OF_SHORT_ROWS = 2**28
 _HELD_OF_LONG_ROWS = 2**24
 _BOOKMARK_EVERY = 2**20
-_HELD_OF_ONE_AMONG_MANY = 2**20
-
-
-class _Span(NamedTuple):
-    source: Source
-    start: int
-    length: int
-    check: int
+_HELD_OF_ONE_AMONG_MANY = 2**18
 
 
 class RawTexts:
@@ -31,7 +25,9 @@ class RawTexts:
 
     def __init__(self, *, is_one_of_many: bool = False) -> None:
         """The logs of a folder hold little, or they would fill the memory together."""
-        self._rows: list[str | _Span] = []
+        self._rows: list[str | Source] = []
+        self._spans = array("q")
+        """For each row, its start in its source, its length and its checksum."""
         self.written: dict[int, str] = {}
         """The replies that a row's text alone would not give back."""
         self._held, self._most = 0, _HELD_OF_ONE_AMONG_MANY if is_one_of_many else _HELD_OF_SHORT_ROWS
@@ -44,8 +40,10 @@ class RawTexts:
         if self._held + len(raw) <= budget or record.place is None:
             self._held += len(raw)
             self._rows.append(raw)
+            self._spans.extend((0, 0, 0))
         else:
-            self._rows.append(_Span(*record.place, len(raw), _check(raw)))
+            self._rows.append(record.place[0])
+            self._spans.extend((record.place[1], len(raw), _check(raw)))
 
     def __getitem__(self, position: int) -> str:
         (text,) = self.read([position])
@@ -60,13 +58,14 @@ class RawTexts:
                 if isinstance(row, str):
                     yield row
                     continue
+                start, length, check = self._spans[3 * position : 3 * position + 3]
                 try:
-                    file, at = files.get(row.source) or (stack.enter_context(open_text(row.source)), 0)
-                    _go_to(file, at, row.start, self._bookmarks[row.source])
-                    text, files[row.source] = file.read(row.length), (file, row.start + row.length)
+                    file, at = files.get(row) or (stack.enter_context(open_text(row)), 0)
+                    _go_to(file, at, start, self._bookmarks[row])
+                    text, files[row] = file.read(length), (file, start + length)
                 except (DataError, OSError, EOFError):
                     text = GONE
-                yield text if _check(text) == row.check else GONE
+                yield text if _check(text) == check else GONE
 
 
 def _go_to(file: TextIO, at: int, start: int, bookmarks: list[int]) -> None:

@@ -1,5 +1,6 @@
 """Many integer sequences of different lengths in one array."""
 
+import zlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 Integers = NDArray[np.integer]
 Flags = NDArray[np.bool_]
 
+_BLOCK_ROWS = 256
 _PART_VALUES = 2**18
 """Small enough for the temporary arrays to stay in the processor's cache."""
 
@@ -64,15 +66,6 @@ class Ragged:
         found[inside] = self.values[places[inside]]
         return found
 
-    def narrowed(self) -> "Ragged":
-        """In half the memory, if the values allow. `widened` undoes it."""
-        narrow = self.values.astype(np.int16)
-        return Ragged(narrow, self.starts, self.ends) if np.array_equal(narrow, self.values) else self
-
-    def widened(self) -> "Ragged":
-        packed = self.compact()
-        return Ragged(packed.values.astype(np.int32), packed.starts, packed.ends)
-
     def compact(self) -> "Ragged":
         """The same rows with nothing between them."""
         if len(self) and (self.starts[1:] == self.ends[:-1]).all():
@@ -95,3 +88,24 @@ class Ragged:
         """The place in `values` of each row's first value that is flagged, or else the row's end."""
         raised = np.append(np.flatnonzero(flags), len(flags))
         return np.minimum(raised[np.searchsorted(raised, self.starts)], self.ends)
+
+
+class Packed:
+    """Walks in a twentieth of the memory, since most steps are one of four. Reading one takes longer."""
+
+    def __init__(self, rows: Ragged) -> None:
+        self._lengths = rows.lengths
+        blocks = (rows.take(slice(at, at + _BLOCK_ROWS)).compact() for at in range(0, len(rows), _BLOCK_ROWS))
+        self._blocks = [zlib.compress(np.diff(each.values, prepend=np.int32(0)).data, 1) for each in blocks]
+
+    def _block(self, number: int) -> Ragged:
+        values = np.frombuffer(zlib.decompress(self._blocks[number]), np.int32).cumsum(dtype=np.int32)
+        return Ragged.packed(values, self._lengths[number * _BLOCK_ROWS : (number + 1) * _BLOCK_ROWS])
+
+    def __getitem__(self, row: int) -> list[int]:
+        return self._block(row // _BLOCK_ROWS)[row % _BLOCK_ROWS]
+
+    def take(self, rows: Integers) -> Ragged:
+        blocks = {number: self._block(number) for number in set((rows // _BLOCK_ROWS).tolist())}
+        places = ((blocks[row // _BLOCK_ROWS], row % _BLOCK_ROWS) for row in rows.tolist())
+        return Ragged.joined([each.values[each.starts[at] : each.ends[at]] for each, at in places])

@@ -23,6 +23,7 @@ from maze_explorer.planning.parse.written_tokens import (
     TOKENS,
     UnreadableError,
     are_neighbours,
+    asked_pairs,
     number_token,
     pair_token,
     pair_tokens,
@@ -111,6 +112,8 @@ def _item(item: Any) -> int:
 
 
 def _from_text(text: str, maze: Maze, prose: bool) -> list[int]:
+    if walk := asked_pairs(text, maze):
+        return walk
     if "np." in text:
         text = _NUMPY_SCALAR.sub(r"\1", text)
     if "<|" in text:

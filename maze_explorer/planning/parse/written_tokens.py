@@ -6,6 +6,7 @@ Numbers are kept as written, since only the whole file shows whether they are ce
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -65,13 +66,23 @@ def pair_token(row: int, column: int, maze: Maze) -> int:
 
 def pair_tokens(pairs: Iterable[tuple[str, str]], maze: Maze) -> list[int]:
     known = _tokens_by_pair(maze)
-    return [known.get(pair) or pair_token(TOKENS[pair[0]], TOKENS[pair[1]], maze) for pair in pairs]
+    return [
+        known.get(", ".join(pair)) or pair_token(TOKENS[pair[0]], TOKENS[pair[1]], maze) for pair in pairs
+    ]
+
+
+def asked_pairs(text: str, maze: Maze) -> list[int]:
+    """Empty unless it is spelt just as the prompt asks, as nearly all that a reward reads are."""
+    if text[:1] + text[-1:] == "()":
+        with suppress(KeyError):
+            return list(map(_tokens_by_pair(maze).__getitem__, text[1:-1].split("), (")))
+    return []
 
 
 @lru_cache(maxsize=8)
-def _tokens_by_pair(maze: Maze) -> dict[tuple[str, str], int]:
+def _tokens_by_pair(maze: Maze) -> dict[str, int]:
     places = map(maze.position, range(maze.size))
-    return {(str(row), str(column)): pair_token(row, column, maze) for row, column in places}
+    return {f"{row}, {column}": pair_token(row, column, maze) for row, column in places}
 
 
 def are_neighbours(a: int, b: int, maze: Maze) -> bool:
