@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass
+from multiprocessing import current_process
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import Any, Self, TypeVar
@@ -185,7 +186,8 @@ def usable_cores() -> int:
     """The cores that this process may use, which in a container can be fewer than the machine's."""
     import loky
 
-    return min(loky.cpu_count(), MAX_WORKERS)
+    # A worker of the user's own pool may start no process.
+    return 1 if current_process().daemon else min(loky.cpu_count(), MAX_WORKERS)
 
 
 @contextmanager

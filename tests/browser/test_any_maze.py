@@ -1,5 +1,6 @@
 """Many mazes, the pencil, and other benchmarks, in the page."""
 
+import re
 import shlex
 import shutil
 
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 import maze_explorer as mx
 from maze_explorer.cli import main
 from maze_explorer.drawing.palette import LIGHT
+from tests.made_logs import write_log
 
 RING = "#######\n#S....#\n#.###.#\n#.....#\n#.###.#\n#....E#\n#######"
 
@@ -157,3 +159,22 @@ def test_a_maze_too_large_for_the_address_says_so(tab, tmp_path):
     tab.see("Too large for the address: save it")
     tab.settle()
     assert "own_maze" not in tab.query()
+
+
+def test_a_click_right_after_draw_makes_a_wall_and_no_subgoal(tab):
+    tab.open_slowly("?tier=easy", latency=1500)
+    place = tab.point("planning", 3, 3)
+    tab.click("Draw")
+    tab.page.mouse.click(*place)
+    tab.see("Family: your own maze")
+    assert drawn_maze(tab).rows[3][3] == "#"
+
+
+def test_the_table_says_which_shard_a_line_is_in(tab, served):
+    rows = list(enumerate(mx.examples(mx.PlanningSettings(tier="easy", num_test=8), "test")))
+    for rank in (0, 1):
+        lines = ({"index": at, "prediction": row.path} for at, row in rows[rank::2])
+        write_log(served.root / "sharded" / f"out_rank{rank}.jsonl", lines)
+    tab.open("?tab=inspect&planning.tier=easy&planning.num_test=8&run=sharded", "inspect")
+    tab.see("8 of 8 solved")
+    tab.see(re.compile("^Shard"))

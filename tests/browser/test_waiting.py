@@ -18,6 +18,8 @@ def test_a_folder_is_waited_for_also_over_a_reload(tab, served):
     tab.see("Waiting for the folder soon, which does not exist yet")
     write_log(served.root / "soon" / "step=1.jsonl", [])
     tab.reload().see("Waiting for the folder soon, which holds no logs yet")
+    write_log(served.root / "soon" / "step=1.jsonl", [{"loss": 3.5, "lr": 0.1}])
+    tab.see("to get a log that can be scored")
     write_log(served.root / "soon" / "step=1.jsonl", PATHS)
     tab.see("20 of 20 solved")
     expect(tab.page.get_by_text("Waiting for")).to_have_count(0)

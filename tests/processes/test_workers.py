@@ -2,6 +2,7 @@ import os
 import signal
 import time
 from itertools import count, islice
+from multiprocessing import current_process
 
 import psutil
 import pytest
@@ -62,3 +63,9 @@ def test_a_workers_error_arrives_whole_and_its_death_as_a_message():
 def test_a_bad_number_of_workers_is_refused(workers):
     with pytest.raises(SettingsError, match="workers: use a whole number from 1 to 256"):
         WorkerPool(workers)
+
+
+def test_a_worker_of_the_users_own_pool_starts_no_process(monkeypatch):
+    monkeypatch.setattr(current_process(), "daemon", True)
+    with WorkerPool() as pool:
+        assert list(pool.map(lambda _: os.getpid(), [0])) == [os.getpid()]

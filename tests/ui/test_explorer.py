@@ -220,3 +220,9 @@ def test_a_run_that_is_read_again_keeps_its_parse_function():
     loader.read_again()
     assert explorer.run is not first
     assert (first.successes, explorer.run.successes) == (6, 6)
+
+
+def test_an_empty_folder_is_waited_for(tmp_path):
+    explorer = mx.Explorer(predictions=tmp_path, split="validation", root=tmp_path)
+    (folder,) = explorer.inspect.awaited
+    assert (explorer.tab, folder.path, folder.options) == ("inspect", tmp_path, {"split": "validation"})

@@ -95,15 +95,22 @@ class Loader:
     def _watch(self) -> None:
         while not self._scheduler.closed.wait(LOOK_EVERY):
             for folder in self._state.awaited:
-                if not folder.is_empty:
-                    self._scheduler.run(partial(self._load_awaited, folder))
+                if (logs := folder.logs()) != folder.refused:
+                    self._scheduler.run(partial(self._load_awaited, folder, logs))
 
-    def _load_awaited(self, folder: Awaited) -> None:
+    def _load_awaited(self, folder: Awaited, logs: Sequence[object] | None) -> None:
         """Against the dataset that is open by now."""
+        request = replace(
+            self._request(lambda: folder.path, folder.link), options=folder.options, within=folder.within
+        )
+
+        def wait_again(_: object) -> None:
+            if logs and any(each.load is request for each in self.refusals):
+                self._state.wait_for(replace(folder, refused=logs))
+
         if folder in self._state.awaited:
             self._state.stop_waiting(folder.link)
-            request = self._request(lambda: folder.path, folder.link)
-            self.load([replace(request, options=folder.options, within=folder.within)])
+            self.load([request], wait_again)
 
     def load_path(self, text: str) -> None:
         if text == DEMO:
@@ -238,6 +245,8 @@ class Loader:
                 again.append(loaded.succeeding(load.replaces))
             elif loaded:
                 new.append(loaded)
+        for loaded in new:
+            self._state.stop_waiting(loaded.link)
         if again:
             self._state.swap(again)
         if new:

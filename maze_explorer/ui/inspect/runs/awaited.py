@@ -1,7 +1,7 @@
 """A folder that training has not written to yet."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,20 +20,27 @@ class Awaited:
     options: Mapping[str, str]
     """By their names in READING."""
     within: Path | None = None
+    refused: Sequence[object] = ()
+    """The logs as they were when none could be scored, which an untrained model's may not be."""
+
+    def logs(self) -> Sequence[object] | None:
+        """The stamps of those that hold something. None if there is a fault to report."""
+        try:
+            if not is_folder(self.path):
+                return None if self.path.exists() or _ENDING.search(self.path.name) else ()
+            found = search([self.path], self.within)
+        except (MazeExplorerError, OSError):
+            return None
+        stamps = tuple(stamp for log in found.logs for stamp in log.stamp if stamp and stamp[0])
+        return stamps if stamps or all(isinstance(each, NoLogsError) for each in found.problems) else None
 
     @property
     def is_empty(self) -> bool:
-        """False for whatever has something to score or to refuse."""
-        try:
-            if not is_folder(self.path):
-                return not (self.path.exists() or _ENDING.search(self.path.name))
-            found = search([self.path], self.within)
-        except (MazeExplorerError, OSError):
-            return False
-        sizes = (stamp[0] for log in found.logs for stamp in log.stamp if stamp)
-        return not any(sizes) and all(isinstance(each, NoLogsError) for each in found.problems)
+        return self.logs() == ()
 
     @property
     def sentence(self) -> str:
+        if self.refused:
+            return f"Waiting for the folder {self.link} to get a log that can be scored."
         lack = "holds no logs" if is_folder(self.path) else "does not exist"
         return f"Waiting for the folder {self.link}, which {lack} yet. Its first log will show here."

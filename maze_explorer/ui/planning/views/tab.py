@@ -164,7 +164,11 @@ class PlanningTab(TaskTab):
         maze, row, column = self._state.maze, round(y), round(x)
         if crc32(maze.walls) != walls:
             return
-        if 0 <= row < maze.height and 0 <= column < maze.width and maze.is_free(maze.cell(row, column)):
+        if not (0 <= row < maze.height and 0 <= column < maze.width):
+            return
+        if self._state.pencil:  # The page had not yet heard that the pencil is on.
+            self._state.stroke([maze.cell(row, column)], is_new=True)
+        elif maze.is_free(maze.cell(row, column)):
             self._state.toggle_subgoal(maze.cell(row, column))
 
 
