@@ -322,7 +322,7 @@ def _opened(dataset: Any) -> Any:
 
 def _located(location: "Location | Dataset") -> tuple[Path, Store | None]:
     from maze_explorer.datasets import hub
-    from maze_explorer.datasets.folder import refuse_near_miss, refuse_partial_download
+    from maze_explorer.datasets.folder import no_such_path, refuse_near_miss, refuse_partial_download
 
     path = user_path("location", getattr(location, "folder", location))
     try:
@@ -335,4 +335,4 @@ def _located(location: "Location | Dataset") -> tuple[Path, Store | None]:
     if isinstance(location, str) and hub.is_hub_address(location):
         store = hub.open_store(location)
         return store.path, store
-    raise DataError(path, "no such folder or file")
+    raise DataError(path, no_such_path(path))

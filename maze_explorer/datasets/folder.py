@@ -1,5 +1,7 @@
 """Which files in a folder are a dataset's own, and which paths a dataset may name."""
 
+import difflib
+import glob
 import hashlib
 import re
 from itertools import product
@@ -125,3 +127,9 @@ def _digests_in(folder: Path) -> dict[str, str]:
         except DataError:
             continue
     return digests
+
+
+def no_such_path(path: Path) -> str:
+    siblings = glob.glob("*", root_dir=path.parent)  # noqa: PTH207 - quiet on folders that cannot be listed
+    close = difflib.get_close_matches(path.name, siblings, n=1, cutoff=0.8)
+    return "no such folder or file" + (f" (did you mean {path.parent / close[0]}?)" if close else "")

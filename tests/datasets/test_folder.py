@@ -4,7 +4,6 @@ import json
 import pytest
 
 from maze_explorer.datasets.folder import inside, own_files
-from maze_explorer.datasets.hub import is_hub_address
 from maze_explorer.errors import DataError
 
 
@@ -40,7 +39,3 @@ def test_pictures_are_the_datasets_own_only_if_listed_and_in_their_split(tmp_pat
         (tmp_path / name).write_text("not even JSON")
     (tmp_path / "test/metadata.jsonl").write_text('{"file_name": "a.png"}\n{"file_name": "../up.png"}\n')
     assert sorted(own_files(tmp_path)) == ["exits.json", "test/a.png", "test/metadata.jsonl"]
-
-
-def test_a_missing_folder_of_our_own_is_not_looked_up_on_the_hub():
-    assert is_hub_address("ada/mazes") and not is_hub_address("maze_data/mazes")

@@ -1,14 +1,12 @@
 """Finding the commit that a Hub address names."""
 
-import difflib
-import glob
 import logging
 import re
 from pathlib import Path
 from typing import Any
 
 from maze_explorer.datasets import SPLITS
-from maze_explorer.datasets.folder import MANIFESTS
+from maze_explorer.datasets.folder import MANIFESTS, no_such_path
 from maze_explorer.datasets.hub.address import Address, parse_address
 from maze_explorer.datasets.hub.client import LOG_IN, OPENING, HubError, library, plain_failures, repo_info
 from maze_explorer.datasets.hub.download import foreign_store, kept_store, new_store
@@ -28,7 +26,7 @@ def open_store(text: str) -> Store:
     try:
         hub = library(OPENING)
     except MissingExtraError as error:
-        raise MissingExtraError(f"{text}: {_no_folder(text)}. {error}") from error
+        raise MissingExtraError(f"{text}: {no_such_path(Path(text))}. {error}") from error
     api = hub.HfApi()
     address = parse_address(text, api.endpoint)
     try:
@@ -36,7 +34,7 @@ def open_store(text: str) -> Store:
     except HubError as error:
         return _last_opened(hub, address, error)
     if info is None:
-        problem = f"{_no_folder(text)}, and no such dataset on the Hugging Face Hub"
+        problem = f"{no_such_path(Path(text))}, and no such dataset on the Hugging Face Hub"
         raise DataError(text, f"{problem}. A private one needs a login: {LOG_IN.replace('Run', 'run')}")
     with plain_failures(address.repo_id):
         revision, kept = Revision(api, address.repo_id, info.sha), kept_store(address.repo_id, info.sha)
@@ -52,13 +50,6 @@ def open_store(text: str) -> Store:
     return store
 
 
-def _no_folder(text: str) -> str:
-    path = Path(text)
-    siblings = glob.glob("*", root_dir=path.parent)  # noqa: PTH207 - quiet on folders that cannot be listed
-    close = difflib.get_close_matches(path.name, siblings, n=1, cutoff=0.8)
-    return "no such folder or file" + (f" (did you mean {path.parent / close[0]}?)" if close else "")
-
-
 def _last_opened(hub: Any, address: Address, error: HubError) -> Store:
     """The client's cache knows which commit the revision stood for."""
     options = {"repo_type": "dataset", "revision": address.revision}
@@ -67,5 +58,5 @@ def _last_opened(hub: Any, address: Address, error: HubError) -> Store:
         if isinstance(manifest, str) and (store := kept_store(address.repo_id, Path(manifest).parent.name)):
             logging.getLogger(__name__).warning("%s. Using the copy that was downloaded earlier.", error)
             return store
-    problem = f"{_no_folder(str(address))}, and it cannot be opened as a Hub dataset: {error.problem}"
+    problem = f"{no_such_path(Path(str(address)))}, and it cannot be opened as a Hub dataset: {error.problem}"
     raise DataError(str(address), problem) from error

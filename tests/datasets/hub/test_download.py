@@ -200,14 +200,18 @@ def test_a_private_dataset_needs_the_login(export, monkeypatch):
 
 @pytest.mark.parametrize("hub_says", ["no such dataset on", "cannot be reached", "pip install .huggingface"])
 def test_a_mistyped_folder_is_called_one(hub_says, tmp_path, mock_hub, monkeypatch):
-    (tmp_path / "maze_data" / "perfect-hard").mkdir(parents=True)
+    for folder in ("data", "maze_data"):
+        (tmp_path / folder / "perfect-hard").mkdir(parents=True)
     monkeypatch.chdir(tmp_path)
+    with pytest.raises(mx.MazeExplorerError, match=r"did you mean maze_data/perfect-hard\?\)$"):
+        mx.open_dataset("maze_data/perfect-hrad")
+    assert not mock_hub.requests
     if "reached" in hub_says:
         disconnect(mock_hub)
     if "pip" in hub_says:
         monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    with pytest.raises(mx.MazeExplorerError, match=f"no such folder.*maze_data/perfect-hard\\?.*{hub_says}"):
-        mx.open_dataset("maze_data/perfect-hrad")
+    with pytest.raises(mx.MazeExplorerError, match=f"no such folder.*data/perfect-hard\\?.*{hub_says}"):
+        mx.open_dataset("data/perfect-hrad")
     assert len(mock_hub.requests) <= 1
 
 
