@@ -36,6 +36,7 @@ def test_the_manual_lists_every_field(tmp_path):
             mx.messages(row, show="grid", template=file)
         offered |= set(str(caught.value).partition("a prompt has ")[2].split(", "))
     table = (Path(__file__).parents[2] / "docs/reference/asking.md").read_text().partition("| Field |")[2]
+    table = table.partition("\n\n")[0]
     assert set(re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]*", table, re.MULTILINE)))) == offered
 
 
