@@ -231,7 +231,7 @@ def test_a_folder_without_logs_and_runs_without_common_rows_say_so(tab, growing)
     tab.open(
         f"?tab=inspect&dataset={growing.name}&run={growing.name}/empty&run={growing.name}/parts", "inspect"
     )
-    expect(tab.page.get_by_role("alert")).to_contain_text("holds no logs")
+    tab.see("empty, which holds no logs yet")
     tab.click("Compare with b")
     tab.see("a and b have no row in common")
 
