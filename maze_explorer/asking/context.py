@@ -7,7 +7,7 @@ from maze_explorer.errors import MazeExplorerError
 from maze_explorer.prompting.prompt import ChatPrompt
 
 _PIECE = re.compile(r"\d{1,3}|[A-Za-z]+|[!-/:-@\[-`{-~]+")
-"""Tokenisers split text into about these before they merge anything, so each takes a token or more."""
+"""Tokenisers split text into about these before they merge anything, so most take a token or more."""
 _LEAST_SHARE = 0.75
 """Of three tokenisers, the tersest took 0.79 tokens for a piece."""
 _SHORTEST_CONTEXT = 256

@@ -91,7 +91,7 @@ class Ragged:
 
 
 class Packed:
-    """Walks in a twentieth of the memory, since most steps are one of four. Reading one takes longer."""
+    """Walks in a fraction of the memory, since most steps are one of four. Reading one takes longer."""
 
     def __init__(self, rows: Ragged) -> None:
         self._lengths = rows.lengths

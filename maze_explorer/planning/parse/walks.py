@@ -130,7 +130,7 @@ def tokens_in(value: Any, maze: Maze, *, prose: bool = True) -> Tokens:
 
 
 def logged_walk(text: str, reading: Reading) -> Walk | None:
-    """What `walk_of` gives on one maze, in a tenth of the time. None but for a plain line of xlm-core's."""
+    """What `walk_of` gives on one maze, several times as fast. None but for a plain line of xlm-core's."""
     found = _LOGGED.match(text)
     if not found or not _reads_plain_cells(reading):
         return None
