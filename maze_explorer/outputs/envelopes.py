@@ -53,8 +53,7 @@ FINISH_KEYS = (
     *("finish_reason", "finishreason", "stop_reason", "stopreason", "done_reason", "completionreason"),
     *("incomplete_details", "meta_info"),
 )
-_ABOUT_THE_REPLY = frozenset((*FINISH_KEYS, "status", *_CALL_KEYS))
-_ABOUT_A_TEXT = _ABOUT_THE_REPLY | {*_REASONING_KEYS, "type"}
+_ABOUT_THE_REPLY = frozenset((*FINISH_KEYS, "status", "type", *_CALL_KEYS, *_REASONING_KEYS))
 _TOKEN_LIMITS = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
 _FAILED_STATES = ("error", "errored", "failed", "expired", "canceled", "cancelled", "timeout", REQUEST_FAILED)
 _WITHHELD = (
@@ -83,10 +82,11 @@ _LONGEST_ERROR = 200
 
 def replies_in(row: Fields, key: str, value: Any, shape: AnswerShape) -> list[Reply]:
     """The outputs in `value`, from under `key`. The row's other keys may say how the request ended."""
-    if type(value) is list and value and type(value[0]) is int and row.keys().isdisjoint(_ABOUT_THE_REPLY):
-        return [Reply(value, value)]
-    if type(value) is str and value and row.keys().isdisjoint(_ABOUT_A_TEXT) and not _ERROR_TEXT.match(value):
-        return [_from_text(value, None)]
+    if row.keys().isdisjoint(_ABOUT_THE_REPLY):
+        if type(value) is list and value and type(value[0]) is int:
+            return [Reply(value, value)]
+        if type(value) is str and value and not _ERROR_TEXT.match(value):
+            return [_from_text(value, None)]
     return _from_object(row, key, value, shape, None, 0)
 
 

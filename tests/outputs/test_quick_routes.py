@@ -1,10 +1,15 @@
-"""The quick way to read a line of xlm-core's gives what the general one does."""
+"""Each quick way to read a common reply gives what the general one does."""
+
+from unittest.mock import patch
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import maze_explorer as mx
+from maze_explorer.outputs import envelopes, final_answer
 from maze_explorer.outputs.answers import Reply
+from maze_explorer.planning.parse import sequences
+from maze_explorer.planning.parse.shape import walk_shape
 from maze_explorer.planning.parse.walks import as_written, logged_walk, walk_of
 
 MAZE = mx.PlanningSettings(tier="easy").maze
@@ -33,12 +38,40 @@ def plain(walk):
 
 @settings(max_examples=400)
 @given(lines(), st.sampled_from(CHANGES))
-def test_it_agrees_or_declines(text, changes):
+def test_a_logged_line(text, changes):
     reading = mx.Reading(**PLAIN | changes)
     if quick := logged_walk(text, reading):
         assert plain(quick) == plain(walk_of(as_written(Reply(text, text), MAZE), {}, reading))
 
 
-def test_it_takes_the_usual_line():
+def test_the_usual_line_is_taken():
     walk = logged_walk("[PAD] 22 24 [BOS] 22 23 24 [EOS] [PAD] [PAD]", mx.Reading(**PLAIN))
     assert (walk.prompt.tolist(), walk.tokens.tolist()) == ([22, 24], [22, 23, 24])
+
+
+@given(st.lists(st.tuples(st.integers(-1, 21), st.integers(0, 21)), min_size=1, max_size=5))
+def test_pairs_as_the_prompt_asks(pairs):
+    reply = Reply(*[", ".join(map(str, pairs))] * 2)
+    with patch.object(sequences, "asked_pairs", return_value=[]):
+        general = as_written(reply, MAZE)
+    assert plain(as_written(reply, MAZE)) == plain(general)
+
+
+def test_bare_tokens_cannot_spell_a_mark():
+    letters = set(final_answer._OF_BARE_TOKENS.decode().lower())
+    assert [part for part in final_answer._PARTS_OF_MARKS if set(part) <= letters] == []
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from(["22 23", "", " ", "<think>22", "a</think>22", "Error code: 429", [22, 23], [22, "x"]]),
+    st.sampled_from([*envelopes.REPLY_KEYS, "prediction"]),
+    st.dictionaries(
+        st.sampled_from([*sorted(envelopes._ABOUT_THE_REPLY), "error", "status_code", "role", "index"]),
+        st.sampled_from(["length", "error", "thinking", "user", "stop", 500, {"message": "overloaded"}]),
+        max_size=2,
+    ),
+)
+def test_a_reply_in_a_plain_row(value, key, others):
+    arguments = {key: value, **others}, key, value, walk_shape(MAZE)
+    assert envelopes.replies_in(*arguments) == envelopes._from_object(*arguments, None, 0)
