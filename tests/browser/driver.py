@@ -15,7 +15,9 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 REPOSITORY = Path(__file__).resolve().parents[2]
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+# The shell opens a page with half the work, since it builds no toolbar for each window.
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+CHROMIUM = next(filter(None, map(shutil.which, PROGRAMS)), None)
 PATIENCE = int(os.environ.get("BROWSER_PATIENCE", 60)) * 1000
 TOKEN = "for-the-tests"
 expect.set_options(timeout=PATIENCE)
