@@ -4,10 +4,12 @@ const openFolds = (root) => [...root.querySelectorAll(".fold:has(> [aria-expande
 
 const problems = (root) => [...root.querySelectorAll("[role=alert], .problem")]
 
-// Only its own column scrolls. scrollIntoView would move a notebook too.
-function reveal(fold) {
-  const column = fold.closest("aside"), outer = column.getBoundingClientRect(), inner = fold.getBoundingClientRect()
-  column.scrollTop += Math.max(0, Math.min(inner.bottom - outer.bottom, inner.top - outer.top))
+// Only boxes within the explorer's shadow root scroll. scrollIntoView would move a notebook too.
+function reveal(node) {
+  for (let box = node.parentElement; box; box = box.parentElement) {
+    const outer = box.getBoundingClientRect(), inner = node.getBoundingClientRect()
+    box.scrollTop += Math.min(Math.max(0, inner.bottom - outer.bottom), inner.top - outer.top)
+  }
 }
 
 export function render({model, view, el}) {
@@ -31,7 +33,7 @@ export function render({model, view, el}) {
     const opened = openFolds(root).find((fold) => !unfolded.has(fold.dataset.key))
     if (frame.answers !== answered && opened?.closest(".inspect")) reveal(opened)
     const problem = frame.answers !== answered || wasWorking ? problems(root).find((each) => !known.has(each.textContent)) : null
-    problem?.scrollIntoView({block: "nearest"})
+    if (problem) reveal(problem)
     canvases.place()
     controls.show()
     stepper.show()
