@@ -68,17 +68,21 @@ class WorkerPool:
 
     loky is used because the standard pool either forks a threaded server or re-runs the user's script.
     `workers=None` uses every core. One worker means no process at all, unless `isolate` asks for one
-    to keep the caller's interpreter free. Keep tasks under a second or so: leaving waits for those under way.
+    to keep the caller's interpreter free. Keep tasks under a second: leaving `waits` for those under way.
 
     Results travel as files in a temporary folder within `scratch`. They would fill loky's pipe, and
     if a worker is killed halfway through a message, loky waits for the rest for ever.
     """
 
-    _WAITS = True
-
     def __init__(
-        self, workers: int | None = None, *, isolate: bool = False, scratch: Path | None = None
+        self,
+        workers: int | None = None,
+        *,
+        isolate: bool = False,
+        scratch: Path | None = None,
+        waits: bool = True,
     ) -> None:
+        self._waits = waits
         self.size = usable_cores() if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
         self._executor: Any = None
         self._unclaimed: set[Future[Any]] = set()
@@ -100,7 +104,7 @@ class WorkerPool:
             with interrupts_deferred():
                 for future in list(self._unclaimed):
                     future.cancel()
-                self._executor.shutdown(wait=True, kill_workers=not self._WAITS)
+                self._executor.shutdown(wait=True, kill_workers=not self._waits)
                 self._results.cleanup()
 
     def map(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
@@ -149,10 +153,8 @@ class AssistedPool(WorkerPool):
     Leaving does not wait for the worker.
     """
 
-    _WAITS = False
-
     def __init__(self, scratch: Path | None = None) -> None:
-        super().__init__(1, isolate=True, scratch=scratch)
+        super().__init__(1, isolate=True, scratch=scratch, waits=False)
         self._in_hand: list[Future[Any]] = []
 
     def map(

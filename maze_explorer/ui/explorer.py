@@ -108,11 +108,9 @@ class Explorer(TabParameters):
 
         A folder without logs is waited for, and gives None.
         """
-        if isinstance(predictions, str | PathLike) and is_folder(
-            path := user_path("predictions", predictions)
-        ):
-            parts = {key: value for key, value in options.items() if key not in ("progress", "reading")}
-            given = Reading.of(options.get("reading"), **parts)
+        is_path = isinstance(predictions, str | PathLike)
+        if is_path and is_folder(path := user_path("predictions", predictions)):
+            given = _reading_in(options)
             folder = Awaited(path, self._workspace.access.link_to(path), named_options(given.options))
             if folder.is_empty and not given.parse:
                 self.inspect.wait_for(folder)
@@ -135,8 +133,7 @@ class Explorer(TabParameters):
 
         def score(reference: Reference) -> LoadedRun:
             if are_logs:
-                parts = {name: value for name, value in options.items() if name != "reading"}
-                folder = LogFolder(source, reference, Reading.of(options.get("reading"), **parts))
+                folder = LogFolder(source, reference, _reading_in(options))
                 return LoadedRun.of_log(*folder.first(None, progress), link)
             run = api.score(source, reference.source, name=name, progress=progress, **options)
             return LoadedRun(run, source, link, reference, named_options(run.options))
@@ -166,6 +163,11 @@ class Explorer(TabParameters):
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
         panel_fixes.load_notebook_extension()
         return super()._repr_mimebundle_(include, exclude)
+
+
+def _reading_in(options: dict[str, Any]) -> Reading:
+    parts = {name: value for name, value in options.items() if name not in ("progress", "reading")}
+    return Reading.of(options.get("reading"), **parts)
 
 
 def _are_for_exits(parameters: dict[str, Any]) -> bool:

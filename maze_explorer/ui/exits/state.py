@@ -69,12 +69,12 @@ class ExitsState(TaskState):
     def choose(self, name: str, value: str) -> None:
         """A question or a construction sets aside the settings that it has no use for, until another has."""
         dropped = _DROPPED[one_of("setting", name, _DROPPED)][one_of(name, value, CHOICES[name])]
-        earlier = {key: each for key, each in self._set_aside.get(name, {}).items() if self._is_default(key)}
+        earlier = {key: each for key, each in self._set_aside.get(name, {}).items() if self.is_default(key)}
         values = {each: self.stored(each) for each in dropped} | earlier
         self._set_aside = {**self._set_aside, name: {each: values[each] for each in dropped}}
         self.param.update(**values | {name: value} | {each: getattr(ExitSettings, each) for each in dropped})
 
-    def _is_default(self, name: str) -> bool:
+    def is_default(self, name: str) -> bool:
         return bool(self.stored(name) == getattr(ExitSettings, name))
 
     def has_use(self, setting: str) -> bool:

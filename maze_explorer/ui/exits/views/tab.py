@@ -7,7 +7,7 @@ from maze_explorer.drawing.elements import Node
 from maze_explorer.drawing.palette import Palette
 from maze_explorer.exits.instance import ExitInstance
 from maze_explorer.exits.scenes import exit_near, exits_scene
-from maze_explorer.exits.settings import CHOICES, DOOR_DISTANCES, TIER_CONFIGS, ExitSettings
+from maze_explorer.exits.settings import CHOICES, DOOR_DISTANCES, TIER_CONFIGS
 from maze_explorer.exits.twins import twin_index
 from maze_explorer.prompting.options import PromptOptions
 from maze_explorer.ui.exits.state import instance_in, twin_in
@@ -69,7 +69,7 @@ class ExitsTab(TaskTab):
 
     def _is_off(self, name: str) -> bool:
         """A value that came with a link stays within reach, so that it can be put right."""
-        return not self._state.has_use(name) and self._state.stored(name) == getattr(ExitSettings, name)
+        return not self._state.has_use(name) and self._state.is_default(name)
 
     def _advanced(self) -> list[Node]:
         form, tier = self._form, self._state.stored("tier")

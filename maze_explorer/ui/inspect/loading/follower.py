@@ -1,5 +1,6 @@
 """Scoring the rest of each loaded folder in the background, and then whatever training adds to it."""
 
+import logging
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -140,11 +141,16 @@ class Follower:
         return searching
 
     def _prepared(self, folder: LogFolder, logs: Sequence[Log], progress: Progress) -> Iterator[Log]:
-        """An unexpected error is left for `_score`, which names the log that has it."""
+        """After an unexpected error `_score` does the rest, and names the log that has it, if one does."""
         done = 0
-        with suppress(Exception), closing(folder.prepared(logs, progress)) as prepared:
-            for done, log in enumerate(prepared, 1):  # noqa: B007
-                yield log
+        try:
+            with closing(folder.prepared(logs, progress)) as prepared:
+                for done, log in enumerate(prepared, 1):  # noqa: B007
+                    yield log
+        except Cancelled:
+            raise
+        except Exception as error:
+            logging.getLogger("maze_explorer").warning("Scoring goes on in one process: %r", error)
         self._check(folder)
         yield from logs[done:]
 
