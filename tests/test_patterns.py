@@ -54,6 +54,7 @@ def is_unsafe(part):
     return isinstance(part, list | tuple | _parser.SubPattern) and any(map(is_unsafe, part))
 
 
+@pytest.mark.slow
 def test_no_pattern_meets_the_bug():
     assert is_unsafe(_parser.parse("x(?:ab?c)*+"))
     patterns = output_of(sys.executable, LIST_PATTERNS)
@@ -61,6 +62,7 @@ def test_no_pattern_meets_the_bug():
     assert [pattern for pattern, flags in patterns if is_unsafe(_parser.parse(pattern, flags))] == []
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(
     sys.version_info[:2] != (3, 11) or not SYSTEM_PYTHON.exists(), reason="needs the system's Python 3.11"
 )

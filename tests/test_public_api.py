@@ -119,6 +119,7 @@ def test_the_link_parameters(tab):
     assert set(LINKED[tab].split()) <= set(getattr(mx.Explorer(), tab).LINKED)
 
 
+@pytest.mark.slow
 def test_the_attributes_of_what_is_returned(tmp_path):
     sizes = {"num_train": 0, "num_validation": 0, "num_test": 1}
     planning = mx.export(mx.PlanningSettings(tier="easy", **sizes), tmp_path / "planning")

@@ -27,6 +27,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_it_tells_the_runs_story_and_its_command_remakes_it(folder):
     (folder / "my runs" / "ilm" / "step-9.jsonl").touch()
     runs, report = str(folder / "my runs"), folder / "report.html"
@@ -53,6 +54,7 @@ def test_it_tells_the_runs_story_and_its_command_remakes_it(folder):
     assert text_of(report).partition("Findings")[2] == text.partition("Findings")[2]
 
 
+@pytest.mark.slow
 def test_its_size_does_not_grow_with_the_rows(tmp_path):
     sizes, chance = [], random.Random(0)
     for count in (200, 4000):
@@ -66,6 +68,7 @@ def test_its_size_does_not_grow_with_the_rows(tmp_path):
     assert sizes[1] < 1.25 * sizes[0]
 
 
+@pytest.mark.slow
 def test_exit_replies_show_with_their_pictures_baselines_and_warnings(tmp_path):
     settings = mx.ExitSettings(num_test=12)
     replies = [{"response": "A", "source": "/home/someone/private/x.png"}] * 11 + [
@@ -107,6 +110,7 @@ def remade(path):
     return before
 
 
+@pytest.mark.slow
 def test_its_command_writes_the_same_file_and_figures(folder):
     (folder / "paper").mkdir()
     mx.report("my runs/arlm", "my runs", "paper/arlm.html", figures="paper/figures", metric="optimal")
@@ -115,6 +119,7 @@ def test_its_command_writes_the_same_file_and_figures(folder):
     assert list((folder / "paper" / "figures").glob("*.pdf"))
 
 
+@pytest.mark.slow
 def test_datasets_of_one_name_are_told_apart_and_one_script_remakes_the_report(folder):
     runs, sizes = [], {"tier": "easy", "num_train": 0, "num_validation": 0, "num_test": 5}
     for name, seed in (("a", 1), ("b", 2), ("c", 2), ("d", 3)):

@@ -18,6 +18,7 @@ def outputs(task):
     return [("Z" if task == "exits" else each[:-1]) if at < 4 else each for at, each in enumerate(right)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", SETTINGS)
 @pytest.mark.parametrize("split", [None, "test"])
 def test_they_get_no_rate_and_the_right_split_is_named(task, split):
@@ -29,6 +30,7 @@ def test_they_get_no_rate_and_the_right_split_is_named(task, split):
     assert mx.score(outputs(task), SETTINGS[task], "validation").success_rate == 0.8
 
 
+@pytest.mark.slow
 def test_a_user_who_gives_the_split_and_the_match_is_only_warned():
     run = mx.score(outputs("exits"), SETTINGS["exits"], "test", match="line")
     assert "may answer the validation split" in run.warnings[0]

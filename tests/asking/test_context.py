@@ -10,6 +10,7 @@ def counting(**usage):
     return lambda _, reply: (200, completion(reply)[1] | {"usage": usage}, {})
 
 
+@pytest.mark.slow
 def test_a_cut_prompt_stops_the_run_and_a_longer_context_completes_it(ask, server, output):
     server.respond = counting(prompt_tokens=2050)
     with pytest.raises(mx.MazeExplorerError, match=r"read 2,050 tokens .* OLLAMA_CONTEXT_LENGTH"):
@@ -19,6 +20,7 @@ def test_a_cut_prompt_stops_the_run_and_a_longer_context_completes_it(ask, serve
     assert ask(show="adjacency", system="Think. " * 2000).success_rate == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "usage",
     [{}, {"prompt_tokens": 1}, {"prompt_tokens": 300, "prompt_tokens_details": {"cached_tokens": 8700}}],

@@ -31,6 +31,7 @@ def secrets_at(server):
     return {value for headers in server.headers for value in headers.values() if "secret" in value}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Authorization", "authorization", "X-Gateway"])
 @pytest.mark.parametrize("api_key_env", [None, "MY_KEY"])
 def test_another_server_gets_nothing_of_openais(ask, server, monkeypatch, name, api_key_env):
@@ -40,6 +41,7 @@ def test_another_server_gets_nothing_of_openais(ask, server, monkeypatch, name, 
     assert not secrets_at(server)
 
 
+@pytest.mark.slow
 def test_the_server_in_the_variable_gets_them(ask, server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/")
     ask(limit=1)

@@ -71,6 +71,7 @@ def test_the_default_prompts_never_change(line):
     assert prompt.ground_truth == stored["ground_truth"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "show", "answer"),
     [
@@ -170,6 +171,7 @@ def test_trainers_get_every_turn_with_its_picture(made, tmp_path):
         mx.convert(dataset, "easyr1", tmp_path / "easyr1", **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "other", [{"show": "picture"}, {"answer": "moves"}, {"system": "Hi."}, {"shots": 1}, {"template": ""}]
 )
@@ -219,6 +221,7 @@ def test_a_fault_in_a_later_row_is_found_before_any_request(made, solver, output
     assert solver.bodies == []
 
 
+@pytest.mark.slow
 def test_two_forms_of_one_model_are_compared_row_by_row(dataset, server, tmp_path):
     def run(show, solves, **options):
         rows = iter(range(10))

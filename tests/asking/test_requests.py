@@ -120,6 +120,7 @@ def test_a_busy_server_is_asked_again(ask, server, output, status):
     assert ask(limit=5).successes == len(lines(output)) == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("code", "tries"), [(429, 3), (502, 3), ("503", 3), (400, 1), ("busy", 1)])
 @pytest.mark.parametrize("in_choice", [False, True])
 def test_a_status_within_a_200_response_counts_as_any_other(ask, server, code, tries, in_choice):
@@ -129,6 +130,7 @@ def test_a_status_within_a_200_response_counts_as_any_other(ask, server, code, t
     assert (ask(limit=2).successes, len(server.rows)) == (2 * (tries == 3), 2 * tries)
 
 
+@pytest.mark.slow
 def test_retry_after_is_obeyed(ask, server):
     times = []
 
@@ -168,6 +170,7 @@ def test_a_request_that_is_never_answered_is_given_up(ask, server, output):
     assert [line["error"][:21] for line in lines(output)] == ["no reply within 0.1 s"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "sent"), [(1, [1, 2, 3]), (0, [0, 1, 2]), (-1, [-1] * 3)])
 def test_a_seed_differs_by_sample_also_when_resumed(ask, server, seed, sent):
     for samples in (2, 3):
@@ -182,6 +185,7 @@ def test_a_query_stays_the_query(ask, server, path):
     assert server.queries == [query] * 2
 
 
+@pytest.mark.slow
 @both_tasks
 @pytest.mark.parametrize("limit", [1, 24])
 def test_empty_replies_are_scored_whatever_the_model_is_called(ask, server, limit):
@@ -192,6 +196,7 @@ def test_empty_replies_are_scored_whatever_the_model_is_called(ask, server, limi
     assert run.reading.field == "response"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dataset", ["exits"], indirect=True)
 def test_the_file_alone_says_how_its_points_are_written(ask, server, dataset, output):
     def respond(row, reply):

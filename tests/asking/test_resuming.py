@@ -39,6 +39,7 @@ def cutting_odd_rows(row, reply):
     return completion(reply[:9], "length") if row % 2 else completion(reply)
 
 
+@pytest.mark.slow
 @both_tasks
 @pytest.mark.parametrize(
     ("first", "then"),
@@ -124,6 +125,7 @@ def test_a_kill_loses_and_repeats_no_reply(ask, dataset, server, output, how):
     assert list(output.parent.iterdir()) == [output]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kept", [1, 30, -2, -1])
 def test_a_last_line_that_was_cut_short_is_completed(ask, server, output, kept):
     ask(limit=2, concurrency=1)
@@ -140,6 +142,7 @@ def test_a_file_that_an_editor_has_saved_goes_on(ask, server, output, encoding):
     assert (ask(limit=4).successes, len(server.rows)) == (4, 4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -161,6 +164,7 @@ def test_replies_of_another_run_are_not_mixed_in(ask, output, options, message):
     assert output.read_bytes() == before
 
 
+@pytest.mark.slow
 @both_tasks
 def test_replies_for_another_dataset_are_not_mixed_in(ask, dataset, server, output, tmp_path):
     ask(limit=2)

@@ -21,6 +21,7 @@ def test_they_score_as_they_did(task):
     assert table["status"].tolist() == [*["answered"] * 3, "cut_off", "answered", "request_failed"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", DATASETS)
 @pytest.mark.parametrize(
     ("samples", "max_tokens", "rows", "successes"),

@@ -53,6 +53,7 @@ def test_a_template_has_all_of_jinja(tmp_path):
     assert mx.messages(row, template=file)[0]["content"] == f"{' > '.join(pairs)} {2 * sum(row.maze.walls)}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

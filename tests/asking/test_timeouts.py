@@ -65,6 +65,7 @@ def ask_slow(ask, server, monkeypatch):
     return ask_slow
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("each", [15, 40, 99])
 @pytest.mark.parametrize("limit", [8, 24])
 def test_a_server_that_answers_one_at_a_time_gets_each_row_once(ask_slow, each, limit):

@@ -3,7 +3,6 @@
 import random
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_export import SMALL, export
@@ -21,7 +20,6 @@ def see_example(tab, index, **settings):
     assert tab.query().get("example", "0") == str(index)
 
 
-@pytest.mark.smoke
 def test_typing_the_previous_value_goes_back_to_it(tab):
     tab.open_slowly("?tier=easy", latency=600)
     for wait_for_answer in (True, False):

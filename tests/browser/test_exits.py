@@ -50,7 +50,6 @@ def test_each_widget_gives_the_exported_instance(tab):
     see_picture(tab, instance(**chosen).png)
 
 
-@pytest.mark.smoke
 def test_clicking_an_exit_answers_and_shows_why(tab):
     shown = instance(target="reachable")
     tab.open("?tab=exits&target=reachable", "exits")

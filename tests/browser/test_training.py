@@ -4,6 +4,7 @@ import io
 import json
 import re
 import shutil
+from functools import cache
 
 import pytest
 from PIL import Image
@@ -15,7 +16,6 @@ from maze_explorer.planning.demo import TRAINING
 from tests.browser.driver import explorer_command, free_port, running
 from tests.made_logs import write_log
 
-RUNS = mx.score_runs(TRAINING, TRAINING)
 DEMO = "?tab=inspect&run=demo:training"
 # Polling would miss a frame, so the page itself lists its captions and its messages to Python, in order.
 RECORD_PLAYBACK = """(caption) => {
@@ -28,6 +28,11 @@ RECORD_PLAYBACK = """(caption) => {
     send.call(this, text)
   }
 }"""
+
+
+@cache
+def runs():
+    return mx.score_runs(TRAINING, TRAINING)
 
 
 def open_demo(tab, query=""):
@@ -68,7 +73,6 @@ def test_the_page_leads_to_what_the_real_runs_show(new_tab, reference, tmp_path)
         expect(tab.page.locator(".run")).to_have_count(3)
 
 
-@pytest.mark.smoke
 def test_the_demo_opens_in_one_click_and_a_finding_shows_its_rows(tab):
     tab.open("?tab=inspect", None).click("Open the demo")
     expect(tab.page.locator(".point:not([title*=frame])")).to_have_count(10)
@@ -84,14 +88,14 @@ def test_the_demo_opens_in_one_click_and_a_finding_shows_its_rows(tab):
 def test_the_curve_splits_by_kind_and_by_slice(tab):
     open_demo(tab)
     tab.choose("Curve", "Failure kinds")
-    tab.click(f"ilm step 2400, stay: {RUNS['ilm step 2400'].kind_counts['stay']} of 300")
+    tab.click(f"ilm step 2400, stay: {runs()['ilm step 2400'].kind_counts['stay']} of 300")
     tab.see("91 of 300 solved")
     tab.choose("Curve", "Success by forced detour")
     expect(tab.role("button", "ilm step 7200, yes: 70 of 168 solved")).to_be_visible()
 
 
 def test_a_row_is_followed_through_training(tab):
-    ilm = [run for run in RUNS if run.model == "ilm"]
+    ilm = [run for run in runs() if run.model == "ilm"]
     forgotten = [at for at in range(300) if any(run.solved[at] for run in ilm) and not ilm[-1].solved[at]]
     open_demo(tab, "&outcome=failed")
     tab.choose("Rows through training", f"forgotten ({len(forgotten)})")
@@ -104,7 +108,7 @@ def test_a_row_is_followed_through_training(tab):
 
 
 def test_a_replay_plays_in_the_browser_alone(tab):
-    prediction = RUNS["ilm step 7200"][38]
+    prediction = runs()["ilm step 7200"][38]
     frames = list(prediction.replay.sequences())
     open_demo(tab, "&position=38&layers=")
     tab.click("First valid frame: 10")
@@ -221,7 +225,7 @@ def test_the_first_run_shows_while_the_rest_load_and_they_can_be_cancelled(tab, 
 
 
 def test_a_folder_without_logs_and_runs_without_common_rows_say_so(tab, growing):
-    rows = RUNS[0].dataset.splits["test"]
+    rows = runs()[0].dataset.splits["test"]
     for name, part in (("a", rows[:5]), ("b", rows[5:9])):
         write_log(
             growing / "parts" / f"{name}.jsonl",

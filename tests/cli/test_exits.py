@@ -88,6 +88,7 @@ def test_the_defaults_are_those_of_the_settings(tmp_path):
     assert open_exits(tmp_path).settings == ExitSettings(num_train=1, num_validation=0, num_test=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flag", "message"),
     [

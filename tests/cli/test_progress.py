@@ -7,6 +7,7 @@ import termios
 import pytest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["generate --family perfect", "exits"])
 def test_a_terminal_gets_a_bar(command, tmp_path):
     screen, terminal = pty.openpty()

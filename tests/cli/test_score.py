@@ -75,6 +75,7 @@ def test_verdicts_never_replace_an_input(target, folder):
     assert {path: path.read_bytes() for path in (folder / "data").iterdir()} == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
 @pytest.mark.parametrize("predictions", [LOG, "data", "own.jsonl"])
 def test_earlier_verdicts_are_replaced_and_keep_their_mode(name, predictions, folder):
@@ -92,6 +93,7 @@ def test_earlier_verdicts_are_replaced_and_keep_their_mode(name, predictions, fo
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stored", sorted(STORED.iterdir()), ids=lambda path: path.name)
 def test_verdicts_of_the_last_release_are_ours(stored, folder):
     shutil.copy(stored, folder / "data" / f"step-5{stored.suffix}")
@@ -107,6 +109,7 @@ def with_notes(name, text):
     return "\n".join([*lines, json.dumps(json.loads(last) | {"notes": "look at this"})])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "edit", "cause"),
     [
@@ -129,6 +132,7 @@ def test_a_users_own_work_is_replaced_only_with_overwrite(name, edit, cause, fol
     assert (folder / name).read_text() == verdicts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["step-5.jsonl", "verdicts-step-5.jsonl", "test.step-5.jsonl"])
 def test_a_log_with_words_of_a_verdict_is_scored_and_kept(name, folder):
     rows = api.open_dataset("data").splits["test"]
@@ -142,12 +146,14 @@ def test_a_log_with_words_of_a_verdict_is_scored_and_kept(name, folder):
     assert (folder / "data" / name).read_text() == before
 
 
+@pytest.mark.slow
 def test_edited_verdicts_in_a_folder_are_named(folder):
     score("--verdicts", "data/out.csv")
     (folder / "data/out.csv").write_text(with_notes("out.csv", (folder / "data/out.csv").read_text()))
     assert "Not scored: data/out.csv" in score(predictions="data").stderr
 
 
+@pytest.mark.slow
 def test_a_failed_write_keeps_the_old_verdicts(folder, monkeypatch):
     def fill_the_disk(rows, file):
         file.write(b"half")

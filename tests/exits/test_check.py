@@ -30,6 +30,7 @@ def faults_on_line_2(folder):
     return " | ".join(problem.problem for problem in report.problems if problem.line)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "chosen",
     [{"variant": variant, "family": "imperfect", "noise": True} for variant in VARIANTS]
@@ -61,6 +62,7 @@ def open_the_doors(record):
     trace["open_edges"] += trace["solver_trace"]["closed_doors"].values()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "change", "fault"),
     [
@@ -98,6 +100,7 @@ def erase_marker(path):
     picture.save(path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("damage", "fault"),
     [
@@ -129,6 +132,7 @@ def test_a_maze_in_two_splits_and_a_wrong_count_are_reported(folder):
     assert "has 4 rows, but the settings ask for 3" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("made", "old", "new", "fault"),
     [

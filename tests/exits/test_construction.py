@@ -44,6 +44,7 @@ def easy():
     return [instance_at(ExitSettings(), "train", index) for index in range(1500)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("tier", "family", "construction"), EVERY_KIND)
 def test_every_kind_of_maze_keeps_its_promises(tier, family, construction):
     rows, columns, exit_counts, depth = TIER_TABLE[tier]
@@ -116,6 +117,7 @@ def test_labels_run_clockwise_from_the_top_left():
         assert all(a < b for a, b in pairwise(places))
 
 
+@pytest.mark.slow
 def test_answers_targets_variants_and_sizes_are_uniform(easy):
     for values, kinds in (
         ([(each.answer, each.target, each.variant) for each in easy], 4 * len(TARGETS) * len(VARIANTS)),
@@ -126,6 +128,7 @@ def test_answers_targets_variants_and_sizes_are_uniform(easy):
         assert chisquare(list(counts.values())).pvalue > 0.001
 
 
+@pytest.mark.slow
 def test_no_cheap_look_beats_chance(easy):
     shares = baselines(easy)
     assert shares.pop("chance") == 0.25
@@ -133,6 +136,7 @@ def test_no_cheap_look_beats_chance(easy):
     assert all(0.23 < share <= 0.30 for share in shares.values()), shares
 
 
+@pytest.mark.slow
 def test_the_dead_ends_near_an_exit_do_not_give_its_door_away(easy):
     credit = 0
     for instance in easy:
@@ -158,6 +162,7 @@ def test_sealed_has_the_shortcut():
     assert shares["distance to START"] < 0.35
 
 
+@pytest.mark.slow
 def test_splits_share_no_maze_even_when_there_are_few():
     sizes = {"min_rows": 4, "max_rows": 4, "min_columns": 4, "max_columns": 4, "min_exits": 2, "max_exits": 2}
     settings = ExitSettings(**sizes, door_depth=6)
@@ -167,11 +172,13 @@ def test_splits_share_no_maze_even_when_there_are_few():
     assert not any(a & b for a, b in combinations(mazes, 2))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tier", TIERS)
 def test_every_tier_fits(tier):
     assert refuse_tight_settings(ExitSettings(tier=tier)) is None
 
 
+@pytest.mark.slow
 def test_crowded_settings_keep_their_door_depth():
     settings = ExitSettings(min_exits=6, max_exits=6, max_rows=6, max_columns=7, target="reachable")
     for index in range(10):
@@ -180,6 +187,7 @@ def test_crowded_settings_keep_their_door_depth():
         assert min(layout.door_depth(each) for each in layout.exits if not each.reachable) >= 4
 
 
+@pytest.mark.slow
 def test_settings_that_cannot_be_met_are_an_error():
     crowded = replace(ExitSettings(), min_exits=8, max_exits=8, max_rows=6, max_columns=7)
     for attempt in (refuse_tight_settings, lambda settings: make_instance(0, settings)):

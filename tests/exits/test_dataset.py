@@ -118,6 +118,7 @@ def test_rows_are_never_paired_with_the_wrong_records(ours):
         open_exits(ours).splits["train"][0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way_out", ["relative", "absolute", "link"])
 def test_a_picture_outside_the_folder_is_refused(ours, traces, tmp_path, way_out):
     outside = tmp_path / "outside.png"
@@ -201,6 +202,7 @@ def single(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["train/metadata.jsonl", "traces/train.jsonl"])
 @given(data=st.data(), junk=st.sampled_from([None, True, -1, 10**12, 1e300, "", "x\0", [], [[]], [1, 2], {}]))
 def test_any_damaged_field_gives_a_result_or_a_message(single, name, data, junk):

@@ -35,6 +35,7 @@ def nearest_doors(settings):
     return tuple(map(min, zip(*found, strict=True)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "distance"),
     [
@@ -52,6 +53,7 @@ def test_the_default_is_as_far_as_fits(settings, distance):
     assert to_start == distance - 1
 
 
+@pytest.mark.slow
 def test_a_given_distance_is_kept_and_the_one_to_start_gives_way():
     assert nearest_doors(sized(8, 4, 5, 1, door_distance=3))[:2] == (3, 0)
     assert nearest_doors(sized(8, 10, 3, 1, door_distance=5))[:2] == (5, 4)

@@ -40,6 +40,7 @@ def test_an_export_holds_the_instances_at_each_index(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_the_bytes_do_not_depend_on_the_workers(tmp_path, monkeypatch):
     settings = replace(SMALL, width=1200, height=900, num_train=40)
     monkeypatch.chdir(tmp_path)
@@ -78,6 +79,7 @@ def test_cancelling_keeps_the_old_dataset(tmp_path):
     assert files_in(tmp_path) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("chosen", "workers", "setting"),
     [

@@ -86,6 +86,7 @@ def test_the_record_holds_one_answer_and_one_point():
     assert (instance.tier, instance.size, instance.file_name) == ("easy", (1200, 900), None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prompt_variant", PROMPT_VARIANTS)
 def test_prompts_ask_for_the_target_and_name_no_exit(prompt_variant):
     settings = replace(DEFAULT, prompt_variant=prompt_variant)

@@ -23,6 +23,7 @@ def distances(instance):
     return {entry["label"]: steps[tuple(entry["cell"])] for entry in trace["exits"]}
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(
     st.integers(0, MAX_SEED), st.sampled_from(TIERS), st.sampled_from(FAMILIES), st.sampled_from([1, 2, 5])

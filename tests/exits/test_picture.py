@@ -80,6 +80,7 @@ def assert_markers_match(instance, pixels):
     assert min(x0, y0, instance.size[0] - x1, instance.size[1] - y1) >= 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("variant", "tier"), list(product(VARIANTS, TIERS)))
 def test_walls_and_markers_can_be_read_back(variant, tier):
     for index, shape in enumerate(MARKER_SHAPES):
@@ -91,6 +92,7 @@ def test_walls_and_markers_can_be_read_back(variant, tier):
         assert_markers_match(instance, pixels)
 
 
+@pytest.mark.slow
 @given(
     seed=st.integers(0, 10**6),
     width=st.integers(256, 640),
@@ -111,6 +113,7 @@ def test_any_look_that_is_accepted_can_be_read_back(seed, width, height, wall_wi
     assert_markers_match(instance, pixels)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("theme", "variant"), list(product(THEMES, VARIANTS)))
 def test_letters_have_contrast_at_the_smallest_size(theme, variant):
     largest = {"tier": "hard", "min_rows": 18, "min_columns": 22}
@@ -125,6 +128,7 @@ def test_letters_have_contrast_at_the_smallest_size(theme, variant):
         assert (contrast(patch, fill) >= 4.5).sum() >= 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("theme", THEMES)
 def test_the_variants_differ_plainly(theme):
     pictures = [pixels_of(make_instance(2, ExitSettings(theme=theme, variant=each))) for each in VARIANTS]
@@ -132,6 +136,7 @@ def test_the_variants_differ_plainly(theme):
         assert (abs(a - b).sum(axis=2) > 24).mean() > 0.25
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tier", TIERS)
 def test_the_maze_fills_the_canvas(tier):
     boxes = [

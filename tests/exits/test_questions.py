@@ -53,6 +53,7 @@ def dataset(question, tmp_path):
     return mx.export(SMALL, tmp_path / "data", workers=1)
 
 
+@pytest.mark.slow
 def test_an_export_opens_as_it_was_made_and_passes_its_check(question, dataset):
     assert list(dataset.splits["train"]) == list(mx.examples(SMALL))
     report = mx.check(dataset)
@@ -68,6 +69,7 @@ def test_an_instance_asks_and_explains_its_question(question):
         assert all(f"Exit {label} " in instance.explain(label) for label in instance.exit_points)
 
 
+@pytest.mark.slow
 def test_the_check_compares_the_questions_own_fields(dataset):
     first = dataset.splits["train"][0]
     wrong = dict.fromkeys(first.question.exit_fields(first.layout.exits[0]), "?")

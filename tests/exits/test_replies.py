@@ -392,6 +392,7 @@ def test_reasoning_changes_nothing(reasoning, text):
     assert read(f"<think>{reasoning}</think>{text}") == read(text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scrap", [*FRAGMENTS, "answer: A ", "Wait, A. ", "{A}", "(1, 2) ", "point: 1 ", "A is reachable, ", "so "]
 )

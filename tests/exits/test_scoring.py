@@ -125,6 +125,7 @@ FORMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_verdicts(dataset, form):
     run = score(FORMS[form], dataset)
@@ -133,6 +134,7 @@ def test_every_form_gives_the_same_verdicts(dataset, form):
     assert run.warnings == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["jsonl", "file names", "list"])
 def test_settings_stand_in_for_their_export(dataset, form):
     pd.testing.assert_frame_equal(score(FORMS[form], SETTINGS).table, score(FORMS[form], dataset).table)
@@ -248,6 +250,7 @@ def test_ids_from_another_dataset_are_refused_unless_overruled(dataset):
     assert score(jsonl(rows), dataset, match="line").table["kind"].tolist() == KINDS
 
 
+@pytest.mark.slow
 def test_a_doubtful_match_by_line_is_reported(dataset):
     assert "fewer outputs than test rows" in score(TEXTS[:5], dataset).warnings[0]
     assert score([*TEXTS, "B"], dataset)[6].kind == "unmatched"
@@ -278,6 +281,7 @@ CONVENTIONS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scale", "order"), CONVENTIONS)
 def test_the_warning_names_the_options_that_put_the_points_on_their_markers(scale, order, dataset):
     replies = {
@@ -393,6 +397,7 @@ values = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(values, min_size=1, max_size=4), st.booleans())
 def test_any_rows_give_verdicts_or_a_message(dataset, rows, as_file):
     try:
@@ -403,6 +408,7 @@ def test_any_rows_give_verdicts_or_a_message(dataset, rows, as_file):
     assert [row["kind"] for row in verdict_rows(run)] == [run[index].kind for index in range(len(run))]
 
 
+@pytest.mark.slow
 @given(st.permutations(range(6)), values, st.integers(0, 6))
 def test_order_and_a_stray_row_change_no_other_verdict(dataset, order, stray, position):
     rows = [ROWS[index] for index in order]

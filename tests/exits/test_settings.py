@@ -13,6 +13,7 @@ def test_overrides_replace_the_tiers_values():
     assert type(settings.max_exits) is int
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("chosen", "setting", "advice"),
     [

@@ -55,6 +55,7 @@ def test_the_benchmarks_classifier_finds_the_shortcut_only_in_decoy():
     assert right_and_chance(SMALL, 2, 300, 200)[0] < 35
 
 
+@pytest.mark.slow
 def test_check_lists_the_windows_and_says_what_resists_them(tmp_path):
     report = mx.check(mx.export(replace(DECOY, num_train=150), tmp_path, workers=1))
     text, found = str(report), report.to_dict()["baselines"]
@@ -64,6 +65,7 @@ def test_check_lists_the_windows_and_says_what_resists_them(tmp_path):
     assert report.ok and any("corridors' ends within radius 3" in each for each in report.warnings)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.integers(0, MAX_SEED), st.sampled_from(FAMILIES), st.integers(1, 7), st.integers(1, 9))
 def test_a_distant_door_keeps_any_distance_and_depth(seed, family, distance, depth):
@@ -79,6 +81,7 @@ def test_a_distant_door_keeps_any_distance_and_depth(seed, family, distance, dep
             assert [steps[room] >= depth for room in door if room in steps] == [True]
 
 
+@pytest.mark.slow
 def test_distant_answers_depend_on_the_mazes_settings_and_not_on_the_look():
     def answers(**chosen):
         return "".join(each.answer for each in mx.examples(replace(SMALL, num_train=16, **chosen)))
@@ -88,6 +91,7 @@ def test_distant_answers_depend_on_the_mazes_settings_and_not_on_the_look():
     assert answers(theme="dark", width=640, door_distance=4, num_test=9) == answers()
 
 
+@pytest.mark.slow
 def test_check_holds_doors_to_the_recorded_distance(tmp_path):
     manifest = mx.export(replace(SMALL, door_distance=1), tmp_path, workers=1).folder / "exits.json"
     assert mx.check(tmp_path).ok
@@ -109,6 +113,7 @@ def test_the_slices_agree_with_networkx(construction):
         assert row.cells_to_trace == len(graph) - len(reached)
 
 
+@pytest.mark.slow
 def test_a_finding_names_the_door_distance():
     chosen = replace(DECOY, num_test=200)
     near = mx.score(["A"] * 200, chosen, "test").table["door_distance"] <= 1
@@ -119,6 +124,7 @@ def test_a_finding_names_the_door_distance():
     assert ("door_distance",) in [each.variables for each in findings]
 
 
+@pytest.mark.slow
 def test_a_constant_label_is_not_taken_for_many_samples_of_a_few_rows():
     chosen = replace(SMALL, num_test=200)
     run = mx.score(["A"] * 200, chosen, "test")

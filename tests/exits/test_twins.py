@@ -28,6 +28,7 @@ def replies(is_right, instances=TEST):
     ]
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.integers(0, MAX_SEED), st.sampled_from(FAMILIES), st.sampled_from(CONSTRUCTIONS))
 def test_twins_differ_in_two_doors_and_their_answer(seed, family, construction):
@@ -57,6 +58,7 @@ def test_rows_come_in_pairs_and_check_finds_a_broken_one(tmp_path):
     assert "line 4: this instance and the one before it should be twins" in text
 
 
+@pytest.mark.slow
 def test_a_model_that_ignores_the_doors_gets_no_pair_right():
     blind = [
         {"instance_id": each.instance_id, "response": TEST[at - at % 2].answer}
@@ -66,6 +68,7 @@ def test_a_model_that_ignores_the_doors_gets_no_pair_right():
     assert (run.success_rate, run.figures[BOTH_RIGHT]) == (0.5, 0)
 
 
+@pytest.mark.slow
 def test_the_interval_resamples_pairs(tmp_path):
     run = mx.score(replies(lambda at: at < 20)[::-1], TWINS)
     assert run.figures[BOTH_RIGHT] == 0.5 and not run.pass_at_k
@@ -88,6 +91,7 @@ def test_samples_give_the_chance_that_one_of_each_twin_is_right():
     assert [twin_in(run, at, run[at].instance).line for at in range(4)] == [2, 1, 4, 3]
 
 
+@pytest.mark.slow
 def test_a_pair_id_is_not_taken_for_a_rows_id():
     rows = [{"pair_id": each.pair_id, "response": each.answer} for each in TEST]
     assert mx.score(rows, TWINS, "test").figures[BOTH_RIGHT] == 1

@@ -24,6 +24,7 @@ def edited(folder, copy, change):
     return mx.open_dataset(manifest.parent)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("chosen", "version", "digest"),
     [

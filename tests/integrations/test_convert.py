@@ -52,6 +52,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
+@pytest.mark.slow
 @both_tasks
 @pytest.mark.parametrize("to", TRAINERS)
 def test_each_row_has_its_prompt_picture_and_truth(folder, to, tmp_path, monkeypatch):

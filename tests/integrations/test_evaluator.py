@@ -53,6 +53,7 @@ def test_success_is_that_of_an_outside_checker(data):
     assert 0 < mx.Evaluator(data)(outputs)["success"] == np.mean(expected) < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [[], [4], [1, 30, 4]])
 def test_arrays_lists_and_logs_give_the_same_figures_and_keys(data, start, tmp_path, capsys, caplog):
     evaluate, found = mx.Evaluator(data, log_dir=tmp_path / "ours" / "seed=1"), {}
@@ -76,6 +77,7 @@ def test_arrays_lists_and_logs_give_the_same_figures_and_keys(data, start, tmp_p
         assert not run.warnings and not run.own_fields
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("token", [0, 3, 4, 50])
 def test_a_model_that_repeats_one_token_has_a_log_that_opens(data, token, tmp_path):
     figures = mx.Evaluator(data, log_dir=tmp_path)(np.full((ROWS, 30), token), step=0)
@@ -84,6 +86,7 @@ def test_a_model_that_repeats_one_token_has_a_log_that_opens(data, token, tmp_pa
     assert all(figures[f"kind/{kind}"] == count / ROWS for kind, count in run.kind_counts.items())
 
 
+@pytest.mark.slow
 def test_the_batches_of_a_step_share_a_file(data, tmp_path):
     evaluate, outputs = mx.Evaluator(data, log_dir=tmp_path), spoilt(data, 0.01)
     batches = np.random.default_rng(0).permutation(ROWS).reshape(4, -1)
@@ -98,6 +101,7 @@ def test_the_batches_of_a_step_share_a_file(data, tmp_path):
     assert [(len(run), run.warnings) for run in mx.score_runs(tmp_path, data)] == [(ROWS, ())] * 2
 
 
+@pytest.mark.slow
 def test_passes_at_one_step_are_samples(data, tmp_path):
     evaluate = mx.Evaluator(data, log_dir=tmp_path)
     rates = [evaluate(spoilt(data, 0.02, seed), step=1)["success"] for seed in range(3)]
@@ -105,6 +109,7 @@ def test_passes_at_one_step_are_samples(data, tmp_path):
     assert (len(run), run.success_rate, run.warnings) == (3 * ROWS, pytest.approx(np.mean(rates)), ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("between", [[], [5], [4], [5, 4]])
 def test_the_prompt_may_stand_in_front(data, between):
     prompts = data.arrays("validation")["prompt_ids"]
@@ -145,6 +150,7 @@ def test_what_cannot_be_matched_is_refused(data, count, given, message, tmp_path
     assert not list(tmp_path.rglob("*.jsonl"))
 
 
+@pytest.mark.slow
 def test_an_earlier_run_is_neither_lost_nor_mixed_in(data, tmp_path):
     def train(steps, **options):
         evaluate = mx.Evaluator(data, log_dir=tmp_path, **options)
@@ -158,6 +164,7 @@ def test_an_earlier_run_is_neither_lost_nor_mixed_in(data, tmp_path):
     assert train([2], overwrite=True) == [1, 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("splits", "left"),
     [
@@ -193,6 +200,7 @@ def test_a_log_refuses_other_rows(data, tmp_path):
             mx.score(log, *given)
 
 
+@pytest.mark.slow
 def test_exits(tmp_path):
     settings = mx.ExitSettings(num_validation=6)
     answers, evaluate = (

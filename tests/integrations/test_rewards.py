@@ -125,18 +125,21 @@ def assert_exit_rewards_equal_score(rewards, folder, split, variant):
     ] * len(prompts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", [None, "answer_only"])
 @pytest.mark.parametrize(("folder", "split"), EXIT_SPLITS, ids=lambda each: getattr(each, "name", each))
 def test_an_exits_reward_is_the_overall_score(rewards, folder, split, variant):
     assert_exit_rewards_equal_score(rewards, folder, split, variant)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", [None, "answer_only"])
 @pytest.mark.parametrize("name", ["trace_dataset", "trace_export.jsonl"])
 def test_so_it_is_on_traces_data(rewards, reference, name, variant):
     assert_exit_rewards_equal_score(rewards, reference / "exits" / name, "train", variant)
 
 
+@pytest.mark.slow
 def test_a_planning_reward_is_the_success(rewards):
     dataset, prompts = prompts_of(demo.FOLDER, "test")
     rng, asked, rows = random.Random(0), list(prompts) * 2, list(dataset.splits["test"]) * 2
@@ -223,10 +226,12 @@ def assert_a_convention_is_rewarded_as_scored(rewards, folder):
     assert all_three(rewards, [asked[0].text], [asked[0].ground_truth]) == [0]
 
 
+@pytest.mark.slow
 def test_a_point_convention_is_rewarded_as_it_is_scored(rewards):
     assert_a_convention_is_rewarded_as_scored(rewards, EXITS)
 
 
+@pytest.mark.slow
 def test_so_it_is_with_traces_prompts(rewards, reference):
     assert_a_convention_is_rewarded_as_scored(rewards, reference / "exits/trace_dataset")
 
@@ -243,6 +248,7 @@ def test_a_ground_truth_with_a_bad_field_is_reported(rewards, prompt, caplog):
         assert ["its ground truth is not one" in each.message for each in caplog.records] == [True]
 
 
+@pytest.mark.slow
 def test_rewards_import_no_page_and_no_torch(prompt):
     script = (
         "import sys; from maze_explorer.integrations.rewards import verl_reward; "

@@ -46,12 +46,14 @@ def test_only_dfs_gives_depth_first_trees_and_only_division_divided_ones(carver)
     assert (set(depth_first), set(divided)) == ({carver == "dfs"}, {carver == "division"})
 
 
+@pytest.mark.slow
 def test_wilson_is_uniform_over_the_192_trees_of_three_rooms_a_side():
     counts = shapes("wilson", 3, 6000)
     assert len(counts) == round(nx.number_of_spanning_trees(nx.grid_2d_graph(3, 3))) == 192
     assert chisquare(list(counts.values())).pvalue > 0.01
 
 
+@pytest.mark.slow
 def test_kruskal_gives_the_least_tree_under_random_weights():
     """Told by the centre's links, which are more than in a uniform tree."""
     rng, lattice, draws = np.random.default_rng(0), nx.grid_2d_graph(3, 3), 6000

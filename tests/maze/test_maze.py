@@ -48,6 +48,7 @@ def test_families_have_their_shapes(size, seed):
     assert min(degree for _, degree in braided.degree) >= 2
 
 
+@pytest.mark.slow
 @given(mazes, st.data())
 def test_search_agrees_with_networkx(maze, data):
     graph = grid_graph(maze.grid)

@@ -59,6 +59,7 @@ def test_every_envelope_in_every_container(task, envelope, container):
     assert_right(task.score(CONTAINERS[container](rows)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("container", ["JSON lines", "CSV", "Parquet", "a DataFrame"])
 @pytest.mark.parametrize("kind", IDS)
 def test_every_id(task, kind, container):
@@ -67,18 +68,21 @@ def test_every_id(task, kind, container):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decoration", DECORATIONS)
 def test_only_the_final_answer_counts(task, decoration):
     said = (dict(zip(("text", "wrong"), replies(task, n), strict=True)) for n in range(ROWS))
     assert_right(task.score([DECORATIONS[decoration].format(**each) for each in said]), range(ROWS))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opening", ["<think>", "[THINK]", "<|channel|>analysis<|message|>", "analysisTry "])
 def test_a_thought_that_is_cut_off_is_no_answer(task, opening):
     run = task.score([f"{opening}{text} Let me check" for text in task.right])
     assert (run.kind_counts, run.counts["cut_off"]) == ({"unparseable": ROWS}, ROWS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "save",
     [
@@ -113,6 +117,7 @@ SAMPLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("container", ["JSON lines", "CSV"])
 @pytest.mark.parametrize("shape", SAMPLES)
 def test_every_sample_gets_a_verdict(task, shape, container):
@@ -124,6 +129,7 @@ def test_every_sample_gets_a_verdict(task, shape, container):
     assert (run.table["success"].tolist(), run.warnings) == ([True, False, True] * ROWS, ())
 
 
+@pytest.mark.slow
 def test_a_second_pass_without_ids_is_pointed_out(task):
     run = task.score(task.right * 2)
     assert f"the other way {2 * ROWS} of {2 * ROWS}" in run.warnings[0]
@@ -131,6 +137,7 @@ def test_a_second_pass_without_ids_is_pointed_out(task):
     assert (again.success_rate, codes(again)) == (1, ["repeated"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("status", "shapes"), [("cut_off", CUT_OFF), ("request_failed", FAILED)])
 @pytest.mark.parametrize("container", ["JSON lines", "a DataFrame", "CSV"])
 def test_a_status_is_a_column_a_slice_a_count_and_a_warning(task, status, shapes, container):
@@ -177,6 +184,7 @@ def test_a_document_or_a_table_that_is_cut_short_is_refused(task, container, cau
         task.score(cut_short(task, container))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("container", ["JSON lines", "CSV", "Parquet", "a DataFrame"])
 def test_own_fields_become_columns_and_slices(task, container):
     own = [{"temperature": n % 2 / 2, "model": "007", "greedy": n < 6, "kind": "x", "raw": n} for n in ORDER]
@@ -241,6 +249,7 @@ def test_rows_beyond_the_budget_are_read_again_from_the_file(tasks, container, t
     assert run[3].raw == raw_text.GONE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("samples", [1, 2])
 @pytest.mark.parametrize("count", [ROWS, ROWS // 2])
 def test_two_lines_that_changed_places_are_noticed(task, count, samples):

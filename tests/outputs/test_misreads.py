@@ -14,6 +14,7 @@ from tests.outputs.test_contract import ORDER, assert_right, codes, remedy, repl
 EVERY = range(ROWS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["answer", "text", "expected_output"])
 @pytest.mark.parametrize("lost", [{"response": None, "error": "401"}, {"response": "I would rather not."}])
 def test_a_named_output_beats_the_target_even_if_none_can_be_read(task, target, lost):
@@ -21,6 +22,7 @@ def test_a_named_output_beats_the_target_even_if_none_can_be_read(task, target, 
     assert (run.successes, bool(run.warnings)) == (0, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["solution", "sample", "llm"])
 @pytest.mark.parametrize("refuses", [False, True])
 def test_a_scored_target_is_pointed_out(task, key, refuses):
@@ -43,6 +45,7 @@ def test_a_perfect_run_with_harmless_fields_has_no_warning(task):
     assert task.score([{"prediction": text, "temperature": "0,7"} for text in task.right]).warnings == ()
 
 
+@pytest.mark.slow
 def test_a_nested_output_beats_the_target_beside_it(task):
     def rows(key):
         return [{"index": n, "result": {key: replies(task, n)[0], "answer": task.right[n]}} for n in ORDER]
@@ -57,6 +60,7 @@ def test_a_remark_in_the_models_own_object_is_not_its_output(task):
     assert run.successes == ROWS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("container", ["JSON lines", "CSV", "Parquet", "a DataFrame"])
 @pytest.mark.parametrize("store", [json.dumps, str, lambda items: str(np.array(items, object))])
 def test_samples_that_are_stored_as_text(task, container, store):
@@ -65,6 +69,7 @@ def test_samples_that_are_stored_as_text(task, container, store):
     assert (run.table["success"].tolist(), run.warnings) == ([False, True] * ROWS, ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("container", ["JSON lines", "a DataFrame"])
 @pytest.mark.parametrize("store", [json.dumps, str])
 @pytest.mark.parametrize(
@@ -112,6 +117,7 @@ def test_a_thought_that_the_prompt_opened_can_be_cut_off(task):
     assert (finished.successes, finished.warnings) == (ROWS, ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [tuple, list])
 def test_the_items_of_a_tuple_are_fields(task, kind):
     assert_right(task.score([kind(("Solve the maze.", replies(task, n)[0])) for n in EVERY]), EVERY)
@@ -119,12 +125,14 @@ def test_the_items_of_a_tuple_are_fields(task, kind):
     assert_right(task.score([kind((n, "Solve the maze.", replies(task, n)[0], 0.5)) for n in ORDER]))
 
 
+@pytest.mark.slow
 def test_a_tuple_with_two_answers_is_pointed_out(task):
     rows = [(f"Answer like this: {task.right[0]}", replies(task, n)[0]) for n in EVERY]
     assert remedy(task.score(rows), "items") == {"field": "1"}
     assert_right(task.score(rows, field="1"), EVERY)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "shape",
     [
@@ -148,6 +156,7 @@ def test_the_true_point_is_not_credited_to_a_label(tasks):
     assert run.kind_counts == {"point_missing": ROWS}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("container", ["JSON lines", "CSV"])
 @pytest.mark.parametrize(
     "lost",
@@ -172,6 +181,7 @@ def test_a_model_that_gives_up_has_answered(task, text):
     assert set(run.table["status"]) == {"answered"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("samples", [1, 2])
 def test_ids_that_start_over_are_pointed_out_unless_a_field_explains_it(task, samples):
     def passes(fields):
@@ -205,6 +215,7 @@ def test_a_field_that_only_resembles_an_id_is_left_alone(task):
     assert_right(task.score([{"rank": ORDER[n], "response": replies(task, n)[0]} for n in EVERY]), EVERY)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [7, 8])
 def test_batches_of_strings(task, size):
     run = task.score([task.right[start : start + size] for start in range(0, ROWS, size)])

@@ -2,6 +2,7 @@
 
 from unittest.mock import patch
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -36,6 +37,7 @@ def plain(walk):
     return [each.tolist() if hasattr(each, "tolist") else each for each in walk]
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(lines(), st.sampled_from(CHANGES))
 def test_a_logged_line(text, changes):

@@ -98,6 +98,7 @@ def verdicts(run, count):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("never_refused")
 @pytest.mark.parametrize("seed", range(12))
 def test_a_verdict_does_not_depend_on_other_records(task, seed):
@@ -111,6 +112,7 @@ def test_a_verdict_does_not_depend_on_other_records(task, seed):
     assert verdicts(part, len(kept)) == [whole[at] for at in kept]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("never_refused")
 @pytest.mark.parametrize("seed", range(12))
 def test_the_table_the_plain_judge_and_the_rewards_agree(task, converted, seed):
@@ -133,6 +135,7 @@ def test_an_echoed_prompt_is_decided_in_its_row(tasks, echoes):
     assert run.successes == ROWS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("closed", [11, 12, 13])
 def test_finished_replies_beside_ones_that_close_a_thought_count(task, closed):
     said = [
@@ -179,6 +182,7 @@ def test_weak_checkpoints_of_a_good_model_get_no_warning(tasks, tmp_path):
     assert [(run.step, run.warnings) for run in runs] == [(100 * step, ()) for step in range(12)]
 
 
+@pytest.mark.slow
 def test_the_printed_flags_repeat_the_reading(task, tmp_path):
     rows = [{"uid": f"q{n + 1}", "mine": [replies(task, n)[0]] * 2} for n in ORDER]
     file = saved(tmp_path / "run.jsonl", rows)
@@ -196,6 +200,7 @@ def test_the_printed_flags_repeat_the_reading(task, tmp_path):
         run.reading.field = "other"
 
 
+@pytest.mark.slow
 def test_a_users_function_reads_what_the_grammar_does_not(task, converted):
     def parse(reply):
         return json.loads(reply[::-1])
@@ -207,6 +212,7 @@ def test_a_users_function_reads_what_the_grammar_does_not(task, converted):
     assert "made parse raise JSONDecodeError" in broken.warnings[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["gts", "ground_truth", "whatever"])
 def test_a_logged_ground_truth_names_the_row(task, converted, key):
     assert_right(task.score([{key: converted[n]["truth"], "output": replies(task, n)[0]} for n in ORDER]))
@@ -221,6 +227,7 @@ def test_a_logged_prompt_names_the_row(task, converted, wrap):
     assert_right(task.score(rows))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["out_rank{}.jsonl", "shard-{}-of-2.jsonl", "step_5/preds.{}.jsonl"])
 def test_shards_are_one_run(task, tmp_path, name):
     for rank in range(2):
@@ -331,6 +338,7 @@ class TestNumbers:
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["q{row}-s{sample}", "s{sample}-q{row}", "{row}_{sample}"])
 def test_an_id_may_count_more_samples_than_rows(task, name):
     rows = [

@@ -52,6 +52,7 @@ WRITERS = {
 REPLIES = st.lists(st.text('aé1 ,;|\t"\n[]{}\\', max_size=12).map(str.strip), min_size=1, max_size=5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writer", WRITERS)
 @given(
     replies=REPLIES,
@@ -171,6 +172,7 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(name, content, wha
         read(content, name)
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(
     st.binary(max_size=40) | st.text('[]{}",:;\t\n\r 1ap\\', max_size=40).map(str.encode),

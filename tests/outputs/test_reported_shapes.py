@@ -13,6 +13,7 @@ def run(*words):
     assert result.exit_code == 0, result.output
 
 
+@pytest.mark.slow
 def test_every_reported_shape_gives_its_result(reference, tmp_path):
     sizes = ("--tier", "easy", "--seed", 11, "--num-train", 0, "--num-validation", 0, "--num-test", 12)
     run("generate", "--family", "braided", *sizes, "--output-dir", tmp_path / "planning")

@@ -9,6 +9,7 @@ from maze_explorer.planning.settings import PlanningSettings
 from tests.oracles import grid_graph
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("family", "cap", "slack"), [("perfect", 99, 1), ("braided", 6, 1.2)])
 def test_the_bound_is_exact_in_a_tree_and_close_under_a_short_cap(family, cap, slack):
     settings = PlanningSettings(family=family, tier="easy", maze_size=4, max_path_length=cap)

@@ -118,6 +118,7 @@ def test_a_bad_row_is_named_by_file_and_line(tmp_path, change, message):
             read()
 
 
+@pytest.mark.slow
 @given(
     st.dictionaries(
         st.sampled_from(["grid", "tier", "seed", "tier_config", "split_sizes", "strategy"]), JSON_VALUES

@@ -26,6 +26,7 @@ def test_ends_that_are_not_joined_have_no_route():
     assert closest_shortest_route(Maze.from_text(".#."), [0, 2]) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["subgoals_first", "path_first"])
 @pytest.mark.parametrize("family", ["perfect", "imperfect", "braided"])
 def test_detours_account_for_every_extra_move(family, strategy):

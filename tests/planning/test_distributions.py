@@ -36,6 +36,7 @@ def same_distribution(ours, theirs):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["perfect", "braided"])
 @pytest.mark.parametrize(("count", "budget", "is_chain"), [(4, 7, True), (3, 14, False)])
 def test_every_sequence_within_the_cap_has_the_same_stated_chance(family, count, budget, is_chain):
@@ -52,6 +53,7 @@ def test_every_sequence_within_the_cap_has_the_same_stated_chance(family, count,
     assert drawn.total() == pytest.approx(block.draws * block.chance * len(fitting), rel=0.015)
 
 
+@pytest.mark.slow
 def test_the_natural_mix_is_that_of_plain_discarding():
     settings = PlanningSettings(
         maze_size=6, min_subgoals=4, max_subgoals=7, max_path_length=55, subgoal_mix="natural"
@@ -62,6 +64,7 @@ def test_the_natural_mix_is_that_of_plain_discarding():
         assert same_distribution(*(Counter(len(row[key]) for row in rows) for rows in (ours, theirs)))
 
 
+@pytest.mark.slow
 def test_perfect_hard_has_xlm_cores_natural_mix():
     rows = row_stream(PlanningSettings(subgoal_mix="natural"), "train").head(12_000)
     counts = Counter(len(row.subgoals) for row in rows)
@@ -75,6 +78,7 @@ def test_perfect_hard_has_xlm_cores_path_lengths(count, length):
     assert mean(len(row.path) for row in rows) == pytest.approx(length, rel=0.015)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("family", "tier", "length", "plain_share"),
     [
@@ -98,6 +102,7 @@ def test_path_first_has_xlm_cores_figures(family, tier, length, plain_share):
     assert mean(plain) == pytest.approx(plain_share, abs=0.01)
 
 
+@pytest.mark.slow
 def test_path_first_places_subgoals_uniformly():
     settings = PlanningSettings(family="braided", min_subgoals=4, max_subgoals=6)
     rows = [row for row in row_stream(settings, "train").head(9000) if len(row.path) > 20]
@@ -106,6 +111,7 @@ def test_path_first_places_subgoals_uniformly():
     assert np.histogram(shares, 5, (0, 1))[0] / len(shares) == pytest.approx([0.2] * 5, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wanted", [3, 12])
 def test_detours_come_as_often_as_from_plain_draws(wanted):
     settings = PlanningSettings(family="braided", maze_size=5, paths_per_pair=wanted + 1)

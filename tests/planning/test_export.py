@@ -48,6 +48,7 @@ def test_an_export_holds_the_streams_rows_in_the_same_bytes_for_any_workers(sett
     assert check_planning(tmp_path / "one").ok
 
 
+@pytest.mark.slow
 def test_isolate_keeps_sampling_out_of_this_process(tmp_path, monkeypatch):
     export_planning(SMALL, tmp_path / "here")
     monkeypatch.setattr("maze_explorer.planning.sampling.walks.json_lines", None)
@@ -132,6 +133,7 @@ def test_more_rows_than_exist_are_refused_and_nothing_is_left(changes, message, 
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["perfect", "braided"])
 def test_the_number_in_a_refusal_works(family, tmp_path):
     settings = replace(SMALL, family=family, maze_size=2, num_train=9000, num_validation=0, num_test=0)

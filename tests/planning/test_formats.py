@@ -52,6 +52,7 @@ def test_what_we_write_opens_again_and_converts_back(to, ours, tmp_path):
         mx.convert(ours, to, tmp_path / "theirs")
 
 
+@pytest.mark.slow
 def test_maze_hard_is_written_again_as_its_own_script_wrote_it(reference, tmp_path):
     source = reference / "mazes" / "maze-hard"
     mx.convert(source, "hrm", tmp_path)

@@ -45,6 +45,7 @@ def turned(rows):
     return min(str(np.rot90(side, turns).tolist()) for side in (grid, grid.T) for turns in range(4))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_rows_are_solutions_within_their_limits_and_the_dataset_opens_as_it_was_made(case, tmp_path):
     settings = mx.PlanningSettings(**SIZES | CASES[case])
@@ -120,6 +121,7 @@ def test_check_counts_the_rows_with_one_shortest_solution(tmp_path):
     assert 0 < mx.check(dataset).to_dict()["splits"]["train"]["one_shortest_solution"] == np.mean(single) < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", ["sizes", "own"])
 def test_workers_change_no_byte(case, tmp_path):
     one, two = (export(tmp_path / str(count), count, **CASES[case]) for count in (1, 2))

@@ -48,6 +48,7 @@ def assert_rows_follow_the_rules(settings, rows):
                 assert b - a == nx.shortest_path_length(graph, row.path[a], row.path[b])
 
 
+@pytest.mark.slow
 @given(
     st.builds(
         PlanningSettings,
@@ -82,6 +83,7 @@ def test_twelve_subgoals_fit_the_hard_cap():
     assert_rows_follow_the_rules(settings, row_stream(settings, "test").head(100))
 
 
+@pytest.mark.slow
 @EVERY_KIND
 def test_splits_share_no_pair_of_ends_in_either_order(settings):
     train, validation, test = (
@@ -92,6 +94,7 @@ def test_splits_share_no_pair_of_ends_in_either_order(settings):
     assert not (train & validation or train & test or validation & test)
 
 
+@pytest.mark.slow
 @EVERY_KIND
 def test_a_short_split_is_a_prefix_whatever_the_other_splits_hold(settings):
     long = list(iter_examples(replace(settings, num_train=0, num_test=900), "test"))
@@ -132,6 +135,7 @@ def test_an_interrupted_stream_goes_on(monkeypatch):
     assert stream.row(300) == RowStream(settings, "train").row(300)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_a_stream_that_runs_out_has_given_every_row_and_says_how_many(strategy):
     settings = PlanningSettings(maze_size=3, strategy=strategy, min_subgoals=2, max_subgoals=2)
@@ -175,6 +179,7 @@ def test_settings_with_no_rows_are_refused(changes, message):
         row_stream(PlanningSettings(**changes), "train").head(5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mix", SUBGOAL_MIXES)
 def test_the_remedies_for_walks_too_rare_to_draw_work(mix):
     settings = PlanningSettings(min_subgoals=50, max_subgoals=50, max_path_length=100, subgoal_mix=mix)

@@ -41,6 +41,7 @@ def command(*arguments):
     return CliRunner().invoke(main, [*map(str, arguments)], catch_exceptions=False)
 
 
+@pytest.mark.slow
 def test_check_and_score_give_the_baselines_of_a_plain_search(dataset):
     rows, far = list(dataset.splits["test"]), dict(nx.shortest_path_length(grid_graph(dataset.maze.grid)))
     direct = [
@@ -83,6 +84,7 @@ def test_a_training_split_that_cannot_be_searched_leaves_the_score(dataset, tmp_
     assert any("train.jsonl, line 2501" in note for note in run.notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_probe_is_an_ordinary_dataset_that_keeps_its_promise(dataset, kind, tmp_path):
     probe = mx.probe(dataset, kind, tmp_path / "a", num_rows=20)
@@ -137,6 +139,7 @@ def test_a_probe_is_an_ordinary_dataset_that_keeps_its_promise(dataset, kind, tm
     assert first == same != other
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["reordered", "reversed", "novel"])
 def test_too_few_rows_are_refused_with_a_number_that_works(dataset, kind, tmp_path, monkeypatch):
     monkeypatch.setattr(drawn, "_FIRST_LOOK", 500)
@@ -165,6 +168,7 @@ def test_only_a_probe_may_have_a_source_row(tmp_path):
     assert "also has source_row" in str(mx.check(folder))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["xlm-perfect-hard", "xlm-imperfect-medium"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_xlm_cores_folders_give_probes_too(reference, name, kind, tmp_path):

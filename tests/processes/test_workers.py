@@ -11,6 +11,7 @@ from maze_explorer.errors import MazeExplorerError, SettingsError
 from maze_explorer.processes.workers import AssistedPool, WorkerPool
 
 
+@pytest.mark.slow
 def test_results_come_in_task_order_and_workers_end_with_the_block():
     def earlier_is_slower(task):
         time.sleep((5 - task) / 50)

@@ -71,6 +71,7 @@ def test_runs_of_different_coverage_are_marked(dataset, rows):
     }
 
 
+@pytest.mark.slow
 def test_the_optimal_rate_stands_beside_the_success_rate(training, tmp_path):
     last = mx.score_runs([training["ilm step 7200"]])
     assert all("Optimal" in text and "48.0" in text for text in everywhere(last, tmp_path))

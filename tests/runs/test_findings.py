@@ -123,6 +123,7 @@ def test_the_demo_ignores_subgoals():
     )
 
 
+@pytest.mark.slow
 def test_the_decode_and_the_change_come_with_their_rows(training):
     decode, baseline, change, _ = training["ilm step 1200"].findings
     assert (decode.type, decode.rows.sum(), change.type, change.rows.sum()) == ("decode", 196, "change", 54)
@@ -133,6 +134,7 @@ def test_the_decode_and_the_change_come_with_their_rows(training):
     assert "fixed 19 rows and broken 14: no clear change" in flat.sentence
 
 
+@pytest.mark.slow
 def test_a_score_at_chance_is_said_to_be_so():
     settings = mx.ExitSettings(num_test=40)
     answers = [each.answer for each in mx.examples(settings, "test")]

@@ -83,6 +83,7 @@ def test_names_never_repeat(tmp_path):
     assert len({log.name for log in search([tmp_path, tmp_path / "m" / "pred.jsonl"]).logs}) == 4
 
 
+@pytest.mark.slow
 def test_other_files_are_passed_over(tmp_path):
     sizes = {"num_train": 1, "num_validation": 1, "num_test": 2}
     rows = mx.export(mx.PlanningSettings(tier="easy", **sizes), tmp_path / "planning").splits["test"]
@@ -119,6 +120,7 @@ def test_xlm_cores_copy_of_a_log_is_no_second_model(tmp_path, rows):
     assert {each.path.name for each in search([tmp_path]).logs} == {log.name, "results_epoch=1_step=9.json"}
 
 
+@pytest.mark.slow
 def test_a_damaged_log_is_named_and_the_rest_go_on(tmp_path, dataset, rows, caplog):
     lines = [arlm_line(row.path, row.subgoals) for row in rows]
     whole = write_log(tmp_path / "step=1.jsonl", lines).read_bytes()

@@ -82,12 +82,14 @@ def test_only_seeds_are_merged(pattern, models, end):
     assert (len(names), len(set(names.values()))) == (4, models)
 
 
+@pytest.mark.slow
 def test_a_log_that_cannot_be_read_marks_the_table(folder, tmp_path):
     logs = shutil.copytree(folder / "logs" / "ours" / "seed=1", tmp_path / "seed=1")
     (logs / "predictions" / "validation" / "step=200.jsonl").write_text("")
     assert "comes with a warning" in mx.score_runs(logs, folder / "easy").by_dataset(select="best")
 
 
+@pytest.mark.slow
 def test_the_summary_has_seed_and_split(runs):
     found = runs.summary.groupby(["model", "seed", "split"])["successes"].agg(tuple).to_dict()
     assert found == {(*key, split): counts for key, own in SOLVED.items() for split, counts in own.items()}
@@ -95,6 +97,7 @@ def test_the_summary_has_seed_and_split(runs):
     assert runs["ours seed=2 (validation) step 200"].previous.name == "ours seed=2 (validation) step 100"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("select", "rates", "steps"), [("best", BEST, [200, 300, 100]), ("last", LAST, [300] * 3)]
 )
@@ -105,6 +108,7 @@ def test_results_are_on_test_at_the_step_that_validation_chose(runs, folder, sel
         assert (ours["mean"], ours["std"]) == pytest.approx((rates.mean(), rates.std(ddof=1)))
 
 
+@pytest.mark.slow
 def test_every_form_shows_the_same_table(runs, folder, tmp_path):
     common = [str(folder / "logs"), "--dataset", str(folder / "easy")]
     report = mx.report(runs, output=tmp_path / "report.html").read_text()
@@ -121,6 +125,7 @@ def test_every_form_shows_the_same_table(runs, folder, tmp_path):
     assert runs.results("optimal")["mean"][1] == pytest.approx(BEST.mean())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -147,6 +152,7 @@ def test_what_is_missing_or_ambiguous_is_named(folder, tmp_path, change, message
     assert printed.exit_code == 0 and re.search(f"No table of results: .*{message}", printed.output)
 
 
+@pytest.mark.slow
 def test_forms_of_the_maze_are_not_averaged_as_seeds(folder):
     dataset = mx.open_dataset(folder / "easy")
     paths = [row.path for row in dataset.splits["test"]]
@@ -156,6 +162,7 @@ def test_forms_of_the_maze_are_not_averaged_as_seeds(folder):
         runs.by_dataset()
 
 
+@pytest.mark.slow
 def test_an_unfinished_seed_is_marked(runs, caplog):
     kept = mx.score_runs([run for run in runs if (run.seed, run.step) != (2, 300)])
     assert list(kept.results(select="last")["warnings"]) == [1, 1]
@@ -164,6 +171,7 @@ def test_an_unfinished_seed_is_marked(runs, caplog):
     assert [each.has_warning for each in ours.points] == [False, False, True]
 
 
+@pytest.mark.slow
 def test_the_curve_is_the_mean_of_the_seeds_with_every_baseline(runs):
     ax = runs.plot_curves(split="validation")
     lines = {line.get_label(): line.get_ydata() for line in ax.get_lines()}
@@ -195,6 +203,7 @@ def test_success_against_size(tmp_path):
     assert run.plot_by("maze_size").get_lines()[0].get_xydata().tolist() == [[4, 1], [6, 0.75], [10, 0]]
 
 
+@pytest.mark.slow
 def test_rows_and_verdicts_draw_on_the_axes_given(runs):
     settings = mx.ExitSettings(num_test=1)
     case, instance = runs[0][-1], next(mx.examples(settings, "test"))
@@ -207,6 +216,7 @@ def test_rows_and_verdicts_draw_on_the_axes_given(runs):
     assert (walls.contains_points(centres) == maze.grid.ravel()).all()
 
 
+@pytest.mark.slow
 def test_the_figures_have_their_fonts_and_replace_only_their_own(runs, tmp_path):
     for _ in range(2):
         mx.report(mx.score_runs(runs[-6:]), output=tmp_path / "r.html", figures=tmp_path / "f")

@@ -38,6 +38,7 @@ def answers(rows, solved):
     ]
 
 
+@pytest.mark.slow
 def test_a_folder_gives_runs_by_model_and_step(training):
     assert [(run.model, run.step, run.successes) for run in training] == FLAT
     assert training["ilm step 1200"].previous is training["ilm step 400"]
@@ -45,6 +46,7 @@ def test_a_folder_gives_runs_by_model_and_step(training):
     assert training.summary[["model", "step", "successes"]].values.tolist() == [*map(list, FLAT)]
 
 
+@pytest.mark.slow
 def test_the_command_gives_each_runs_own_report():
     reports = json.loads(score(TRAINING, "--json").stdout)["runs"]
     assert [(each["model"], each["step"], each["successes"]) for each in reports] == FLAT
@@ -57,6 +59,7 @@ def test_the_command_gives_each_runs_own_report():
     assert lines[2].endswith(" 46 8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["all.jsonl", "all.csv"])
 def test_verdicts_go_into_one_file(tmp_path, rows, name):
     own = write_log(tmp_path / "own.jsonl", [each | {"model": "mine"} for each in answers(rows, [True])])
@@ -70,6 +73,7 @@ def test_verdicts_go_into_one_file(tmp_path, rows, name):
     assert table["first_valid_frame"].count() == 179
 
 
+@pytest.mark.slow
 def test_a_dict_names_files_folders_and_outputs(dataset, rows, training):
     given = {
         "folder": TRAINING / "arlm",
@@ -132,6 +136,7 @@ def test_pass_at_k_is_the_mean_over_all_subsets(samples, dataset, rows):
     assert mx.score([*lines[::samples], lines[0]], dataset).pass_at_k == {}
 
 
+@pytest.mark.slow
 def test_pass_at_k_is_in_the_json_for_exits_too(tmp_path):
     dataset = mx.export(mx.ExitSettings(num_train=0, num_validation=0, num_test=3), tmp_path / "data")
     lines = [
@@ -173,6 +178,7 @@ def test_few_or_equal_clusters_give_no_false_certainty():
     assert high - low > 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pairs", [12, 20, 44])
 def test_equal_models_seldom_seem_to_differ(pairs):
     chance, clusters = np.random.default_rng(pairs), np.repeat(np.arange(pairs), 6)

@@ -20,6 +20,7 @@ SETTINGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "is_exported"), [*((each, True) for each in SETTINGS), ("one maze", False)])
 def test_with_its_rows_its_texts_and_its_errors(name, is_exported, tmp_path, monkeypatch):
     dataset = mx.export(SETTINGS[name], tmp_path / "data", workers=1) if is_exported else SETTINGS[name]

@@ -53,6 +53,7 @@ def test_predictions_in_memory_are_filtered_and_read_back():
     assert explorer.example.target == ROWS[4]
 
 
+@pytest.mark.slow
 def test_one_run_or_several():
     def names(predictions):
         return [run.name for run in mx.Explorer(dataset=FOLDER, predictions=predictions).runs]
@@ -64,6 +65,7 @@ def test_one_run_or_several():
         names({"early": files[0], "late": "typo.csv"})
 
 
+@pytest.mark.slow
 def test_arrows_stop_at_failures_in_the_order_on_show():
     state = mx.Explorer(dataset=FOLDER, predictions=FOLDER / "step-1274.jsonl.gz", sort="-length").inspect
     lines = [state.example.line]

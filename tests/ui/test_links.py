@@ -72,6 +72,7 @@ def test_values_that_contradict_each_other_fall_back():
     assert len(planning.example.subgoals) >= 2
 
 
+@pytest.mark.slow
 @given(
     st.dictionaries(st.sampled_from(NAMES), st.text(max_size=6) | st.integers(-2, 70).map(str), max_size=6)
 )
@@ -99,6 +100,7 @@ def view(page):
     return [(run.name, run.successes, run.notes) for run in inspect.runs], values
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "successes"),
     [
@@ -119,6 +121,7 @@ def test_a_link_with_runs_gives_a_link_with_the_same_view(query, successes, root
     assert view(again) == view(page)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "recipe",
     [
@@ -142,6 +145,7 @@ def test_the_run_on_show_stays_so_when_one_before_it_is_gone(root):
     assert (inspect.run.successes, inspect.selection.comparison.baseline.successes) == (124, 216)
 
 
+@pytest.mark.slow
 def test_a_link_undoes_what_the_page_starts_with(root):
     def started(query):
         explorer = mx.Explorer(dataset=root / "data", predictions=root / LATE, root=root, outcome="failed")

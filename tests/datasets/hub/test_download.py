@@ -48,6 +48,7 @@ def disconnect(mock_hub):
     mock_hub.server_close()
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(*[st.from_regex(r"a?[a1_./ -]{0,2}a?(\.git)?", fullmatch=True)] * 2)
 def test_ids_are_those_that_the_client_accepts(namespace, name):
@@ -69,6 +70,7 @@ print(list(filter(is_hub_id, ["a/b-1", "a", "./a", "/a", "~/a", "a/b/c"])), "hug
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "['a/b-1'] False\n"
 
 
+@pytest.mark.slow
 def test_a_pushed_dataset_comes_back_as_real_files(task, export, mock_hub):
     folder = export(task)
     mx.push(folder, REPO, private=True)
@@ -138,6 +140,7 @@ def test_each_revision_is_fetched_once(export, mock_hub):
     assert files_in(first) == old
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["exits.json", "traces/test", "test-00000-of", ".png"])
 def test_an_interrupted_download_is_taken_up_again(step, export, mock_hub):
     folder = export("exits")
@@ -162,6 +165,7 @@ def test_without_the_hub_the_cache_serves(cause, export, mock_hub, caplog):
         fetch("ada/other")
 
 
+@pytest.mark.slow
 def test_offline_mode_serves_the_cache_with_a_notice(export, mock_hub, monkeypatch):
     mx.push(export("planning"), REPO)
     fetch(REPO)
@@ -222,6 +226,7 @@ def right_outputs(dataset):
     return [{"instance_id": row.instance_id, "response": f"Answer: {row.answer}"} for row in rows]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ["pushed", "earlier"])
 @pytest.mark.parametrize("folder", STORED, ids=lambda path: f"{path.parent.name}-{path.name}")
 def test_every_stored_format_comes_back_byte_for_byte(folder, layout, mock_hub):
@@ -238,6 +243,7 @@ def test_every_stored_format_comes_back_byte_for_byte(folder, layout, mock_hub):
     assert mx.check(REPO).to_dict() == mx.check(folder).to_dict()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ["pushed", "earlier"])
 def test_only_what_is_used_is_fetched(layout, export, mock_hub, tmp_path):
     folder = export("exits")
@@ -267,6 +273,7 @@ def test_a_planning_split_is_fetched_alone(export, mock_hub):
     assert mock_hub.downloaded() == ["README.md", "maze.json", "validation.jsonl"]
 
 
+@pytest.mark.slow
 def test_the_first_picture_takes_only_the_first_shard(export, mock_hub, monkeypatch):
     monkeypatch.setattr(packing, "SHARD_BYTES", 1)
     monkeypatch.setattr(packing, "_GROUP_ROWS", 2)
@@ -281,6 +288,7 @@ def test_the_first_picture_takes_only_the_first_shard(export, mock_hub, monkeypa
     assert len(mock_hub.downloaded()) == len(set(mock_hub.downloaded()))
 
 
+@pytest.mark.slow
 def test_a_report_fetches_no_other_split_and_names_the_commit(export, mock_hub, tmp_path):
     folder = export("exits")
     mx.push(folder, REPO)
@@ -319,6 +327,7 @@ def test_a_new_commit_downloads_only_the_files_that_changed(export, mock_hub):
     assert mock_hub.downloaded() == []
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_newer_parquet_wins_over_our_own_files(task, export, mock_hub):
     folder = export(task)

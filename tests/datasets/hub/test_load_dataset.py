@@ -49,6 +49,7 @@ def loaded(location):
     }
 
 
+@pytest.mark.slow
 def test_rows_and_pictures_load(task, export):
     folder = export(task, seed=2**53 - 1)
     rows = loaded(folder)
@@ -56,12 +57,14 @@ def test_rows_and_pictures_load(task, export):
     assert rows == {split: written(folder, split) for split in SPLITS}
 
 
+@pytest.mark.slow
 def test_a_re_export_is_not_served_from_the_cache(task, export):
     old = loaded(export(task))
     folder = export(task, seed=1)
     assert loaded(folder) == {split: written(folder, split) for split in SPLITS} != old
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "stray", ["test_predictions.jsonl", "test/predictions.jsonl", "test/notes.txt", "test/plot.png"]
 )
@@ -75,12 +78,14 @@ def test_a_stray_file_changes_nothing(stray, task, export):
     assert loaded(folder) == {split: written(folder, split) for split in SPLITS}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("empty", ["train", "validation"])
 def test_an_empty_split_is_left_out(empty, task, export):
     folder = export(task, **{f"num_{empty}": 0})
     assert loaded(folder) == {split: written(folder, split) for split in SPLITS if split != empty}
 
 
+@pytest.mark.slow
 def test_a_pushed_dataset_loads_by_its_id(task, export, monkeypatch):
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", False)
     folder = export(task)
@@ -88,6 +93,7 @@ def test_a_pushed_dataset_loads_by_its_id(task, export, monkeypatch):
     assert loaded("ada/mazes") == {split: written(folder, split) for split in SPLITS}
 
 
+@pytest.mark.slow
 def test_check_warns_of_an_older_card_and_both_of_its_remedies_give_colours(tmp_path):
     folder = shutil.copytree(OLD_EXITS, tmp_path / "old")
     expected = colours(folder / "test" / "test-000000.png")
@@ -110,6 +116,7 @@ def test_a_push_gives_colours_whatever_the_folders_card(card, tmp_path, monkeypa
     assert loaded("ada/mazes") == {split: written(folder, split) for split in SPLITS}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("given", [{"twins": True, "num_test": 2}, {"question": "nearest"}])
 def test_further_columns_load_from_the_folder_the_hub_and_a_download(given, export, monkeypatch):
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", False)

@@ -50,6 +50,7 @@ def test_only_the_datasets_own_files_go_up(task, export, mock_hub):
     assert_holds(mock_hub, own)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("before", ["planning", "exits", "exits as files"])
 def test_a_push_replaces_the_earlier_dataset_in_one_commit_and_keeps_the_rest(before, task, export, mock_hub):
     old = export(before.split()[0], num_train=7)
@@ -81,6 +82,7 @@ def test_an_edited_card_stays_local_and_takes_the_old_card_with_it(export, mock_
     assert len(mx.open_dataset(REPO).splits["test"]) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("local_card", ["as exported", "deleted"])
 def test_a_card_that_was_edited_on_the_hub_keeps_its_text(local_card, task, export, mock_hub, caplog):
     mx.push(export("exits"), REPO)
@@ -195,6 +197,7 @@ def test_the_data_of_other_tools_is_a_conflict(name, export, mock_hub):
     assert_refused(export("planning"), mock_hub)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "name"),
     [
@@ -220,6 +223,7 @@ def test_the_same_files_again_are_no_conflict(task, export, mock_hub):
     assert mock_hub.repos[REPO].files == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["/tree/", "/preupload/", "/lfs/", "/commit/"])
 def test_a_failure_at_any_step_changes_nothing_and_can_be_retried(step, export, mock_hub):
     mock_hub.add(REPO, {}, private=True)
@@ -280,6 +284,7 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch):
         hub.check_push(hub.Target(REPO), {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "word"), [([], "private"), (["--private"], "private"), (["--public"], "public")]
 )
@@ -291,6 +296,7 @@ def test_the_commands_push(flags, word, generate, tmp_path, mock_hub):
     assert mock_hub.repos[REPO].private == (word == "private")
 
 
+@pytest.mark.slow
 def test_the_commands_tell_the_same_data_from_other_data_before_generating(generate, tmp_path, mock_hub):
     for name in ("first", "same"):
         assert generate("--push", REPO, "--output-dir", str(tmp_path / name)).exit_code == 0
@@ -303,6 +309,7 @@ def test_the_commands_tell_the_same_data_from_other_data_before_generating(gener
     assert_holds(mock_hub, files_in(tmp_path / "out"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["rows", "data/test-00000-of-00001.parquet"])
 def test_data_that_was_changed_on_the_hub_is_refused_before_generating(name, generate, tmp_path, mock_hub):
     assert generate("--push", REPO, "--output-dir", str(tmp_path / "first")).exit_code == 0
@@ -331,6 +338,7 @@ def test_the_commands_refuse_before_generating(generate, tmp_path, mock_hub, mon
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_the_commands_keep_the_dataset_when_the_upload_fails(generate, tmp_path, mock_hub):
     mock_hub.failures["/commit/"] = 500
     result = generate("--push", REPO, "--public", "--overwrite")

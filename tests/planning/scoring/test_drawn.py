@@ -70,6 +70,7 @@ def oracle(question, answer):
     return "wall" if marks - set(graph) else "ok" if needed == len(marks) else "stray_marks"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_the_table_each_verdict_and_the_reward_agree_with_an_outside_checker(hard, seed):
     dataset, inputs, labels = hard
@@ -140,6 +141,7 @@ FILES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", [*IN_MEMORY, *FILES])
 def test_every_form_gives_the_same_verdicts(hard, form, tmp_path):
     dataset, inputs, labels = hard
@@ -276,6 +278,7 @@ def solver(question, moves):
     return answer
 
 
+@pytest.mark.slow
 def test_on_maze_hard_a_perfect_solver_has_almost_no_exact_answer(reference):
     folder = reference / "mazes" / "maze-hard"
     questions = np.load(folder / "test" / "all__inputs.npy")

@@ -125,6 +125,7 @@ LINES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", LINES)
 def test_every_form_of_line_opens_with_no_flags(form, score_lines, rows, paths, expected):
     run = score_lines([LINES[form](*row) for row in rows])
@@ -134,6 +135,7 @@ def test_every_form_of_line_opens_with_no_flags(form, score_lines, rows, paths, 
     assert run.warnings == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", [form for form in LINES if " log" in form or "BOS" in form])
 def test_a_log_that_carries_its_subgoals_needs_no_order(form, score_lines, rows, expected):
     run = score_lines([LINES[form](*row) for row in rows[::-1]])
@@ -155,6 +157,7 @@ MOVES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", MOVES)
 def test_moves_start_from_the_first_subgoal(form, dataset):
     targets = [row.path for row in dataset.splits["test"]]
@@ -235,6 +238,7 @@ WHOLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", WHOLES)
 def test_every_container_opens_with_no_flags(form, dataset, rows, paths, expected):
     run = score(text_as_file(WHOLES[form](rows, paths)), dataset)
@@ -250,6 +254,7 @@ def test_a_single_path_is_one_row(shape, dataset):
     assert (len(run), run.successes) == (1, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "bad", ["[111, 112", "no idea", "null", "[1.5, 2]", "[true, false]", '{"a": 1}', "[[[1]], 2]"]
 )
@@ -276,6 +281,7 @@ def test_a_pair_outside_the_grid_does_not_wrap(score_lines):
     assert score_lines([{"path": [[1, 1], [0, 23]], "subgoals": [[1, 1]]}])[0].verdict.kind == "bad_token"
 
 
+@pytest.mark.slow
 def test_an_unclear_field_is_asked_for(score_lines, paths):
     lines = [{"greedy": path, "beam": path[:3]} for path in paths]
     with pytest.raises(SettingsError, match=r"field: .*greedy, beam"):

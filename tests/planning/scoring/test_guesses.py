@@ -67,6 +67,7 @@ def test_an_id_that_starts_over_with_each_batch_is_pointed_out(dataset, paths):
     assert run.warnings[0].endswith("the other way 200 of 300. To read them so, set match to line.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", [0, 100, 299])
 def test_a_blank_line_in_a_rows_place_is_an_empty_prediction(place, score_lines, paths, expected):
     run = score_lines(["" if n == place else text(path) for n, path in enumerate(paths)])
@@ -107,6 +108,7 @@ def test_a_lost_line_is_pointed_out(score_lines, paths):
     assert "A line lost earlier would shift the rest" in score_lines(paths[:50] + paths[51:]).warnings[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [300, 288])
 def test_a_second_evaluation_is_pointed_out(count, score_lines, paths):
     assert score_lines(paths[:count] * 2).warnings
@@ -116,6 +118,7 @@ def test_passes_start_over_after_the_last_row(dataset, paths):
     assert score(paths * 2, dataset, lines="passes").table["row"].tolist() == list(range(300)) * 2
 
 
+@pytest.mark.slow
 def test_several_samples_in_a_row_share_their_row(score_lines, paths):
     run = score_lines([path for path in paths for _ in range(3)])
     assert (run.successes, run.counts["repeated"]) == (600, 600)
@@ -127,6 +130,7 @@ def test_rows_of_another_dataset_are_doubted(paths):
     assert "another dataset" in run.warnings[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("other", [{"seed": 1}, {"tier": "medium"}, {"family": "perfect"}])
 def test_a_run_from_another_maze_gets_no_rate(other, rows, paths):
     for outputs in (with_subgoals(rows), paths):
@@ -142,6 +146,7 @@ def test_a_weak_model_keeps_its_rate(dataset, rows):
         assert score(outputs, dataset, values="cells").successes < 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [lambda row: row.path, lambda row: row.to_dict()])
 def test_the_split_that_fits_is_named(shape):
     settings = PlanningSettings(**SMALL)
@@ -155,6 +160,7 @@ def test_the_split_that_fits_is_named(shape):
     assert (run.successes, run.warnings, run[7].target) == (200, (), examples[7])
 
 
+@pytest.mark.slow
 def test_settings_that_cannot_fill_the_split_still_score():
     settings = PlanningSettings(family="braided", tier="easy", maze_size=2, num_test=40_000)
     examples = row_stream(settings, "test").head(5)

@@ -47,6 +47,7 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_the_columns_and_the_replay_equal_a_plain_check_of_every_frame(layout):
     chance = random.Random(layout)
@@ -74,6 +75,7 @@ def test_frames_are_judged_on_the_rows_subgoals_if_they_state_none():
     assert mx.score(lines, DATASET).table["first_valid_frame"].tolist() == [2] * 9
 
 
+@pytest.mark.slow
 def test_xlm_cores_logs_agree_with_an_outside_checker(reference):
     runs = mx.score_runs(reference / "runs", reference / "runs" / "dataset")
     assert (len(runs), runs.problems) == (11, ())
@@ -136,6 +138,7 @@ def test_the_order_layer_holds_each_cells_frame():
     assert tuple(scene.colours[latest]) == rgb(LIGHT.order[-1])
 
 
+@pytest.mark.slow
 def test_a_gif_has_every_frame_and_pauses_on_the_first_valid_one(tmp_path):
     prediction = mx.score(TRAINING / "ilm" / "step-7200.jsonl.gz", DATASET)[38]
     prediction.save_gif(tmp_path / "row.gif", dark=True)
@@ -150,6 +153,7 @@ def test_a_gif_has_every_frame_and_pauses_on_the_first_valid_one(tmp_path):
     assert np.allclose(corner, rgb(DARK.wall), atol=6)
 
 
+@pytest.mark.slow
 def test_a_gif_has_each_frames_tokens_under_the_maze(tmp_path):
     prediction = mx.score(TRAINING / "ilm" / "step-7200.jsonl.gz", DATASET)[38]
     strip, frames = prediction.animation(DARK).strip, json.loads(prediction.raw)["history"]
@@ -171,6 +175,7 @@ def test_a_row_without_a_history_plays_its_walk(tmp_path):
         mx.score([ROWS[0].path], DATASET)[0].save_gif(tmp_path / "walk.gif" / "walk.gif")
 
 
+@pytest.mark.slow
 def test_frames_are_read_again_from_the_file_and_not_kept(tmp_path):
     settings = mx.PlanningSettings(num_test=20)
     rows = list(islice(mx.examples(settings, "test"), 20))
@@ -187,6 +192,7 @@ def test_frames_are_read_again_from_the_file_and_not_kept(tmp_path):
     assert list(run[-1].replay.sequences())[-1] == list(rows[-1].path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("match", ["id", "line"])
 @pytest.mark.parametrize("start", [(0, 1), (0, -1)], ids=["two cells", "the ends"])
 def test_a_first_frame_that_is_not_the_subgoals_names_no_row(start, match):

@@ -47,6 +47,7 @@ def write_dataset(folder, manifest, **splits):
     return folder
 
 
+@pytest.mark.slow
 def test_a_tour_solves_no_row_and_earns_nothing(dataset, graph, tour):
     rows = list(dataset.splits["test"])
     assert len(tour) == 1801
@@ -114,6 +115,7 @@ def test_subgoals_that_need_more_than_the_limit_can_be_solved(dataset, graph, to
     assert list(run.table["kind"]) == [each.verdict.kind for each in run] == ["ok", "too_long"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spelling", ["plain", "spaced", "floats", "reversed", "settings"])
 def test_optimal_and_exact_agree_with_networkx(spelling, tmp_path):
     settings = mx.PlanningSettings(family="braided", tier="easy", num_train=0, num_validation=0, num_test=60)
@@ -151,6 +153,7 @@ def test_optimal_and_exact_agree_with_networkx(spelling, tmp_path):
         assert run.figures[name] == sum(flags) / 60
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("log", "successes", "optimal"),
     [("arlm/step-100", 14, 0), ("arlm/step-200", 42, 0), ("ilm/step-7200", 164, 144)],

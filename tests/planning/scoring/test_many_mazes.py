@@ -54,6 +54,7 @@ NAMES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("form", FORMS)
 def test_each_output_is_judged_on_its_own_maze(many, form, name):
@@ -138,6 +139,7 @@ def test_decode_histories(many, form):
     assert [case.replay.valid for case in run] == [[1]] * ROWS
 
 
+@pytest.mark.slow
 def test_maze_datasets_models_answer_in_rooms(tmp_path):
     ours = export(tmp_path / "ours", mazes="each", max_subgoals=2, min_path_length=7)
     lines = mx.convert(ours, "maze-dataset", tmp_path / "theirs").files["test"].read_text().splitlines()

@@ -17,6 +17,7 @@ def beside(dataset, paths):
     return lambda make, **options: score([make(*pair) for pair in pairs], dataset, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "key", ["unmasked", "anchored_pred", "predicted_labels", "pred_target", "reply", "result", "outputs"]
 )
@@ -25,18 +26,21 @@ def test_an_output_word_wins_over_the_target(key, beside):
     assert (run.successes, run.warnings) == (200, ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["model_input", "target_ids", "groundTruth", "labels", "generation_prompt"])
 def test_what_the_model_was_given_is_no_rival(key, beside):
     run = beside(lambda row, path: {key: row.path, "path": path, "result": "done"})
     assert (run.successes, run.warnings) == (200, ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["samples", "outputs"])
 def test_several_paths_under_one_key_are_samples(key, beside):
     run = beside(lambda row, path: {**row.to_dict(), key: [path, path]})
     assert (run.successes, len(run), run.warnings) == (400, 600, ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("first", "second"), [("text", "y_hat"), ("cells", "decoded"), ("pred_a", "pred_b")])
 def test_a_rival_key_is_named(first, second, beside):
     def make(row, path):
@@ -78,12 +82,14 @@ SAVED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SAVED)
 def test_what_pandas_and_numpy_write_is_read(name, dataset, paths, expected):
     run = score(Upload(name, SAVED[name](paths).encode()), dataset)
     assert (run.table["success"].tolist(), run.warnings) == (expected, ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hold", [pd.Series, column, wide])
 def test_a_pandas_index_says_which_row(hold, dataset, paths, expected):
     held = hold(paths).iloc[100:].sample(frac=1, random_state=0)
@@ -110,6 +116,7 @@ def test_an_echoed_prompt_is_dropped(beside, paths):
     assert beside(lambda row, _: list(row.subgoals)).kind_counts["jump"] > 290
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     ["[118, 119, 140, ...]", "[118 119 ... 140 141]", "[118, 119, 14...", "(5, 6), (5, 7), …, (6, 7)"],
@@ -120,6 +127,7 @@ def test_a_shortened_path_is_unparseable(text, dataset, paths):
     assert "shortened" in verdict.sentence
 
 
+@pytest.mark.slow
 def test_dots_outside_the_answer_do_no_harm(beside):
     assert beside(lambda _, path: f"Hmm... try [{path[0]}, ...]. The path is {path}...").successes == 200
 

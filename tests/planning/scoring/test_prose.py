@@ -149,6 +149,7 @@ def test_that_line_is_read_alike_with_and_without_a_remark(before, after):
     assert cells(f"{before}\nFinal answer: (2, 2), (2, 3),(2,5){after}") == (44, 45, 47)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scrap",
     [

@@ -33,6 +33,7 @@ def test_the_demo_tells_its_story():
     assert early.warnings == late.warnings == ()
 
 
+@pytest.mark.slow
 def test_verdicts_equal_xlm_cores_on_six_runs(reference):
     dataset = open_planning(reference / "predictions" / "dataset")
     verdicts = sorted((reference / "predictions").rglob("*.verdicts.json"))
@@ -45,6 +46,7 @@ def test_verdicts_equal_xlm_cores_on_six_runs(reference):
         assert (run.counts["matched"], run.warnings) == (300, ())
 
 
+@pytest.mark.slow
 def test_verdicts_equal_xlm_cores_on_the_edge_cases(reference, dataset):
     path = reference / "predictions" / "edge_cases.jsonl"
     cases = [json.loads(line) for line in path.read_text().splitlines()]
@@ -53,6 +55,7 @@ def test_verdicts_equal_xlm_cores_on_the_edge_cases(reference, dataset):
     assert [score([case], dataset)[0].verdict.success for case in cases] == expected
 
 
+@pytest.mark.slow
 def test_exported_rows_say_what_each_verdict_does(reference, dataset):
     for path in (reference / "predictions").glob("*.jsonl"):
         run = score(path, dataset)
