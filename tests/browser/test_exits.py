@@ -99,6 +99,25 @@ def test_an_export_passes_the_check_and_opens(tab, served):
     see_picture(tab, instance(11, seed=11).png)
 
 
+def test_a_narrow_page_shows_an_exports_end_and_its_zip_opens_again(new_tab, tmp_path):
+    tab = new_tab(permissions=["clipboard-read", "clipboard-write"])
+    tab.page.set_viewport_size({"width": 400, "height": 700})
+    tab.open("?tab=exits&view=export&seed=12&num_train=2&num_validation=0&num_test=0", "exits")
+    tab.enter("Folder", "narrow")
+    tab.settle()
+    tab.role("button", "Export JSONL").evaluate("(button) => button.scrollIntoView(false)")
+    tab.click("Export JSONL")
+    expect(tab.page.get_by_text("Exported 2 rows")).to_be_in_viewport(ratio=0.9)
+    (tmp_path / "narrow.zip").write_bytes(tab.download("Download as a zip"))
+    tab.open("?tab=exits", "exits").unfold("Open a dataset")
+    tab.see("Upload a zip")
+    tab.upload(tmp_path / "narrow.zip")
+    see_picture(tab, instance(seed=12).png)
+    tab.role("button", "Copy").first.click()
+    tab.see("Copied")
+    assert tab.page.evaluate("navigator.clipboard.readText()") == instance(seed=12).prompt
+
+
 def test_traces_folder_and_flat_export_open(tab, served, reference):
     folder = shutil.copytree(reference / "exits", served.root / "trace")
     first = next(folder.rglob("000000.png")).read_bytes()

@@ -104,6 +104,18 @@ def test_a_narrow_notebook_keeps_what_python_set(tab, tmp_path):
         run_cell(tab, 2)
         tab.see("exits 8 None 0 A")
 
+        # An error below the window's edge scrolls the explorer's column, and not the notebook.
+        tab.unfold("Open a dataset")
+        path, explorer = tab.role("textbox", "Dataset folder or Hub id"), tab.page.locator(".explorer")
+        path.fill("./nope")
+        tab.page.set_viewport_size({"width": 1200, "height": 400})
+        path.evaluate("(field) => field.scrollIntoView(false)")
+        top = explorer.bounding_box()["y"]
+        path.press("Enter")
+        tab.see("no such folder")
+        assert explorer.bounding_box()["y"] == top
+        tab.page.set_viewport_size({"width": 1200, "height": 1000})
+
         tab.page.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
         expect(tab.page.locator(".explorer")).to_have_css("color-scheme", "dark")
         tab.click("Inspect", "tab")

@@ -4,11 +4,14 @@ const openFolds = (root) => [...root.querySelectorAll(".fold:has(> [aria-expande
 
 const problems = (root) => [...root.querySelectorAll("[role=alert], .problem")]
 
+// Room for the result that takes the place of an export's progress.
+const MARGIN = 32
+
 // Only boxes within the explorer's shadow root scroll. scrollIntoView would move a notebook too.
 function reveal(node) {
   for (let box = node.parentElement; box; box = box.parentElement) {
     const outer = box.getBoundingClientRect(), inner = node.getBoundingClientRect()
-    box.scrollTop += Math.min(Math.max(0, inner.bottom - outer.bottom), inner.top - outer.top)
+    box.scrollTop += Math.min(Math.max(0, inner.bottom + MARGIN - outer.bottom), inner.top - outer.top)
   }
 }
 
@@ -26,12 +29,14 @@ export function render({model, view, el}) {
 
   function draw() {
     const answered = frame.answers, wasWorking = frame.working, unfolded = new Set(openFolds(root).map((fold) => fold.dataset.key))
-    const known = new Set(problems(root).map((each) => each.textContent))
+    const known = new Set(problems(root).map((each) => each.textContent)), wasExporting = root.querySelector(".exporting")
     frame = JSON.parse(model.frame)
     actions.answer(frame.answers)
     patch(root, [frame.tree])
     const opened = openFolds(root).find((fold) => !unfolded.has(fold.dataset.key))
     if (frame.answers !== answered && opened?.closest(".inspect")) reveal(opened)
+    const exporting = root.querySelector(".exporting")
+    if (frame.answers !== answered && exporting && !wasExporting) reveal(exporting)
     const problem = frame.answers !== answered || wasWorking ? problems(root).find((each) => !known.has(each.textContent)) : null
     if (problem) reveal(problem)
     canvases.place()

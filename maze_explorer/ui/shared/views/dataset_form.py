@@ -29,7 +29,7 @@ class DatasetForm:
         }
 
     def nodes(self) -> list[Node]:
-        status: Node = tag("p.muted.small", "Upload a zip of the folder, or maze.json with its splits.")
+        status: Node = tag("p.muted.small", "Upload a zip of the folder. For planning, its files will do.")
         if self.job.running:
             status = blocks.progress("Opening", *self.job.progress, cancel=["cancel_opening"])
         elif self._problem:
@@ -41,7 +41,7 @@ class DatasetForm:
             "Dataset folder or Hub id",
             self._path,
             ["dataset_path"],
-            placeholder="maze_data/perfect-hard",
+            placeholder="maze_data/…",
             enter=["open_dataset"],
         )
         return [path, controls.line(controls.button("Open", ["open_dataset"]), upload), status]

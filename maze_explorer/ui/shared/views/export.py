@@ -106,9 +106,9 @@ class FolderWriter:
 
     def _status(self, doing: str) -> Node:
         cancel = [f"{self._name}_cancel"]
-        return (
-            blocks.progress(doing, *self._job.progress, cancel=cancel) if self._job.running else self._message
-        )
+        if not self._job.running:
+            return self._message
+        return tag("div.exporting", blocks.progress(doing, *self._job.progress, cancel=cancel))
 
     def _start(self) -> None:
         if self._job.running:
