@@ -108,10 +108,12 @@ def test_a_narrow_notebook_keeps_what_python_set(tab, tmp_path):
         tab.unfold("Open a dataset")
         path, explorer = tab.role("textbox", "Dataset folder or Hub id"), tab.page.locator(".explorer")
         path.fill("./nope")
+        path.blur()
         tab.page.set_viewport_size({"width": 1200, "height": 400})
-        path.evaluate("(field) => field.scrollIntoView(false)")
+        tab.page.locator(".jp-Cell").first.evaluate("(cell) => cell.scrollIntoView()")
+        expect(path).not_to_be_in_viewport()
         top = explorer.bounding_box()["y"]
-        path.press("Enter")
+        tab.role("button", "Open").dispatch_event("click")
         tab.see("no such folder")
         assert explorer.bounding_box()["y"] == top
         tab.page.set_viewport_size({"width": 1200, "height": 1000})
