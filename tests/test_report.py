@@ -78,7 +78,8 @@ def test_exit_replies_show_with_their_pictures_baselines_and_warnings(tmp_path):
     text = text_of(path)
     assert all(warning[:40] in text for warning in mx.score(replies, settings).warnings)
     assert all(
-        part in text for part in ("Chance 25.0%", "not clearly above a baseline", "wrong exit", "…/b.txt")
+        part in text
+        for part in ("Baseline, chance 25.0%", "not clearly above a baseline", "wrong exit", "…/b.txt")
     )
     assert "data:image/webp" in path.read_text()
     assert "someone" not in path.read_text()

@@ -186,6 +186,7 @@ def further_rates(run: Run) -> dict[str, str]:
     """By their titles. The headline has the others."""
     shown = {COVERAGE, *(rate.name + end for rate in run.side_rates for end in ("", "_baseline"))}
     titles = {name: name[:1].upper() + name[1:].replace("_", " ") for name in run.figures}
+    titles |= {name: f"Baseline, {name.replace('_', ' ')}" for name in run.baselines}
     figures = {titles[name]: figure_text(run, name) for name in run.figures if name not in shown}
     return {f"pass@{k}": f"{rate:.1%}" for k, rate in run.pass_at_k.items()} | figures
 

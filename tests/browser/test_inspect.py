@@ -186,7 +186,7 @@ def test_exit_replies_show_both_points_and_the_closed_door(new_tab, tmp_path):
         tab.see(f"{sum(each.answer == 'A' for each in rows)} of 12 solved")
         tab.unfold("Slices")
         tab.see("Answer against true label")
-        tab.see("Chance")
+        tab.see("Baseline, chance")
         expect(tab.role("img", "The model's picture, with the true and the predicted point")).to_be_visible()
         layout = next(each for each in rows if each.answer != "A").layout
         assert tab.marks("inspect", "doors") == [

@@ -189,7 +189,7 @@ def test_exit_replies_are_scored_too(folder):
     )
     result = score("--verdicts", "out.jsonl", predictions="replies.jsonl", dataset="exits")
     assert "Success: 3 of 4" in result.stdout
-    assert "Chance: 25.0%" in result.stdout
-    assert "Guess by distance to START: " in result.stdout
+    assert "Baseline, chance: 25.0%" in result.stdout
+    assert "Baseline, guess by distance to START: " in result.stdout
     assert json.loads((folder / "out.jsonl").read_text().splitlines()[3])["kind"] == "unparseable"
     assert json.loads(score("--json", predictions="replies.jsonl", dataset="exits").stdout)["task"] == "exits"

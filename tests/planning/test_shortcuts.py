@@ -62,6 +62,8 @@ def test_check_and_score_give_the_baselines_of_a_plain_search(dataset):
         command("score", dataset.folder / "test.jsonl", "--dataset", dataset.folder, "--json").stdout
     )
     assert (report["baselines"], len(report["slices"]["in_train"])) == (expected, 2)
+    text = command("score", dataset.folder / "test.jsonl", "--dataset", dataset.folder).stdout
+    assert f"Baseline, train lookup: {sum(copied) / len(copied):.1%}" in text
     (run,) = mx.score_runs([dataset.folder / "test.jsonl"], dataset)
     assert {name: run.figures[name] for name in run.baselines} == expected
 
