@@ -1,5 +1,6 @@
 """Each quick way to read a common reply gives what the general one does."""
 
+from itertools import combinations, product
 from unittest.mock import patch
 
 import pytest
@@ -64,16 +65,18 @@ def test_bare_tokens_cannot_spell_a_mark():
     assert [part for part in final_answer._PARTS_OF_MARKS if set(part) <= letters] == []
 
 
-@settings(max_examples=300)
-@given(
-    st.sampled_from(["22 23", "", " ", "<think>22", "a</think>22", "Error code: 429", [22, 23], [22, "x"]]),
-    st.sampled_from([*envelopes.REPLY_KEYS, "prediction"]),
-    st.dictionaries(
-        st.sampled_from([*sorted(envelopes._ABOUT_THE_REPLY), "error", "status_code", "role", "index"]),
-        st.sampled_from(["length", "error", "thinking", "user", "stop", 500, {"message": "overloaded"}]),
-        max_size=2,
-    ),
-)
-def test_a_reply_in_a_plain_row(value, key, others):
-    arguments = {key: value, **others}, key, value, walk_shape(MAZE)
-    assert envelopes.replies_in(*arguments) == envelopes._from_object(*arguments, None, 0)
+# Not the quick route's own set, or a key that it lacks would never be tried.
+ROW_KEYS = [*envelopes.FINISH_KEYS, *envelopes._CALL_KEYS, *envelopes._REASONING_KEYS]
+ROW_KEYS += ["status", "type"]
+OTHER_KEYS = ["error", "status_code", "role", "index"]
+ROW_VALUES = ["length", "error", "thinking", "user", "stop", "cut_off", "tool_use", 500]
+ROW_VALUES += [{"message": "overloaded"}, {"arguments": "22"}]
+REPLIES = ["22 23", "", " ", "<think>22", "a</think>22", "Error code: 429", [22, 23], [22, "x"]]
+
+
+@pytest.mark.parametrize("others", [*zip(ROW_KEYS + OTHER_KEYS), *combinations(OTHER_KEYS, 2)])
+def test_a_reply_in_a_plain_row(others):
+    shape = walk_shape(MAZE)
+    for value, key, beside in product(REPLIES, [*envelopes.REPLY_KEYS, "prediction"], ROW_VALUES):
+        arguments = {key: value, **dict.fromkeys(others, beside), "arguments": "23"}, key, value, shape
+        assert envelopes.replies_in(*arguments) == envelopes._from_object(*arguments, None, 0)
