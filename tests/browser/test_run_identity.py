@@ -64,6 +64,8 @@ def test_names_and_moves_survive_in_a_link(tab, logs):
     tab.settle()
     tab.unfold("Name and model")
     tab.enter("Model's name", "ours")
+    # The new name swaps the two lines, so a click before that can land on the other model.
+    expect(tab.role("button", "ours step 2000")).to_be_visible()
     tab.click("ilm step 7200")
     tab.see("164 of 300 solved")
     tab.choose("Checkpoint of", "ours")
