@@ -1,7 +1,7 @@
 """Every use of a private name of Panel, and every way round its behaviour.
 
 Seen to work from Panel 1.9.6 to 1.11.2, and pyproject.toml allows nothing newer. Before raising that bound,
-run tests/ui/test_panel_fixes.py and the browser tests. static/main.js uses one private name of BokehJS.
+run tests/ui and the browser tests. static/main.js uses one private name of BokehJS.
 """
 
 import ipaddress
@@ -18,6 +18,7 @@ from bokeh.document import Document
 from bokeh.model import Model
 from bokeh.server.views.ws import WSHandler
 from panel.custom import Children, JSComponent
+from panel.io import document as panel_document
 from panel.io.resources import LOCAL_DIST
 from panel.io.state import set_curdoc
 from panel.viewable import Viewable
@@ -129,6 +130,21 @@ def poster(document: Document) -> Callable[[Callable[[], None]], None]:
             getattr(loop, "asyncio_loop", loop).call_soon_threadsafe(schedule) if loop else schedule()
 
     return post
+
+
+_dispatch_messages = panel_document._dispatch_msgs
+
+
+async def _dispatch_all_messages(doc: Document) -> None:
+    """Before Panel 1.11, a writer that ends clears the flag which the next one needs.
+
+    A frame that was queued between the two then stays unsent, and the page waits for it for ever.
+    """
+    panel_document._WRITE_BLOCK[doc] = True
+    await _dispatch_messages(doc)
+
+
+panel_document._dispatch_msgs = _dispatch_all_messages
 
 
 def _is_news(record: logging.LogRecord) -> bool:
