@@ -10,6 +10,10 @@ from maze_explorer.planning.demo import TRAINING
 from tests.made_logs import write_log
 
 SIZES = {"num_train": 0, "num_validation": 8, "num_test": 8}
+ENTER = """(field, value) => {
+  field.value = value
+  field.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true}))
+}"""
 
 
 @pytest.fixture(scope="package")
@@ -74,6 +78,28 @@ def test_names_and_moves_survive_in_a_link(tab, logs):
     see_checkpoints(tab, 3)
     expect(tab.page.locator(".run")).to_have_count(1)
     expect(tab.role("button", "ours step 7200")).to_be_visible()
+
+
+def test_a_press_and_the_focus_stay_with_their_run_when_the_lines_swap(tab, logs):
+    def rename_elsewhere(name, line):
+        """As a log that arrives would, it leaves the pointer and the focus alone."""
+        tab.role("textbox", "Model's name").evaluate(ENTER, name)
+        expect(tab.role("button", f"Remove {name}")).to_be_visible()
+        expect(tab.page.locator(".run").nth(line)).to_contain_text(name)
+
+    tab.open("?tab=inspect&run=identity", "inspect")
+    tab.unfold("Name and model")
+    other = tab.role("button", "Remove ilm")
+    other.focus()
+    rename_elsewhere("ours", line=1)
+    expect(other).to_be_focused()
+
+    other.hover()
+    tab.page.mouse.down()
+    rename_elsewhere("arlm", line=0)
+    tab.page.mouse.up()
+    expect(tab.page.locator(".run")).to_have_count(1)
+    expect(tab.role("button", "Remove arlm")).to_be_visible()
 
 
 @pytest.mark.parametrize("path", ["identity", "identity/ilm", "identity/ilm/predictions/test/prediction/{}"])

@@ -1,5 +1,7 @@
 // Draws each frame that Python sends, and sends back what the user does.
 
+const ACTORS = "[data-action], [data-tool], .play, .copy, .of-result > .token:not(.tail)"
+
 const openFolds = (root) => [...root.querySelectorAll(".fold:has(> [aria-expanded=true])")]
 
 const problems = (root) => [...root.querySelectorAll("[role=alert], .problem")]
@@ -13,6 +15,14 @@ function reveal(node) {
     const outer = box.getBoundingClientRect(), inner = node.getBoundingClientRect()
     box.scrollTop += Math.min(Math.max(0, inner.bottom + MARGIN - outer.bottom), inner.top - outer.top)
   }
+}
+
+// Elements are reused, so one gets another action when its list reorders. The focus goes with the action.
+function keepingFocus(root, redraw) {
+  const focused = root.getRootNode().activeElement, action = focused?.dataset.action
+  redraw()
+  if (!action || focused.dataset.action === action) return
+  root.querySelector(`[data-action="${CSS.escape(action)}"]`)?.focus({preventScroll: true})
 }
 
 export function render({model, view, el}) {
@@ -32,7 +42,7 @@ export function render({model, view, el}) {
     const known = new Set(problems(root).map((each) => each.textContent)), wasExporting = root.querySelector(".exporting")
     frame = JSON.parse(model.frame)
     actions.answer(frame.answers)
-    patch(root, [frame.tree])
+    keepingFocus(root, () => patch(root, [frame.tree]))
     const opened = openFolds(root).find((fold) => !unfolded.has(fold.dataset.key))
     if (frame.answers !== answered && opened?.closest(".inspect")) reveal(opened)
     const exporting = root.querySelector(".exporting")
@@ -46,14 +56,19 @@ export function render({model, view, el}) {
     if (ownsPage && (frame.answers || !root.querySelector(".locked"))) keepAddress(frame.query)
   }
 
-  root.addEventListener("click", ({target}) => {
-    const actor = target.closest("[data-action], [data-tool], .play, .copy, .of-result > .token:not(.tail)")
+  // A click does what its element offered at the press, even if a frame came before the release.
+  let pressed = {}
+  root.addEventListener("pointerdown", ({target}) => {
+    const actor = target.closest(ACTORS)
+    pressed = {actor, offer: {...actor?.dataset}}
+  })
+  root.addEventListener("click", ({target, detail: clicks}) => {
+    const actor = target.closest(ACTORS)
     if (!actor || actor.disabled) return
-    const {action, tool, withView} = actor.dataset
+    const {action, tool, withView, frame} = clicks && actor === pressed.actor ? pressed.offer : actor.dataset
     if (tool) return canvases.useTool(tool)
     if (actor.matches(".token")) {
       stepper.rest()
-      const {frame} = actor.dataset
       return actions.from(actor, frame ? ["frame", frame] : ["set", "step", String([...actor.parentNode.children].indexOf(actor))])
     }
     if (actor.role === "tab" || /^\["(frame|play)"/.test(action)) stepper.rest()
