@@ -17,11 +17,12 @@ function reveal(node) {
   }
 }
 
-// Elements are reused, so one gets another action when its list reorders. The focus goes with the action.
+// Elements are reused, so when a list reorders, a button does the same to another item. The focus stays with its item.
 function keepingFocus(root, redraw) {
   const focused = root.getRootNode().activeElement, action = focused?.dataset.action
   redraw()
-  if (!action || focused.dataset.action === action) return
+  const now = focused?.dataset.action
+  if (!action || !now || now === action || JSON.parse(now)[0] !== JSON.parse(action)[0]) return
   root.querySelector(`[data-action="${CSS.escape(action)}"]`)?.focus({preventScroll: true})
 }
 
