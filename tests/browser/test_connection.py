@@ -1,6 +1,6 @@
 import asyncio
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 from playwright.sync_api import expect
@@ -31,7 +31,8 @@ def forwarded(port):
         far_writer.close()
 
     async def serve():
-        async with await asyncio.start_server(connect, "127.0.0.1", other):
+        # From Python 3.12, `async with` would wait for the browser's idle connections to end.
+        with closing(await asyncio.start_server(connect, "127.0.0.1", other)):
             listening.set()
             await asyncio.to_thread(ended.wait)
 
