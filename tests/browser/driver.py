@@ -166,6 +166,8 @@ class Tab:
 
     def click(self, name, role="button"):
         self.role(role, name).click()
+        if role == "tab":  # Tabs have controls of the same name, and the next click is for the new one's.
+            expect(self.role(role, name)).to_have_attribute("aria-selected", "true")
 
     def unfold(self, *titles):
         for title in titles:

@@ -76,7 +76,7 @@ class User:
 
     def switch_tab(self, to=None):
         self.on = to or self.chance.choice(list(self.models))
-        self.tab.click(self.on.capitalize(), "tab")
+        self.tab.role("tab", self.on.capitalize()).click()
 
     def arrows(self):
         self.tab.page.evaluate("document.activeElement.blur()")
